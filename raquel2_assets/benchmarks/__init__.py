@@ -1,0 +1,1 @@
+"""What a benchmark is: the schema of its TOML definition, and the built-in ones."""

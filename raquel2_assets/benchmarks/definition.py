@@ -1,0 +1,81 @@
+"""The schema of a benchmark's TOML file."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind, Relation
+from raquel2_assets.benchmarks.section import Section
+from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.errors import suggestion
+
+_RESERVED_NAMES = ("facts", "source-qa", "all", "default")
+
+
+class About(Section):
+    """What the release's card says of the source."""
+
+    description: str = ""
+    credit: str = ""
+    license: str = "unknown"
+    caveats: tuple[str, ...] = ()
+
+
+class Sizes(Section):
+    scale: float = Field(default=1.0, gt=0, le=100)
+    """Multiplies every family's budget, except the look-ups and lists that cover each forget fact."""
+    unaffected_ratio: float = Field(default=1.7, gt=0, le=100)
+    """Unaffected records drawn for each affected one."""
+
+
+class Vocabulary(Section):
+    """All that is needed to speak about a corpus's facts."""
+
+    collection: str = "the source material"
+    """What a question calls the corpus, where it must say what it ranges over."""
+    entities: dict[str, EntityKind] = Field(default_factory=dict)
+    relations: dict[str, Relation] = Field(default_factory=dict)
+
+    def kind(self, name: str) -> EntityKind:
+        return self.entities.get(name, EntityKind())
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        kinds = {*self.entities, DEFAULT_KIND}
+        for name, relation in self.relations.items():
+            for kind in (relation.subject, relation.entity):
+                if kind is not None and kind not in kinds:
+                    raise ValueError(f"relations.{name} names the unknown entity '{kind}'. {suggestion(kind, kinds)}")
+            for other in (relation.year_of, *relation.follows_from):
+                if other is not None and other not in self.relations:
+                    hint = suggestion(other, self.relations)
+                    raise ValueError(f"relations.{name} names the unknown relation '{other}'. {hint}")
+        return self
+
+
+class Definition(Vocabulary):
+    """One benchmark."""
+
+    format: Literal[1] = 1
+    name: str
+    seed: int = 0
+    about: About = About()
+    source: Source
+    facts: Path | None = None
+    """The user's own facts, in place of the rules extractor."""
+    sizes: Sizes = Sizes()
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        plain = name.replace("-", "").replace("_", "")
+        if not (plain.isascii() and plain.isalnum() and name[0].isalnum()):
+            raise ValueError(f"'{name}' may hold only letters, digits, '-' and '_'.")
+        if name.replace("_", "-").lower() in _RESERVED_NAMES:
+            raise ValueError(f"'{name}' is reserved in a release; choose another name.")
+        return name
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(collection=self.collection, entities=self.entities, relations=self.relations)

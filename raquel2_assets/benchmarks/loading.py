@@ -1,0 +1,68 @@
+"""Reading definitions from TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from pydantic import ValidationError
+
+from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.errors import UserError, suggestion
+
+BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
+RELATION_SETS = {path.stem: path for path in sorted((Path(__file__).parent / "relation_sets").glob("*.toml"))}
+MAX_DEFINITION_BYTES = 10_000_000
+
+
+def load_definition(path: Path) -> Definition:
+    """Read a benchmark's file. Paths in it are relative to the file."""
+    return parse_definition({"name": path.stem, **read_toml(path)}, path)
+
+
+def parse_definition(table: dict[str, Any], path: Path) -> Definition:
+    """Validate the content of the definition at `path`, laid over the relation sets that it includes."""
+    own = dict(table)
+    includes = own.pop("include", [])
+    merged: dict[str, Any] = {}
+    for name in includes if isinstance(includes, list) else [includes]:
+        if str(name) not in RELATION_SETS:
+            raise UserError(f"{path}: include: no relation set '{name}'. {suggestion(str(name), RELATION_SETS)}")
+        merged = merge(merged, read_toml(RELATION_SETS[name]))
+    try:
+        definition = Definition.model_validate(merge(merged, own))
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        problem = first["msg"].removeprefix("Value error, ")
+        raise UserError(": ".join(filter(None, (str(path), key, problem)))) from None
+
+    def anchored(given: Path | None) -> Path | None:
+        return given and (path.parent / given.expanduser()).resolve()
+
+    source = definition.source.model_copy(update={"path": anchored(definition.source.path)})
+    return definition.model_copy(update={"source": source, "facts": anchored(definition.facts)})
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_DEFINITION_BYTES:
+            raise UserError(f"{path} is over {MAX_DEFINITION_BYTES:,} bytes, too large for a definition.")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    # Some Windows editors save UTF-16 or a code page; TOML itself allows only UTF-8.
+    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    try:
+        return tomllib.loads(raw.decode("utf-8") if decoded is None else str(decoded))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+
+def merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key; any other value replaces the one beneath it."""
+    merged = dict(base)
+    for key, value in over.items():
+        both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = merge(merged[key], value) if both_tables else value
+    return merged

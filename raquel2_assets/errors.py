@@ -1,0 +1,17 @@
+"""The one exception that reaches a user as a message, with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """A mistake in the user's input. The message names the file, row or key, and says what to do."""
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or lists them where none is near."""
+    names = sorted(known)
+    if nearest := difflib.get_close_matches(given, names, n=1):
+        return f"Did you mean '{nearest[0]}'?"
+    listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    return f"Choose from: {listed}." if names else "There is none to choose from."

@@ -1,0 +1,1 @@
+"""QA rows become grounded facts, and facts become the two databases."""

@@ -1,0 +1,1 @@
+"""Files and the hub become QA rows, with quality flags."""

@@ -1,0 +1,30 @@
+"""The tables that a source gives."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+SOURCE_QA = pl.Schema(
+    {
+        "qa_index": pl.Int64(),  # position in the input
+        "question": pl.String(),
+        "answer": pl.String(),
+        "split": pl.String(),  # forget or retain
+        "subject": pl.String(),  # only where the source has a subject column
+        "paraphrased_question": pl.String(),  # these three only where the source has its own
+        "paraphrased_answer": pl.String(),
+        "paraphrase_source": pl.String(),
+        "quality_flags": pl.List(pl.String()),
+        "usable_standalone": pl.Boolean(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    qa: pl.DataFrame
+    """SOURCE_QA, in order of `qa_index`."""
+    hashes: dict[str, str]
+    """The SHA-256 of each file read, by a name that holds no local path."""
+    notes: list[str]
+    """What the user should know of the reading: which rows the forget set matched, what was passed over."""
