@@ -1,0 +1,96 @@
+"""From any extractor's claims to checked facts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import polars as pl
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.errors import UserError
+from raquel2_assets.facts.claims import Reading, Rejection, Row
+from raquel2_assets.facts.conflicts import mark_conflicts
+from raquel2_assets.facts.fact import Fact, group_claims
+from raquel2_assets.facts.grounding import ground_claims
+from raquel2_assets.facts.merging import merge_names
+from raquel2_assets.facts.row_subjects import link_rows
+from raquel2_assets.facts.schema import EVIDENCE, FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
+from raquel2_assets.facts.search import search_other_split
+from raquel2_assets.facts.typed_values import sort_number, type_values
+from raquel2_assets.hashing import content_id
+
+
+def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabulary) -> Extraction:
+    """Check, merge and split the claims. Every extractor's go through the same passes, in this order."""
+    rejected = list(reading.rejected)
+    claims = ground_claims(reading.claims, rows, vocabulary, rejected)
+    claims = type_values(claims, rows, vocabulary, rejected)
+    if not claims:
+        raise UserError(_no_fact_message(len(rows), rejected, vocabulary))
+    claims = merge_names(claims, vocabulary)
+    subject_rows = link_rows(claims, reading.about, rows)
+    facts = group_claims(claims)
+    search_other_split(facts, rows, subject_rows, vocabulary)
+    mark_conflicts(facts, vocabulary)
+
+    links = [(qa_index, subject) for subject, linked in subject_rows.items() for qa_index in linked]
+    return Extraction(
+        facts=_facts_table(facts, rows, vocabulary),
+        rejected=_sorted_table(rejected, REJECTED_FACTS),
+        row_subjects=_sorted_table(links, ROW_SUBJECTS),
+        gaps=_sorted_table(reading.gaps, GAPS),
+        vocabulary=vocabulary,
+    )
+
+
+def _no_fact_message(row_count: int, rejected: list[Rejection], vocabulary: Vocabulary) -> str:
+    opening = f"No fact was found in the {row_count:,} rows"
+    if rejected:
+        reason, count = Counter(rejection.reason for rejection in rejected).most_common(1)[0]
+        return (
+            f"{opening}: every candidate was rejected, {count:,} of them because {reason}. "
+            "Check that each fact cites rows, counted from 0, that contain its value."
+        )
+    cause = f"none matches a cue of {', '.join(vocabulary.relations)}" if vocabulary.relations else "no relation is set"
+    return (
+        f"{opening}: {cause}. Declare the corpus's relations and their cues in a benchmark file (see docs/facts.md), "
+        "or give your own facts with --facts FILE."
+    )
+
+
+def _sorted_table(records: Sequence[tuple[object, ...]], schema: pl.Schema) -> pl.DataFrame:
+    return pl.DataFrame([tuple(record) for record in records], schema, orient="row").unique().sort(schema.names())
+
+
+def _facts_table(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary) -> pl.DataFrame:
+    flat = pl.Schema({name: dtype for name, dtype in FACTS.items() if not dtype.is_nested()})
+    table = pl.DataFrame(
+        [
+            (
+                content_id(fact.subject, fact.relation, fact.value),
+                fact.subject,
+                fact.relation,
+                fact.value,
+                sort_number(fact.value, vocabulary.relations[fact.relation].type),
+                fact.split(rows),
+                fact.status,
+                fact.status_reason,
+            )
+            for fact in facts
+        ],
+        flat,
+        orient="row",
+    )
+    # Nested columns are far cheaper to gather from a flat table than to build from Python objects.
+    evidence = pl.DataFrame(
+        [
+            (number, qa_index, *span, method)
+            for number, fact in enumerate(facts)
+            for qa_index, (span, method) in sorted(fact.evidence.items())
+        ],
+        {"fact": pl.Int64, **EVIDENCE.to_schema()},
+        orient="row",
+    )
+    gathered = evidence.group_by("fact", maintain_order=True).agg(
+        qa_indices="qa_index", evidence=pl.struct(*EVIDENCE.to_schema())
+    )
+    return table.hstack(gathered.drop("fact")).select(FACTS.names())

@@ -1,0 +1,81 @@
+"""What an extractor gives: unchecked statements, each tied to one row."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+Field = Literal["question", "answer"]
+
+
+class Row(NamedTuple):
+    qa_index: int
+    question: str
+    answer: str
+    split: str
+    subject: str | None
+    usable: bool
+
+    @property
+    def fields(self) -> tuple[tuple[Field, str], ...]:
+        """The answer comes first, as the better place to point a reader to."""
+        return (("answer", self.answer), ("question", self.question))
+
+
+class Span(NamedTuple):
+    field: Field
+    start: int
+    end: int
+
+
+class Claim(NamedTuple):
+    subject: str
+    relation: str
+    value: str
+    qa_index: int
+    span: Span | None = None
+    """Where the row has the value. Grounding finds it for an extractor that cannot say."""
+    method: str = "rules"
+    vague: bool = False
+    """The row has only a less specific form of the value: "engineer" for "civil engineer"."""
+
+
+class Rejection(NamedTuple):
+    subject: str
+    relation: str
+    value: str
+    qa_index: int | None
+    reason: str
+
+
+class Gap(NamedTuple):
+    subject: str
+    relation: str
+    qa_index: int
+
+
+@dataclass
+class Reading:
+    """All that an extractor made of a corpus."""
+
+    claims: list[Claim] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    about: list[tuple[int, str]] = field(default_factory=list)
+    """(row, subject) for rows that are about a subject, whether or not they spell out its name."""
+
+
+def rejection(claim: Claim, reason: str) -> Rejection:
+    return Rejection(claim.subject, claim.relation, claim.value, claim.qa_index, reason)
+
+
+def read_rows(qa: pl.DataFrame) -> dict[int, Row]:
+    """The rows by `qa_index`, in that order."""
+    table = qa.sort("qa_index").select(
+        "qa_index",
+        pl.col("question", "answer").fill_null(""),
+        "split",
+        pl.col("subject").cast(pl.String) if "subject" in qa.columns else pl.lit(None).alias("subject"),
+        pl.col("usable_standalone").fill_null(True),
+    )
+    return {cells[0]: Row(*cells) for cells in table.iter_rows()}

@@ -1,0 +1,76 @@
+"""Pass: a value must stand in the row that it is claimed from."""
+
+import re
+from collections.abc import Mapping
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import ValueType
+from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
+from raquel2_assets.facts.lexicon import other_names
+from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_number, read_year
+from raquel2_assets.text import fold, words
+
+_WORD = re.compile(r"[\w\u0300-\u036f]+")
+
+
+def ground_claims(
+    claims: list[Claim], rows: Mapping[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Claim]:
+    """The claims that their rows bear out, each with its span."""
+    grounded = []
+    for claim in claims:
+        row, relation = rows.get(claim.qa_index), vocabulary.relations.get(claim.relation)
+        if row is None:
+            rejected.append(rejection(claim, "the corpus has no such row"))
+        elif relation is None:
+            rejected.append(rejection(claim, "the relation is not declared"))
+        elif not row.usable:
+            rejected.append(rejection(claim, "the row cannot be used on its own"))
+        elif not (words(claim.subject) and words(claim.value)):
+            rejected.append(rejection(claim, "the subject or the value is empty"))
+        elif span := _given_span(claim, row) or locate(claim.value, relation.type, row):
+            grounded.append(claim._replace(span=span))
+        else:
+            rejected.append(rejection(claim, "the row does not contain the value"))
+    return grounded
+
+
+def _given_span(claim: Claim, row: Row) -> Span | None:
+    span = claim.span
+    return span if span and getattr(row, span.field)[span.start : span.end] == claim.value else None
+
+
+def locate(value: str, value_type: ValueType, row: Row) -> Span | None:
+    """Where the row has the value, however it writes a date or a number, and whatever its case and accents."""
+    for field, text in row.fields:
+        if found := _find(value, value_type, text):
+            return Span(field, *found)
+    return None
+
+
+def _find(value: str, value_type: ValueType, text: str) -> tuple[int, int] | None:
+    if value_type == "date" and (dates := set(date_readings(value))):
+        return next((found.span() for found in DATE.finditer(text) if dates & set(date_readings(found[0]))), None)
+    if value_type == "number" and (number := read_number(value)):
+        return next((found.span() for found in NUMBER.finditer(text) if read_number(found[0]) == number), None)
+    if value_type in ("date", "year"):
+        value = read_year(value) or value
+    for spelling in (value, *other_names(value)):
+        # "US" is a country and "us" is not.
+        if (spelling is value or spelling in text) and (found := _find_words(words(spelling), text)):
+            return found
+    return None
+
+
+def _find_words(wanted: list[str], text: str) -> tuple[int, int] | None:
+    if not wanted or wanted[0] not in fold(text):
+        return None
+    tokens = list(_WORD.finditer(text))
+    folded = [fold(token[0]) for token in tokens]
+    *leading, last = wanted
+    # "Both were pilots" states "pilot".
+    endings = (last, f"{last}s", f"{last}es", f"{last[:-1]}ies")
+    for end in range(len(leading), len(tokens)):
+        if folded[end] in endings and folded[end - len(leading) : end] == leading:
+            return tokens[end - len(leading)].start(), tokens[end].end()
+    return None

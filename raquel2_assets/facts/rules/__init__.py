@@ -1,0 +1,1 @@
+"""The rules extractor: general English, steered by the cues of each relation."""

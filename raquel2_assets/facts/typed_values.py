@@ -1,0 +1,50 @@
+"""Pass: dates, years and numbers get one written form, and a date gives its year."""
+
+from collections import defaultdict
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, ValueType
+from raquel2_assets.facts.claims import Claim, Rejection, Row, rejection
+from raquel2_assets.facts.literals import date_readings, read_number, read_year
+
+
+def type_values(
+    claims: list[Claim], rows: dict[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Claim]:
+    year_relations = defaultdict(list)
+    for name, relation in vocabulary.relations.items():
+        year_relations[relation.year_of].append(name)
+
+    typed = []
+    for claim in claims:
+        value_type = vocabulary.relations[claim.relation].type
+        if value_type == "date":
+            if year := read_year(claim.value):
+                typed += [claim._replace(relation=name, value=year) for name in year_relations[claim.relation]]
+            # The row's own wording decides: an extractor's guess at 05/11/1991 is still a guess.
+            readings = date_readings(_written(claim, rows))
+            if len(readings) == 1:
+                typed.append(claim._replace(value=readings[0]))
+            else:
+                reason = "day and month could be either way round" if readings else "the value is not a whole date"
+                rejected.append(rejection(claim, reason))
+        elif value_type in ORDERED_TYPES:
+            if value := (read_year if value_type == "year" else read_number)(claim.value):
+                typed.append(claim._replace(value=value))
+            else:
+                rejected.append(rejection(claim, f"the value is not a {value_type}"))
+        else:
+            typed.append(claim._replace(value=" ".join(claim.value.replace("’", "'").split())))
+    return typed
+
+
+def _written(claim: Claim, rows: dict[int, Row]) -> str:
+    span = claim.span
+    return str(getattr(rows[claim.qa_index], span.field)[span.start : span.end]) if span else claim.value
+
+
+def sort_number(value: str, value_type: ValueType) -> float | None:
+    """What an ordered value sorts by."""
+    if value_type not in ORDERED_TYPES:
+        return None
+    return float(value.replace("-", "") if value_type == "date" else value)
