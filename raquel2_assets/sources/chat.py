@@ -1,0 +1,64 @@
+"""Conversations become questions and answers."""
+
+import json
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets.errors import UserError
+
+_ASKERS = ("user", "human")
+_ANSWERERS = ("assistant", "gpt", "model", "bot")
+_NEITHER = ("system", "developer", "tool", "function")
+
+
+def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataFrame, list[str]]:
+    """One row for each user turn and its reply, with the conversation's other columns, and notes on the reading."""
+    pairs: list[tuple[int, str | None, str | None]] = []
+    passed_over = 0
+    for position, cell in enumerate(table[column].to_list()):
+        try:
+            turns = [_turn(message) for message in _messages(cell)]
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise UserError(
+                f"{where}, row {position} (counting from 0): '{column}' is not a conversation. "
+                'Give a list of {"role": "user" or "assistant", "content": "..."}.'
+            ) from None
+        spoken = [(role in _ASKERS, text) for role, text in turns if role not in _NEITHER and text]
+        passed_over += len(turns) - len(spoken)
+        pairs.extend((position, question, answer) for question, answer in _paired(spoken))
+    found = pl.DataFrame(pairs, schema={"row": pl.Int64, "question": pl.String, "answer": pl.String}, orient="row")
+    note = f"{table.height:,} conversations in '{column}' give {found.height:,} QA rows, one for each user turn."
+    if passed_over:
+        note += f" Passed over: {passed_over:,} system, tool or empty messages."
+    return table[found["row"]].with_columns(found.drop("row")).drop(column), [note]
+
+
+def _messages(cell: str | list[str] | None) -> list[Any]:
+    # A CSV cell holds the whole list as JSON.
+    return list(json.loads(cell)) if isinstance(cell, str) else [json.loads(item) for item in cell or ()]
+
+
+def _turn(given: dict[str, Any]) -> tuple[str, str]:
+    message = {key.strip().lower(): value for key, value in given.items() if value is not None}
+    role = message.get("role", message.get("from")).strip().lower()  # type: ignore[union-attr]
+    if role not in (*_ASKERS, *_ANSWERERS, *_NEITHER):
+        raise ValueError(role)
+    content = message.get("content", message.get("value", ""))
+    if isinstance(content, list):
+        content = " ".join(part if isinstance(part, str) else part.get("text") or "" for part in content)
+    return role, str(content).strip()
+
+
+def _paired(turns: list[tuple[bool, str]]) -> list[tuple[str | None, str | None]]:
+    """A turn with no partner gives half a row, which is flagged later."""
+    pairs: list[tuple[str | None, str | None]] = []
+    for asks, text in turns:
+        if asks:
+            pairs.append((text, None))
+        elif pairs:
+            question, so_far = pairs[-1]
+            pairs[-1] = question, f"{so_far} {text}" if so_far else text
+        else:
+            pairs.append((None, text))
+    return pairs or [(None, None)]

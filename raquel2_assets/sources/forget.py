@@ -1,0 +1,144 @@
+"""Which rows are to be forgotten."""
+
+import csv
+import re
+
+import polars as pl
+
+from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.sources import names
+from raquel2_assets.sources.columns import find_column, named_column, row_label
+from raquel2_assets.text import fold, match_key
+
+Selection = tuple[pl.Series, list[str]]
+"""True for each forget row, and notes that say what matched."""
+
+_HOW = "choose the forget set with --forget COLUMN=A,B or --forget-subject NAME"
+_LABEL = r"^(forget|retain)(?:[\s_-]*(?:\d+|set|qa))?$"
+_YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
+_ROWS_SHOWN = 8
+
+
+def select_forget_rows(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> Selection:
+    """The rows that `forget` or any of `forget_subjects` matches; with neither, those that a column marks."""
+    selections = [_naming(qa, subject, where) for subject in source.forget_subjects]
+    if source.forget:
+        selections.insert(0, _matching(table, source.forget, where))
+    if not selections:
+        selections = [_marked(qa, table, where)]
+    forget = pl.select(pl.any_horizontal(rows for rows, _ in selections)).to_series()
+    notes = [note for _, notes in selections for note in notes]
+    if not forget.any():
+        raise UserError(f"{where}: the forget set is empty. Mark some rows 'forget', or {_HOW}.")
+    if forget.all():
+        raise UserError(f"{where}: the retain set is empty. {' '.join(notes)} Leave some rows out of the forget set.")
+    return forget, notes
+
+
+def listed_rows(rows: pl.Series) -> str:
+    """How many rows are marked, and which: "5 rows (0-3, 17)"."""
+    runs = rows.rle().struct.unnest().with_columns(end=pl.col("len").cum_sum()).filter("value")
+    spans = [
+        f"{end - length}" if length == 1 else f"{end - length}-{end - 1}"
+        for length, end in runs.select("len", "end").head(_ROWS_SHOWN).iter_rows()
+    ]
+    count, more = int(rows.sum()), ", ..." if runs.height > _ROWS_SHOWN else ""
+    return f"{count:,} row{'s' * (count != 1)}" + (f" ({', '.join(spans)}{more})" if count else "")
+
+
+def _as_lists(column: pl.Series) -> pl.Series:
+    return column if column.dtype == pl.List else pl.select(pl.concat_list(pl.lit(column))).to_series()
+
+
+def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
+    """COLUMN=A,B, or bare values of the split column."""
+    name, has_column, listed = rule.partition("=")
+    column = named_column(table, name, where) if has_column else find_column(table, names.SPLIT)
+    if column is None:
+        raise UserError(f"{where} has no split column in which to find the set '{rule}'. Add one, or {_HOW}.")
+    listed = (listed if has_column else rule).strip()
+    cells = _as_lists(table[column])
+    spellings: dict[str, list[str]] = {}
+    for value in cells.explode().drop_nulls().unique().sort():
+        spellings.setdefault(fold(value), []).append(value)
+    # A value may hold a comma itself ("Ruiz, Ana").
+    wanted = (
+        [listed]
+        if fold(listed) in spellings
+        else next(csv.reader([" ".join(listed.splitlines())], skipinitialspace=True))
+    )
+    wanted = [value.strip() for value in wanted if value.strip()]
+    if not wanted:
+        raise UserError(f"{where}: the forget set is empty, as '{rule}' lists no value. Write it as COLUMN=A,B.")
+    rows, notes = pl.repeat(False, table.height, eager=True), []
+    for value in wanted:
+        if fold(value) not in spellings:
+            known = [spelling for group in spellings.values() for spelling in group]
+            raise UserError(
+                f"{where}: no row has '{value}' in the column '{column}' to forget. {suggestion(value, known)}"
+            )
+        matched = cells.list.eval(pl.element().is_in(spellings[fold(value)])).list.any().fill_null(False)
+        notes.append(f"Forget {column}={value}: {listed_rows(matched)}.")
+        rows |= matched
+    if table[column].has_nulls():
+        notes.append(f"'{column}' is blank, and so matches nothing, in {listed_rows(table[column].is_null())}.")
+    return rows, notes
+
+
+def _naming(qa: pl.DataFrame, subject: str, where: object) -> Selection:
+    """The rows whose question, answer or subject has the name in whole words."""
+    key = match_key(subject)
+    if not key:
+        raise UserError(f"--forget-subject '{subject}' holds no name. Give the name as {where} writes it.")
+    # Scripts without spaces have no word boundaries to respect.
+    edge = "" if re.search("[\u0e00-\u0eff\u3040-\u9fff]", key) else r"\b"
+    pattern = edge + r"\W+".join(map(re.escape, key.split())) + edge
+    found = qa.select(
+        _folded(qa[name]).str.contains(pattern).fill_null(False) for name in ("question", "answer", "subject")
+    )
+    rows = found.select(pl.any_horizontal(pl.all())).to_series()
+    if not rows.any():
+        raise UserError(
+            f"{where}: no row names '{subject}', so it gives an empty forget set. {_nearest_name(qa, subject)}"
+        )
+    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}."]
+
+
+def _folded(texts: pl.Series) -> pl.Series:
+    accented = texts.filter(texts.str.len_bytes() != texts.str.len_chars()).unique().to_list()
+    return (
+        texts.replace(accented, [fold(text) for text in accented]).str.to_lowercase()
+        if accented
+        else texts.str.to_lowercase()
+    )
+
+
+def _nearest_name(qa: pl.DataFrame, subject: str) -> str:
+    capitalised = r"\p{Lu}[\w-]*" + r" \p{Lu}[\w-]*" * min(len(subject.split()) - 1, 5)
+    seen = pl.concat([qa[name].str.extract_all(capitalised).explode() for name in ("question", "answer")])
+    hint = suggestion(subject, pl.concat([seen, qa["subject"]]).drop_nulls().unique(maintain_order=True).head(20_000))
+    return hint if hint.startswith("Did") else "Check its spelling."
+
+
+def _marked(qa: pl.DataFrame, table: pl.DataFrame, where: object) -> Selection:
+    texts = [name for name, kind in table.schema.items() if kind == pl.String]
+    labels = table.select(pl.col(pl.String).str.to_lowercase().str.extract(_LABEL))
+    # A column of any name will do if it holds nothing but the two labels.
+    telling = [name for name in texts if not labels[name].has_nulls()]
+    column = find_column(labels.select(telling), names.SPLIT) or (telling[0] if len(telling) == 1 else None)
+    column = column or find_column(labels, names.SPLIT)
+    if column is None:
+        raise UserError(f"{where} has no 'split' column that marks each row 'forget' or 'retain'. Add one, or {_HOW}.")
+    marks = labels[column]
+    if column.endswith(("forget", "unlearn")):  # a tick box: blank is "no"
+        ticks = dict.fromkeys(_YES, "forget") | dict.fromkeys(("", *_NO), "retain")
+        marks = marks.fill_null(table[column].fill_null("").str.to_lowercase().replace_strict(ticks, default=None))
+    if marks.has_nulls():
+        position = marks.is_null().arg_true()[0]
+        value = table[column][position]
+        raise UserError(
+            f"{row_label(where, position, qa['question'][position])}: '{column}' is "
+            f"{repr(value[:60]) if value else 'blank'}. Write 'forget' or 'retain' there, or {_HOW}."
+        )
+    return marks == "forget", [f"Forget, by the column '{column}': {listed_rows(marks == 'forget')}."]

@@ -1,0 +1,75 @@
+"""CSV, with any usual separator."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.sources import limits
+from raquel2_assets.sources.formats.grid import HEADER_SEARCH_ROWS, Line, table_from_grid, usual_names
+
+_SEPARATORS = ("\t", ",", ";", "|")
+_SAMPLE_CHARACTERS = 100_000
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
+
+
+def read_delimited(text: str, path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
+    if hint := _EXCEL_HINT.match(text):
+        separator, text = hint[1], text[hint.end() - 1 :]
+    else:
+        sample = text[:_SAMPLE_CHARACTERS]
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
+    try:
+        return table_from_grid(_lines(text, separator, path, quoted=True), f"{path}, line", header)
+    except _BadQuotes:
+        if separator != "\t":
+            raise
+    # Many programs write TSV with no quoting, so that a cell may begin with a quotation mark.
+    return table_from_grid(_lines(text, separator, path, quoted=False), f"{path}, line", header)
+
+
+class _BadQuotes(UserError):
+    pass
+
+
+def _fit(sample: str, separator: str) -> tuple[int, int]:
+    """How well the separator splits the sample: usual names in a header, then rows of equal width."""
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = [cells for cells in islice(filter(None, reader), HEADER_SEARCH_ROWS) if len(cells) > 1]
+    names = max(map(usual_names, rows), default=0)
+    return names if names > 1 else 0, max(Counter(map(len, rows)).values(), default=0)
+
+
+def _physical_lines(text: str, path: Path) -> Iterator[str]:
+    # Unlike str.splitlines, this leaves form feeds and Unicode separators inside their cell.
+    for number, line in enumerate(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None), 1):
+        if len(line) > limits.MAX_ROW_CHARACTERS:
+            raise limits.row_too_long(f"{path}, line {number}")
+        yield line
+
+
+def _lines(text: str, separator: str, path: Path, *, quoted: bool) -> Iterator[Line]:
+    reader = csv.reader(
+        _physical_lines(text, path),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise _BadQuotes(
+            f"{path}, line {number}: a quoted cell does not end where it should. "
+            'Close its quotes, and write a quotation mark inside it as "".'
+        ) from None

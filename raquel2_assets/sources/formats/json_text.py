@@ -1,0 +1,95 @@
+"""JSON: an array of objects, one object a line, or an object that wraps the rows."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.sources import limits
+from raquel2_assets.sources.formats.records import table_from_records
+from raquel2_assets.sources.names import CHAT, column_key
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def read_json(text: str, path: Path) -> pl.DataFrame:
+    try:
+        return table_from_records(_records(text, path), path)
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg.removesuffix(' at')}). "
+            "Mend it there; the file should be an array of objects, or have one object a line."
+        ) from None
+    except RecursionError:
+        raise limits.nested_too_deeply(path) from None
+    except UnicodeEncodeError as error:
+        raise UserError(
+            f"{path}: {error.object[max(0, error.start - 30) : error.end]!a} ends in half a character. Remove it."
+        ) from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):  # json would keep the last value, silently
+        keys = sorted(key for key, _ in pairs)
+        raise _RepeatedKey(next(key for key, after in zip(keys, keys[1:], strict=False) if key == after))
+    return record
+
+
+# Numbers stay as written: 1.50 and a 20-digit identifier would not survive a float.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, object_pairs_hook=_object, strict=False)
+
+
+def _records(text: str, path: Path) -> Iterator[tuple[str, object]]:
+    line, start, end = 1, 0, 0
+    while (position := _skip_space(text, end)) < len(text):
+        line += text.count("\n", start, position)
+        start, is_first = position, end == 0
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except _RepeatedKey as error:
+            raise UserError(f"{path}, from line {line}: an object has the key '{error}' twice. Remove one.") from None
+        if is_first and _skip_space(text, end) == len(text):
+            value = _unwrapped(value, path)
+        if isinstance(value, list) and not (value and isinstance(value[0], dict) and "role" in value[0]):
+            yield from ((f"item {number}", item) for number, item in enumerate(value, 1) if item is not None)
+        else:
+            yield f"line {line}", {"messages": value} if isinstance(value, list) else value
+
+
+def _skip_space(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def _unwrapped(document: object, path: Path) -> object:
+    """The rows of {"data": [...]}, of {"forget": [...], "retain": [...]}, or of a table stored by column."""
+    if not isinstance(document, dict) or not document:
+        return document
+    tables = {
+        key: rows
+        for key, rows in document.items()
+        if isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows) and key not in CHAT
+    }
+    if sorted(map(column_key, tables)) == ["forget", "retain"]:
+        return [{**row, "split": key} for key, rows in tables.items() for row in rows]
+    if len(tables) > 1:
+        raise UserError(f"{path} holds several lists of rows ({', '.join(tables)}). Join them into one array.")
+    if tables:
+        return next(iter(tables.values()))
+    values = list(document.values())
+    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values) and len(values) > 1:
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    if all(isinstance(value, dict) for value in values):
+        if all(key.isdigit() and value.keys() == values[0].keys() for value in values for key in list(value)[:1]):
+            return [{name: column.get(row) for name, column in document.items()} for row in values[0]]
+        return values
+    return document

@@ -1,0 +1,42 @@
+"""Tables become QA rows, each marked forget or retain."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.sources.columns import qa_columns
+from raquel2_assets.sources.forget import select_forget_rows
+from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.layouts.part import Part, Reading
+
+
+@dataclass(frozen=True)
+class Rows:
+    qa: pl.DataFrame
+    table: pl.DataFrame
+    """The source's own columns, row for row: what COLUMN=A,B looks in."""
+    notes: list[str]
+
+    def labelled(self, **labels: str) -> "Rows":
+        columns = {name: pl.lit(label) for name, label in labels.items()}
+        return Rows(self.qa, self.table.with_columns(**columns), self.notes)
+
+
+def read_rows(part: Part, source: Source, table: pl.DataFrame | None = None) -> Rows:
+    """`table` stands in for the part's content, where a layout has reshaped it."""
+    qa, table, notes = qa_columns(part.read() if table is None else table, source, part)
+    origin = pl.lit(source.repository or part.name)
+    paraphrase_source = pl.when(pl.col("paraphrased_question").is_not_null()).then(origin)
+    return Rows(qa.with_columns(paraphrase_source=paraphrase_source), table, notes)
+
+
+def joined(pieces: list[Rows]) -> Rows:
+    notes = dict.fromkeys(note for piece in pieces for note in piece.notes)
+    return Rows(pl.concat(piece.qa for piece in pieces), stack([piece.table for piece in pieces]), list(notes))
+
+
+def divided(rows: Rows, source: Source) -> Reading:
+    forget, notes = select_forget_rows(rows.qa, rows.table, source, source.path or source.repository)
+    split = pl.when(forget).then(pl.lit("forget")).otherwise(pl.lit("retain"))
+    return Reading(rows.qa.with_columns(split=split), [*rows.notes, *notes])

@@ -1,0 +1,44 @@
+"""A definition's source becomes a corpus."""
+
+from typing import Protocol
+
+import polars as pl
+
+from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.hashing import content_id
+from raquel2_assets.sources.flags import flag_notes, flag_rows
+from raquel2_assets.sources.layouts import files, tofu
+from raquel2_assets.sources.layouts.part import Parts, Reading
+from raquel2_assets.sources.schema import SOURCE_QA, Corpus
+
+
+class Layout(Protocol):
+    def locate(self, source: Source) -> Parts:
+        """The tables to read. It opens none of them."""
+
+    def read(self, source: Source, parts: Parts) -> Reading: ...
+
+
+LAYOUTS: dict[str, Layout] = {"file": files, "tofu": tofu}
+
+
+def load_corpus(source: Source) -> Corpus:
+    """Read the QA rows, mark the forget set and flag the defects. No row is dropped but the empty ones."""
+    layout = LAYOUTS[source.layout]
+    parts = layout.locate(source)
+    reading = layout.read(source, parts)
+    qa = flag_rows(reading.qa.with_columns(pl.col("question", "answer").fill_null("")))
+    qa = qa.with_row_index("qa_index").select(SOURCE_QA.names()).cast(SOURCE_QA)
+    return Corpus(qa, _identities(parts), [*reading.notes, *flag_notes(qa)])
+
+
+def source_fingerprint(source: Source) -> str:
+    """Changes when the content to be read does. It asks the hub only about a revision that is not a commit.
+
+    It covers the files alone: a caller that reuses a corpus must also compare the rest of `source`.
+    """
+    return content_id(*sorted(_identities(LAYOUTS[source.layout].locate(source)).items()))
+
+
+def _identities(parts: Parts) -> dict[str, str]:
+    return {part.name: part.identity() for found in parts.values() for part in found}

@@ -1,0 +1,25 @@
+"""The names that columns usually go by."""
+
+import re
+import unicodedata
+
+# In order of preference, as `column_key` spells them.
+QUESTION = ("question", "questions", "question_text", "q", "prompt", "query", "instruction", "problem", "input")
+ANSWER = (
+    *("answer", "answers", "answer_text", "a", "response", "completion", "output"),
+    *("correct_answer", "reply", "target", "solution"),
+)
+SPLIT = ("split", "set", "subset", "partition", "forget", "is_forget", "to_forget", "unlearn")
+CHAT = ("messages", "conversations", "conversation", "chat", "dialogue")
+CHOICES = ("choices", "options")
+FACTS = ("subject", "relation", "value", "qa_indices")
+USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS))
+
+_GAPS = re.compile(r"[\s_-]+")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
+
+
+def column_key(name: str) -> str:
+    """One spelling for a header, whatever its case and spacing: "QA Indices" gives "qa_indices"."""
+    plain = unicodedata.normalize("NFKC", name).translate(_INVISIBLE).casefold()
+    return _GAPS.sub("_", plain.strip().rstrip(":*").strip())

@@ -1,0 +1,81 @@
+"""Any user's table, read as text."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.sources import limits
+from raquel2_assets.sources.formats.delimited import read_delimited
+from raquel2_assets.sources.formats.encoding import read_text
+from raquel2_assets.sources.formats.json_text import read_json
+from raquel2_assets.sources.formats.parquet import read_parquet
+from raquel2_assets.sources.formats.spreadsheet import read_workbook
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".txt", *_JSON_SUFFIXES, ".parquet", ".xlsx", ".xlsm")
+"""By which a table is found in a folder. A file that is named outright is judged by its content."""
+
+_JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
+_UNREAD_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as XLSX or CSV",
+    b"\x1f\x8b": "compressed. Unpack it first",
+    b"%PDF": "a PDF. Give a table of questions and answers",
+    b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull` in its folder",
+}
+
+
+def read_table(path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
+    """Read CSV, TSV, JSON, JSON Lines, Parquet or XLSX.
+
+    Every column is String or List(String), and is named as `names.column_key` spells it. Cells are trimmed, a blank
+    one is null, and empty rows are left out. `header` names the columns of a CSV file that has no header.
+    """
+    try:
+        if path.is_dir():
+            raise UserError(f"{path} is a folder. Name a file in it.")
+        limits.check_bytes(path.stat().st_size, path)
+        return tidy(_read(path, header), path)
+    except OSError as error:
+        raise unreadable(path, error) from None
+
+
+def unreadable(path: Path, error: OSError) -> UserError:
+    if isinstance(error, FileNotFoundError):
+        return UserError(f"{path} does not exist. Check the path.")
+    return UserError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")
+
+
+def _read(path: Path, header: Sequence[str] | None) -> pl.DataFrame:
+    if not path.is_file():
+        raise UserError(f"{path} is not a regular file. Save the table to a file first.")
+    with path.open("rb") as file:
+        start = file.read(32)
+    for signature, problem in _UNREAD_FORMATS.items():
+        if start.startswith(signature):
+            raise UserError(f"{path} is {problem}.")
+    if start.startswith(b"PAR1"):
+        return read_parquet(path)
+    if start.startswith(b"PK\x03\x04"):
+        return read_workbook(path)
+    text = read_text(path)
+    if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
+        return read_json(text, path)
+    return read_delimited(text, path, header)
+
+
+def tidy(table: pl.DataFrame, where: object) -> pl.DataFrame:
+    """Trim the cells, drop the empty rows, and refuse a table with no row or an overlong one."""
+    if table.is_empty():
+        raise UserError(f"{where} has no rows. It needs column names and at least one row of data.")
+    lists = pl.col(pl.List(pl.String))
+    table = table.with_columns(
+        pl.col(pl.String).str.strip_chars().replace("", None), lists.list.eval(pl.element().str.strip_chars())
+    )
+    lengths = table.with_columns(lists.list.join(" ")).select(pl.sum_horizontal(pl.all().str.len_chars())).to_series()
+    table, lengths = table.filter(lengths > 0), lengths.filter(lengths > 0)
+    if too_long := (lengths > limits.MAX_ROW_CHARACTERS).arg_true().head(1).to_list():
+        raise limits.row_too_long(f"{where}, row {too_long[0]} (counting from 0)")
+    return tidy(table, where) if table.is_empty() else table
