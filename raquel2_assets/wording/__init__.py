@@ -1,0 +1,1 @@
+"""Answers, question variants, paraphrases and their screens."""
