@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind, Relation
 from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.benchmarks.source import Source
@@ -27,6 +28,9 @@ class Sizes(Section):
     """Multiplies every family's budget, except the look-ups and lists that cover each forget fact."""
     unaffected_ratio: float = Field(default=1.7, gt=0, le=100)
     """Unaffected records drawn for each affected one."""
+    forget_qa: int | None = Field(default=None, gt=0)
+    retain_qa: int | None = Field(default=None, gt=0)
+    """How many QA rows a model writes from documents (default: all that they give)."""
 
 
 class Vocabulary(Section):
@@ -64,6 +68,11 @@ class Definition(Vocabulary):
     source: Source
     facts: Path | None = None
     """The user's own facts, in place of the rules extractor."""
+    extractor: Literal["rules", "model", "both"] | None = None
+    """Default: "rules", or the best with a model where one is set."""
+    discover_relations: bool = True
+    """Take the rows that no declared relation covers as relations of their own."""
+    model: ModelSettings | None = None
     sizes: Sizes = Sizes()
 
     @field_validator("name")

@@ -7,13 +7,18 @@ from pydantic import AfterValidator
 
 from raquel2_assets.benchmarks.section import Section
 
-SLOT = re.compile(r"\{(a )?(\w+)\}")
-"""`{name}`, or `{a name}` for the name with "a" or "an" before it."""
+SLOT = re.compile(r"\{\{|\}\}|\{(a )?(\w+)\}")
+"""`{name}`, or `{a name}` for the name with "a" or "an" before it. `{{` and `}}` are plain braces."""
+
+
+def escape(text: str) -> str:
+    """Text as it must be written in a pattern, so that none of it reads as a slot."""
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def _with_slots(*required: str) -> AfterValidator:
     def check(pattern: str) -> str:
-        if sorted(name for _, name in SLOT.findall(pattern)) != sorted(required):
+        if sorted(name for _, name in SLOT.findall(pattern) if name) != sorted(required):
             wanted = " and ".join(f"{{{name}}}" for name in required) + " once" if required else "no {slot}"
             raise ValueError(f"'{pattern}' must hold {wanted}.")
         return pattern
@@ -41,6 +46,8 @@ class Ordering(Section):
 class English(Section):
     noun: str | None = None
     """city of birth (default: the relation's name)"""
+    questions_only: bool = False
+    """No noun names this relation, so whatever is not given below is made by quoting the first of `questions`."""
     phrases: tuple[OfSubject, ...] = ()
     """the city where {subject} was born"""
     plural_phrases: tuple[OfSubject, ...] = ()

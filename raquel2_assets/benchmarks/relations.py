@@ -38,5 +38,7 @@ class Relation(Section):
     """Relations that give this one away, as a city does its country."""
     confusable: tuple[tuple[str, ...], ...] = ()
     """Groups of values that may be true together ("doctor", "surgeon"), so one is never the other's false value."""
+    coincidental: bool = False
+    """Nothing links subjects that have equal values, so no question goes from a value to its subjects."""
     english: English = English()
     cues: Cues = Cues()

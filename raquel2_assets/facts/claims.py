@@ -5,6 +5,9 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import EntityKind, Relation
+
 Field = Literal["question", "answer"]
 
 
@@ -63,6 +66,21 @@ class Reading:
     gaps: list[Gap] = field(default_factory=list)
     about: list[tuple[int, str]] = field(default_factory=list)
     """(row, subject) for rows that are about a subject, whether or not they spell out its name."""
+    entities: dict[str, EntityKind] = field(default_factory=dict)
+    relations: dict[str, Relation] = field(default_factory=dict)
+    """Those that the extractor found. A declared one of the same name takes precedence."""
+
+    def extend(self, other: "Reading") -> None:
+        self.claims += other.claims
+        self.rejected += other.rejected
+        self.gaps += other.gaps
+        self.about += other.about
+        self.entities = other.entities | self.entities
+        self.relations = other.relations | self.relations
+
+    def added_to(self, vocabulary: Vocabulary) -> Vocabulary:
+        found = {"entities": self.entities | vocabulary.entities, "relations": self.relations | vocabulary.relations}
+        return vocabulary.model_copy(update=found)
 
 
 def rejection(claim: Claim, reason: str) -> Rejection:

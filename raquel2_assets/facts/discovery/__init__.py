@@ -1,0 +1,1 @@
+"""Relations that a corpus does not declare, found from the shape of its questions."""

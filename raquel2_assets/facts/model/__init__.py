@@ -1,0 +1,1 @@
+"""Facts read by a language model."""
