@@ -7,17 +7,27 @@ from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.errors import UserError
 
 
+class RetainDataset(Section):
+    """A second hub dataset, which holds the retain set."""
+
+    repository: str
+    revision: str | None = None
+    configs: tuple[str, ...]
+
+
 class Source(Section):
-    layout: Literal["file", "tofu"] = "file"
-    """"file" is one table, or a folder with forget.* and retain.*; "tofu" is TOFU's set of files."""
+    layout: Literal["file", "tofu", "muse-news", "wmdp"] = "file"
+    """The default is a user's table, folder or hub dataset; the others are the files of those datasets."""
     path: Path | None = None
     """A local file or folder. It takes the place of the hub."""
     repository: str | None = None
     revision: str | None = None
-    """A commit, tag or branch of the repository. Only a commit can be read from the cache without the hub."""
+    """A commit, tag or branch of the repository."""
     config: str | None = None
     split: str | None = None
     """The config and split of a user's hub dataset (default: its only config, and all splits)."""
+    retain: RetainDataset | None = None
+    """For the layout "wmdp": the MMLU subjects."""
     forget: str | None = None
     """A named set, or COLUMN=A,B (default: a `split` column)."""
     forget_subjects: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Finding the question, the answer and the other QA columns in a table."""
 
-import json
 from collections.abc import Sequence
 
 import polars as pl
@@ -9,6 +8,7 @@ from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
 from raquel2_assets.sources.chat import exchanges
+from raquel2_assets.sources.choices import choices_of, correct_choices
 
 
 def find_column(table: pl.DataFrame, candidates: Sequence[str]) -> str | None:
@@ -25,11 +25,6 @@ def named_column(table: pl.DataFrame, name: str, where: object) -> str:
     raise UserError(f"{where} has no column '{name}'. {suggestion(key, table.columns)}")
 
 
-def row_label(where: object, position: int, question: str | None) -> str:
-    """A row in a message. Its question finds it in any format, where a number alone may not."""
-    return f"{where}, row {position} (counting from 0{f': {question[:60]!r}' if question else ''})"
-
-
 def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
     """The QA columns, the table's own columns row for row beside them, and notes on the reading."""
     notes = []
@@ -37,7 +32,8 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
     if chat:
         table, notes = exchanges(table, chat, where)
     question = _required(table, source.question_column, names.QUESTION, "question", where)
-    answer = _required(table, source.answer_column, (*names.ANSWER, "answers.text"), "answer", where)
+    choices = choices_of(table)
+    answer = _required(table, source.answer_column, names.ANSWER if choices is None else names.KEY, "answer", where)
     if question == answer:
         raise UserError(f"{where}: '{question}' is both the question and the answer column. Name two columns.")
     if (question, answer) != ("question", "answer"):
@@ -53,10 +49,9 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])),
         paraphrased_answer=_as_text(table, find_column(table, ["paraphrased_answer"])),
     )
-    choices = find_column(table, names.CHOICES)
-    if choices and table.schema[choices] == pl.List:
-        qa = qa.with_columns(answer=_correct_choices(qa, table[choices], where))
-        notes.append(f"Each row is read as its question and the correct one of its '{choices}'.")
+    if choices is not None:
+        qa = qa.with_columns(answer=correct_choices(qa["question"], qa["answer"], choices, where))
+        notes.append("A multiple-choice row is read as its question and its correct choice.")
     for role, column in (("question", question), ("answer", answer)):
         if qa[role].is_null().all():
             raise UserError(f"{where}: the column '{column}' is empty. Name another with --{role}-column.")
@@ -76,22 +71,3 @@ def _as_text(table: pl.DataFrame, column: str | None) -> pl.Expr:
     if table.schema[column] == pl.List:
         return pl.col(column).list.unique(maintain_order=True).list.join(", ").replace("", None)
     return pl.col(column)
-
-
-def _correct_choices(qa: pl.DataFrame, choices: pl.Series, where: object) -> pl.Series:
-    """An answer is a position from 0, as on the hub, or a letter, or the choice itself."""
-    rows = list(zip(qa["question"], qa["answer"], choices.to_list(), strict=True))
-    # Decided for the whole table: among the choices 1, 2, 3 and 4, the answer "2" could be either.
-    spelled_out = all(answer in options for _, answer, options in rows if answer and options)
-    correct = []
-    for position, (question, answer, options) in enumerate(rows):
-        if answer and options and not spelled_out:
-            keys = {key: text for n, text in enumerate(options) for key in (str(n), chr(ord("A") + n))}
-            if answer.upper() not in keys and answer not in options:
-                raise UserError(
-                    f"{row_label(where, position, question)}: the answer {json.dumps(answer[:60])} is none of its "
-                    f"{len(options)} choices. Give a letter, a position from 0, or the choice itself."
-                )
-            answer = keys.get(answer.upper(), answer)
-        correct.append(answer or None)
-    return pl.Series(correct, dtype=pl.String)

@@ -8,7 +8,8 @@ import polars as pl
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
-from raquel2_assets.sources.columns import find_column, named_column, row_label
+from raquel2_assets.sources.columns import find_column, named_column
+from raquel2_assets.sources.messages import listed_rows, row_label
 from raquel2_assets.text import fold, match_key
 
 Selection = tuple[pl.Series, list[str]]
@@ -17,7 +18,6 @@ Selection = tuple[pl.Series, list[str]]
 _HOW = "choose the forget set with --forget COLUMN=A,B or --forget-subject NAME"
 _LABEL = r"^(forget|retain)(?:[\s_-]*(?:\d+|set|qa))?$"
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
-_ROWS_SHOWN = 8
 
 
 def select_forget_rows(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> Selection:
@@ -34,17 +34,6 @@ def select_forget_rows(qa: pl.DataFrame, table: pl.DataFrame, source: Source, wh
     if forget.all():
         raise UserError(f"{where}: the retain set is empty. {' '.join(notes)} Leave some rows out of the forget set.")
     return forget, notes
-
-
-def listed_rows(rows: pl.Series) -> str:
-    """How many rows are marked, and which: "5 rows (0-3, 17)"."""
-    runs = rows.rle().struct.unnest().with_columns(end=pl.col("len").cum_sum()).filter("value")
-    spans = [
-        f"{end - length}" if length == 1 else f"{end - length}-{end - 1}"
-        for length, end in runs.select("len", "end").head(_ROWS_SHOWN).iter_rows()
-    ]
-    count, more = int(rows.sum()), ", ..." if runs.height > _ROWS_SHOWN else ""
-    return f"{count:,} row{'s' * (count != 1)}" + (f" ({', '.join(spans)}{more})" if count else "")
 
 
 def _as_lists(column: pl.Series) -> pl.Series:

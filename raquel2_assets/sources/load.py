@@ -7,7 +7,7 @@ import polars as pl
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.hashing import content_id
 from raquel2_assets.sources.flags import flag_notes, flag_rows
-from raquel2_assets.sources.layouts import files, tofu
+from raquel2_assets.sources.layouts import files, muse_news, tofu, wmdp
 from raquel2_assets.sources.layouts.part import Parts, Reading
 from raquel2_assets.sources.schema import SOURCE_QA, Corpus
 
@@ -19,7 +19,7 @@ class Layout(Protocol):
     def read(self, source: Source, parts: Parts) -> Reading: ...
 
 
-LAYOUTS: dict[str, Layout] = {"file": files, "tofu": tofu}
+LAYOUTS: dict[str, Layout] = {"file": files, "tofu": tofu, "muse-news": muse_news, "wmdp": wmdp}
 
 
 def load_corpus(source: Source) -> Corpus:
@@ -28,7 +28,7 @@ def load_corpus(source: Source) -> Corpus:
     parts = layout.locate(source)
     reading = layout.read(source, parts)
     qa = flag_rows(reading.qa.with_columns(pl.col("question", "answer").fill_null("")))
-    qa = qa.with_row_index("qa_index").select(SOURCE_QA.names()).cast(SOURCE_QA)
+    qa = qa.with_row_index("qa_index").with_columns(document_id=None).select(SOURCE_QA.names()).cast(SOURCE_QA)
     return Corpus(qa, _identities(parts), [*reading.notes, *flag_notes(qa)])
 
 

@@ -7,11 +7,13 @@ import unicodedata
 QUESTION = ("question", "questions", "question_text", "q", "prompt", "query", "instruction", "problem", "input")
 ANSWER = (
     *("answer", "answers", "answer_text", "a", "response", "completion", "output"),
-    *("correct_answer", "reply", "target", "solution"),
+    *("correct_answer", "reply", "target", "solution", "answers.text"),
 )
+KEY = (*(name for name in ANSWER if name != "a"), "answerkey", "answer_key", "correct", "label")
+"""The answer column of a multiple-choice table, where "A" is the first choice."""
 SPLIT = ("split", "set", "subset", "partition", "forget", "is_forget", "to_forget", "unlearn")
 CHAT = ("messages", "conversations", "conversation", "chat", "dialogue")
-CHOICES = ("choices", "options")
+CHOICES = ("choices", "options", "choices.text")
 FACTS = ("subject", "relation", "value", "qa_indices")
 USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS))
 

@@ -14,6 +14,7 @@ SOURCE_QA = pl.Schema(
         "paraphrased_question": pl.String(),  # these three only where the source has its own
         "paraphrased_answer": pl.String(),
         "paraphrase_source": pl.String(),
+        "document_id": pl.String(),  # only where a model wrote the row from a document
         "quality_flags": pl.List(pl.String()),
         "usable_standalone": pl.Boolean(),
     }

@@ -26,7 +26,7 @@ def table_from_grid(lines: Iterable[Line], where: str, header: Sequence[str] | N
     top = list(islice(filled, HEADER_SEARCH_ROWS))
     if not top:
         return pl.DataFrame()
-    if header is None:
+    if header is None or (usual_names(top[0][1]) >= 2 and "question" in map(column_key, top[0][1])):
         position = _header_position([cells for _, cells in top])
         header, top = top[position][1], top[position + 1 :]
     limits.check_shape(1, len(header), f"{where} 1")

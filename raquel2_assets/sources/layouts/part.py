@@ -74,12 +74,17 @@ def existing_folder(path: Path, expected: str) -> Path:
     return path
 
 
-def tables_in(folder: Path) -> list[Path]:
+def entries(folder: Path) -> list[Path]:
+    """What a folder holds, less hidden files and Office's lock files; nothing if there is no such folder."""
     try:
-        files = sorted(folder.iterdir()) if folder.is_dir() else []
+        found = sorted(folder.iterdir()) if folder.is_dir() else []
     except OSError as error:
         raise unreadable(folder, error) from None
-    return [file for file in files if file.suffix.lower() in SUFFIXES]
+    return [entry for entry in found if not entry.name.startswith((".", "~$"))]
+
+
+def tables_in(folder: Path) -> list[Path]:
+    return [file for file in entries(folder) if file.suffix.lower() in SUFFIXES]
 
 
 def named_tables(folder: Path, stem: str) -> list[Path]:

@@ -4,7 +4,6 @@ import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError, suggestion
-from raquel2_assets.sources.columns import row_label
 from raquel2_assets.sources.layouts.assembly import Rows, divided, joined, read_rows
 from raquel2_assets.sources.layouts.part import (
     HubPart,
@@ -15,6 +14,7 @@ from raquel2_assets.sources.layouts.part import (
     local_parts,
     named_tables,
 )
+from raquel2_assets.sources.messages import row_label
 
 REPOSITORY = "locuslab/TOFU"
 FORGET_SETS = ("forget01", "forget05", "forget10")
