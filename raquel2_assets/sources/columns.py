@@ -46,6 +46,7 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         question=questions,
         answer=_as_text(table, answer),
         subject=_as_text(table, subject),
+        multiple_choice=pl.lit(False) if choices is None else choices.list.drop_nulls().list.len().fill_null(0) > 1,
         paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])),
         paraphrased_answer=_as_text(table, find_column(table, ["paraphrased_answer"])),
     )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):  # json would keep the last value, silently
         keys = sorted(key for key, _ in pairs)
-        raise _RepeatedKey(next(key for key, after in zip(keys, keys[1:], strict=False) if key == after))
+        raise _RepeatedKey(next(key for key, after in pairwise(keys) if key == after))
     return record
 
 
