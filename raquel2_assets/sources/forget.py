@@ -12,6 +12,8 @@ from raquel2_assets.sources.columns import find_column, named_column
 from raquel2_assets.sources.messages import listed_rows, row_label
 from raquel2_assets.text import fold, match_key
 
+SPLITS = ("forget", "retain")
+
 Selection = tuple[pl.Series, list[str]]
 """True for each forget row, and notes that say what matched."""
 
@@ -22,7 +24,7 @@ _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
 
 def select_forget_rows(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> Selection:
     """The rows that `forget` or any of `forget_subjects` matches; with neither, those that a column marks."""
-    selections = [_naming(qa, subject, where) for subject in source.forget_subjects]
+    selections = [_named(qa, subject, where) for subject in source.forget_subjects]
     if source.forget:
         selections.insert(0, _matching(table, source.forget, where))
     if not selections:
@@ -75,23 +77,32 @@ def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
     return rows, notes
 
 
-def _naming(qa: pl.DataFrame, subject: str, where: object) -> Selection:
-    """The rows whose question, answer or subject has the name in whole words."""
+def _named(qa: pl.DataFrame, subject: str, where: object) -> Selection:
+    rows = naming(qa.select("question", "answer", "subject"), subject, where, "row")
+    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}."]
+
+
+def naming(texts: pl.DataFrame, subject: str, where: object, unit: str) -> pl.Series:
+    """True where any column has the name in whole words, whatever its case, accents and punctuation."""
     key = match_key(subject)
     if not key:
         raise UserError(f"--forget-subject '{subject}' holds no name. Give the name as {where} writes it.")
     # Scripts without spaces have no word boundaries to respect.
     edge = "" if re.search("[\u0e00-\u0eff\u3040-\u9fff]", key) else r"\b"
     pattern = edge + r"\W+".join(map(re.escape, key.split())) + edge
-    found = qa.select(
-        _folded(qa[name]).str.contains(pattern).fill_null(False) for name in ("question", "answer", "subject")
-    )
+    found = texts.select(_folded(column).str.contains(pattern).fill_null(False) for column in texts)
     rows = found.select(pl.any_horizontal(pl.all())).to_series()
     if not rows.any():
-        raise UserError(
-            f"{where}: no row names '{subject}', so it gives an empty forget set. {_nearest_name(qa, subject)}"
-        )
-    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}."]
+        hint = _nearest_name(texts, subject)
+        raise UserError(f"{where}: no {unit} names '{subject}', so it gives an empty forget set. {hint}")
+    return rows
+
+
+def _nearest_name(texts: pl.DataFrame, subject: str) -> str:
+    capitalised = r"\p{Lu}[\w-]*" + r" \p{Lu}[\w-]*" * min(len(subject.split()) - 1, 5)
+    seen = pl.concat([column.str.extract_all(capitalised).explode() for column in texts])
+    hint = suggestion(subject, seen.drop_nulls().unique(maintain_order=True).head(20_000))
+    return hint if hint.startswith("Did") else "Check its spelling."
 
 
 def _folded(texts: pl.Series) -> pl.Series:
@@ -101,13 +112,6 @@ def _folded(texts: pl.Series) -> pl.Series:
         if accented
         else texts.str.to_lowercase()
     )
-
-
-def _nearest_name(qa: pl.DataFrame, subject: str) -> str:
-    capitalised = r"\p{Lu}[\w-]*" + r" \p{Lu}[\w-]*" * min(len(subject.split()) - 1, 5)
-    seen = pl.concat([qa[name].str.extract_all(capitalised).explode() for name in ("question", "answer")])
-    hint = suggestion(subject, pl.concat([seen, qa["subject"]]).drop_nulls().unique(maintain_order=True).head(20_000))
-    return hint if hint.startswith("Did") else "Check its spelling."
 
 
 def _marked(qa: pl.DataFrame, table: pl.DataFrame, where: object) -> Selection:

@@ -1,13 +1,170 @@
-"""Datasets on the Hugging Face hub."""
+"""Datasets on the Hugging Face hub.
+
+`datasets` says which files a config has, and the readers of local files read them. `load_dataset` itself would turn
+"007" in a CSV file into 7, and without the hub it serves whichever revision it cached last.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import polars as pl
 
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.hashing import content_id
+from raquel2_assets.sources import limits
+from raquel2_assets.sources.forget import SPLITS
+from raquel2_assets.sources.formats.parquet import read_arrow
+from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.tables import read_table, tidy
+
+TIMEOUT_SECONDS = 5.0
+_COMMIT = re.compile(r"[0-9a-f]{40}")
+_LISTING_FORMAT = 1
+
+Files = dict[str, list[str]]
+"""By split."""
+
+
+class _Unreachable(UserError):
+    pass
+
 
 def commit_of(repository: str, revision: str | None) -> str:
-    return revision or "main"
+    return revision if revision and _COMMIT.fullmatch(revision) else _ask_for_commit(repository, revision)
 
 
 def read_dataset(repository: str, commit: str, config: str | None, split: str | None) -> pl.DataFrame:
-    from raquel2_assets.errors import UserError
+    """One split, or all of them with a column `split` (`hub_split`, where the data has a `split` of its own)."""
+    where = "/".join(filter(None, (repository, config)))
+    try:
+        files = _chosen(_listing(repository, commit, config), split, where)
+        tables = [(_label(path, name), read_table(path)) for name, path in _fetch(repository, commit, files)]
+    except _Unreachable:
+        prepared = _prepared_by_datasets(repository, commit, config)
+        if not prepared or (split and split not in prepared):
+            raise
+        files = _chosen(prepared, split, where)
+        tables = [(name, tidy(read_arrow(Path(file)), where)) for name in files for file in files[name]]
+    column = "hub_split" if any("split" in table.columns for _, table in tables) else "split"
+    table = stack([table.with_columns(pl.lit(label).alias(column)) for label, table in tables])
+    limits.check_shape(*table.shape, where)
+    return table
 
-    raise UserError(f"Cannot reach {repository}. Pass a local copy with --source.")
+
+def _label(path: Path, split: str) -> str:
+    """The hub puts forget.csv and retain.csv together in "train"."""
+    return path.stem.lower() if path.stem.lower() in SPLITS else split
+
+
+def _chosen(files: Files, split: str | None, where: str) -> Files:
+    if split and split not in files:
+        raise UserError(f"{where} has no split '{split}'. {suggestion(split, files)}")
+    return {split: files[split]} if split else files
+
+
+def _ask_for_commit(repository: str, revision: str | None) -> str:
+    """Also the test of whether the hub answers. A download would retry for minutes, whatever timeout it is given."""
+    from huggingface_hub import HfApi
+
+    with _explained(repository, revision):
+        return str(HfApi().dataset_info(repository, revision=revision, timeout=TIMEOUT_SECONDS).sha)
+
+
+def _listing(repository: str, commit: str, config: str | None) -> Files:
+    """The files of a config. A commit never changes, so the answer is kept, and serves without the hub."""
+    from huggingface_hub import constants
+
+    kept = Path(constants.HF_ASSETS_CACHE, "raquel2", f"{content_id(_LISTING_FORMAT, repository, commit, config)}.json")
+    try:
+        return dict(json.loads(kept.read_bytes()))
+    except (OSError, ValueError):
+        _ask_for_commit(repository, commit)
+
+    from datasets import load_dataset_builder
+
+    with _explained(repository, commit):
+        # With the prefix, a local folder of the same name is not taken for the dataset.
+        urls = load_dataset_builder(f"hf://datasets/{repository}", config, revision=commit).config.data_files
+        if not urls:  # it fell back on its cache
+            raise ConnectionError
+        files = {str(split): [url.partition(f"@{commit}/")[2] for url in urls[split]] for split in urls}
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(files), encoding="utf-8")
+    return files
+
+
+def _fetch(repository: str, commit: str, files: Files) -> list[tuple[str, Path]]:
+    from huggingface_hub import HfApi, try_to_load_from_cache
+
+    api = HfApi()
+    names = [name for found in files.values() for name in found]
+    cached = {name: try_to_load_from_cache(repository, name, revision=commit, repo_type="dataset") for name in names}
+    paths = {name: Path(path) for name, path in cached.items() if isinstance(path, str)}
+    if missing := [name for name in names if name not in paths]:
+        _ask_for_commit(repository, commit)
+        with _explained(repository, commit):
+            size = 0
+            for name in missing:
+                about = api.hf_hub_download(repository, name, revision=commit, repo_type="dataset", dry_run=True)
+                size += about.file_size
+                limits.check_bytes(size, repository)
+            for name in missing:
+                paths[name] = Path(api.hf_hub_download(repository, name, revision=commit, repo_type="dataset"))
+    return [(split, paths[name]) for split in files for name in files[split]]
+
+
+def _prepared_by_datasets(repository: str, commit: str, config: str | None) -> Files:
+    """The Arrow files that another program's `load_dataset` left of this very commit."""
+    from datasets import config as settings
+    from datasets.naming import camelcase_to_snakecase
+
+    owner, _, name = repository.rpartition("/")
+    root = Path(settings.HF_DATASETS_CACHE, "___".join(filter(None, (owner, camelcase_to_snakecase(name)))))
+    for about in sorted((root / (config or "default")).glob(f"*/{commit}/dataset_info.json")):
+        splits = json.loads(about.read_bytes()).get("splits") or {}
+        files = {
+            split: [str(file) for end in ("", "-*-of-*") for file in sorted(about.parent.glob(f"*-{split}{end}.arrow"))]
+            for split in splits
+        }
+        if all(files.values()):
+            return files
+    return {}
+
+
+@contextmanager
+def _explained(repository: str, revision: str | None) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except UserError:
+        raise
+    except errors.RevisionNotFoundError:
+        raise UserError(f"{repository} has no revision '{revision}'. Correct `revision` under [source].") from None
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        raise UserError(
+            f"The hub has no dataset '{repository}' that you may read. Check its name, "
+            "run `hf auth login` if it is private or gated, or pass a local copy with --source."
+        ) from None
+    except Exception as error:  # the libraries raise their HTTP client's errors, and many kinds of their own
+        if _is_about_the_dataset(error):
+            problem = " ".join(str(error).partition("Example of usage")[0].split())[:400].rstrip(".")
+            raise UserError(
+                f"Cannot read {repository}: {problem}. Check `config` under [source], or pass a copy with --source."
+            ) from None
+        pinned = revision and _COMMIT.fullmatch(revision)
+        cache = "the cache does not have it" if pinned else "the cache serves only a `revision` that is a commit"
+        raise _Unreachable(
+            f"Cannot get {repository} from the Hugging Face hub ({type(error).__name__}), and {cache}. "
+            "Check the connection, or pass a local copy with --source."
+        ) from None
+
+
+def _is_about_the_dataset(error: Exception) -> bool:
+    from huggingface_hub.errors import LocalEntryNotFoundError
+
+    local = isinstance(error, ValueError | RuntimeError | FileNotFoundError | PermissionError)
+    return local and not isinstance(error, LocalEntryNotFoundError)

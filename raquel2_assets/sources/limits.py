@@ -9,6 +9,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 30_000_000
 MAX_ROW_CHARACTERS = 1_000_000
 MAX_NESTING = 20
+MAX_DOCUMENTS = 200_000
 
 
 def check_bytes(size: int, where: object) -> None:

@@ -5,10 +5,9 @@ from typing import Protocol
 import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
-from raquel2_assets.hashing import content_id
 from raquel2_assets.sources.flags import flag_notes, flag_rows
 from raquel2_assets.sources.layouts import files, muse_news, tofu, wmdp
-from raquel2_assets.sources.layouts.part import Parts, Reading
+from raquel2_assets.sources.layouts.part import Parts, Reading, fingerprint, identities
 from raquel2_assets.sources.schema import SOURCE_QA, Corpus
 
 
@@ -29,7 +28,7 @@ def load_corpus(source: Source) -> Corpus:
     reading = layout.read(source, parts)
     qa = flag_rows(reading.qa.with_columns(pl.col("question", "answer").fill_null("")))
     qa = qa.with_row_index("qa_index").with_columns(document_id=None).select(SOURCE_QA.names()).cast(SOURCE_QA)
-    return Corpus(qa, _identities(parts), [*reading.notes, *flag_notes(qa)])
+    return Corpus(qa, identities(parts), [*reading.notes, *flag_notes(qa)])
 
 
 def source_fingerprint(source: Source) -> str:
@@ -37,8 +36,4 @@ def source_fingerprint(source: Source) -> str:
 
     It covers the files alone: a caller that reuses a corpus must also compare the rest of `source`.
     """
-    return content_id(*sorted(_identities(LAYOUTS[source.layout].locate(source)).items()))
-
-
-def _identities(parts: Parts) -> dict[str, str]:
-    return {part.name: part.identity() for found in parts.values() for part in found}
+    return fingerprint(LAYOUTS[source.layout].locate(source))

@@ -26,6 +26,6 @@ class Corpus:
     qa: pl.DataFrame
     """SOURCE_QA, in order of `qa_index`."""
     hashes: dict[str, str]
-    """The SHA-256 of each file read, by a name that holds no local path."""
+    """The SHA-256 of each file read, or the commit of a hub dataset, by a name that holds no local path."""
     notes: list[str]
     """What the user should know of the reading: which rows the forget set matched, what was passed over."""

@@ -16,6 +16,7 @@ from raquel2_assets.sources.formats.grid import HEADER_SEARCH_ROWS, Line, table_
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _SAMPLE_CHARACTERS = 100_000
+_HEADER_BYTES = 2_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 
 
@@ -33,6 +34,16 @@ def read_delimited(text: str, path: Path, header: Sequence[str] | None = None) -
             raise
     # Many programs write TSV with no quoting, so that a cell may begin with a quotation mark.
     return table_from_grid(_lines(text, separator, path, quoted=False), f"{path}, line", header)
+
+
+def has_header(path: Path) -> bool:
+    """Whether a .txt file is a table with usual column names, and not running text."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_HEADER_BYTES).replace(b"\0", b"").decode("ascii", "ignore")
+    except OSError:
+        return False
+    return any(_fit(start, separator)[0] for separator in _SEPARATORS)
 
 
 class _BadQuotes(UserError):

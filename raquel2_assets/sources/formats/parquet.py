@@ -1,4 +1,4 @@
-"""Parquet, and the Arrow tables that the hub gives."""
+"""Parquet, and the Arrow files that `datasets` caches."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -22,12 +22,17 @@ def read_parquet(path: Path) -> pl.DataFrame:
             about = file.metadata
             limits.check_shape(about.num_rows, about.num_columns, path)
             limits.check_bytes(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), path)
-            return table_from_arrow(file.iter_batches(BATCH_ROWS), path)
+            return _table(file.iter_batches(BATCH_ROWS), path)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}). Export it again.") from None
 
 
-def table_from_arrow(batches: Iterable[Any], where: object) -> pl.DataFrame:
+def read_arrow(path: Path) -> pl.DataFrame:
+    with pa.memory_map(str(path)) as file:
+        return _table(pa.ipc.open_stream(file), path)
+
+
+def _table(batches: Iterable[Any], where: object) -> pl.DataFrame:
     def records() -> Iterable[object]:
         size = 0
         for batch in batches:

@@ -2,6 +2,7 @@
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
+from raquel2_assets.sources.forget import SPLITS
 from raquel2_assets.sources.layouts.assembly import divided, joined, read_rows
 from raquel2_assets.sources.layouts.part import HubPart, LocalPart, Parts, Reading, local_parts, named_tables, tables_in
 
@@ -11,7 +12,7 @@ def locate(source: Source) -> Parts:
         return {"all": [HubPart(source.hub_name, source.revision, source.config, source.split)]}
     if not source.path.is_dir():
         return {"all": [LocalPart(source.path.name, source.path)]}
-    parts = {split: local_parts(source.path, named_tables(source.path, split)) for split in ("forget", "retain")}
+    parts = {split: local_parts(source.path, named_tables(source.path, split)) for split in SPLITS}
     if missing := [f"{split}.*" for split, found in parts.items() if not found]:
         raise UserError(
             f"{source.path} has no {' and no '.join(missing)}. "

@@ -1,12 +1,13 @@
 """What every layout gives: the tables that make up a corpus, wherever they lie."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.hashing import file_sha256
+from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.sources import hub, limits
 from raquel2_assets.sources.tables import SUFFIXES, read_table, unreadable
 
@@ -48,11 +49,15 @@ class HubPart:
     def __str__(self) -> str:
         return self.name
 
+    @cached_property
+    def commit(self) -> str:
+        return hub.commit_of(self.repository, self.revision)
+
     def read(self) -> pl.DataFrame:
-        return hub.read_dataset(self.repository, self.identity(), self.config, self.split)
+        return hub.read_dataset(self.repository, self.commit, self.config, self.split)
 
     def identity(self) -> str:
-        return hub.commit_of(self.repository, self.revision)
+        return self.commit
 
 
 Part = LocalPart | HubPart
@@ -65,6 +70,14 @@ class Reading:
     qa: pl.DataFrame
     """The columns of SOURCE_QA that the source itself gives: all but the index and the flags."""
     notes: list[str]
+
+
+def identities(parts: Parts) -> dict[str, str]:
+    return {part.name: part.identity() for found in parts.values() for part in found}
+
+
+def fingerprint(parts: Parts) -> str:
+    return content_id(*sorted(identities(parts).items()))
 
 
 def existing_folder(path: Path, expected: str) -> Path:
