@@ -37,7 +37,7 @@ def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabular
         facts=_facts_table(facts, rows, vocabulary),
         rejected=_sorted_table(rejected, REJECTED_FACTS),
         row_subjects=_sorted_table(links, ROW_SUBJECTS),
-        gaps=_sorted_table(reading.gaps, GAPS),
+        gaps=_sorted_table([gap[:3] for gap in reading.gaps], GAPS),
         vocabulary=vocabulary,
     )
 

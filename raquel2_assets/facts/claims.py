@@ -55,6 +55,8 @@ class Gap(NamedTuple):
     subject: str
     relation: str
     qa_index: int
+    value: str = ""
+    """What the row seems to state, if known. The gap closes where another row gives that value."""
 
 
 @dataclass

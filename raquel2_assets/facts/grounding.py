@@ -37,7 +37,8 @@ def ground_claims(
 
 def _given_span(claim: Claim, row: Row) -> Span | None:
     span = claim.span
-    return span if span and getattr(row, span.field)[span.start : span.end] == claim.value else None
+    written = getattr(row, span.field)[span.start : span.end] if span else None
+    return span if written and written.lower() == claim.value.lower() else None
 
 
 def locate(value: str, value_type: ValueType, row: Row) -> Span | None:

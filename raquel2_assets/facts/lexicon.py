@@ -3,12 +3,18 @@
 A line holds entries separated by commas. `a = b = c` is one entry with several names.
 """
 
+import re
 from functools import cache
 from pathlib import Path
 
 from raquel2_assets.text import match_key
 
 _FOLDER = Path(__file__).parent / "word_lists"
+_TAKES_ARTICLE = re.compile(
+    r"^(?:United (?:States|Kingdom|Arab)|(?:Netherlands|Philippines|Bahamas|Maldives|Gambia|Comoros|Seychelles|USA?|UK"
+    r"|U\.S\.(?:A\.)?|U\.K\.|UAE|USSR|DRC|Soviet Union|Sorbonne)$)|^(?!The ).*\b(?:Republic|Federation|Islands"
+    r"|Institute|Academy|Conservatory|Conservatoire)\b|^(?:\w+ )?(?:University|College|School) of "
+)
 
 
 @cache
@@ -33,3 +39,24 @@ def _synonyms() -> dict[str, tuple[str, ...]]:
 def other_names(value: str) -> tuple[str, ...]:
     """Every name of a thing that has several, the usual one first: USA, United States."""
     return _synonyms().get(match_key(value), ())
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    """The list's entries in lower case, as a text would write them."""
+    return frozenset(spelling.lower() for entry in _entries(name) for spelling in entry)
+
+
+def takes_article(name: str) -> bool:
+    """Whether a sentence puts "the" before this place or institution. Values are stored without it."""
+    return bool(_TAKES_ARTICLE.search(name))
+
+
+def inflections(word: str) -> frozenset[str]:
+    """The word with its regular endings, whichever form it is given in. A few of them are no English, and harmless."""
+    stem = re.sub(r"(?<=\w{3})(?:ing|ed|ies|(?<![su])s)$", lambda end: "y" if end[0] == "ies" else "", word)
+    stems = {stem, stem.removesuffix("e"), stem + stem[-1:]}
+    forms = {stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")} | {word, stem}
+    if word.endswith(("ed", "ing")):
+        forms.add(f"{stem}e")
+    return frozenset(forms | ({f"{stem[:-1]}ies", f"{stem[:-1]}ied"} if stem.endswith("y") else set()))

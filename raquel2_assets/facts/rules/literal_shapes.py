@@ -1,0 +1,51 @@
+"""Values that are dates, years and numbers."""
+
+from collections.abc import Iterator
+
+from raquel2_assets.facts.lexicon import inflections, other_names
+from raquel2_assets.facts.literals import NUMBER
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.candidates import Candidate, candidate
+from raquel2_assets.facts.rules.sentences import DATE_TOKEN, YEAR_TOKEN, Sentence
+
+_PARTS_OF_A_YEAR = grammar.CALENDAR | {"spring", "summer", "autumn", "fall", "winter", "year", "early", "late", "of"}
+_APPROXIMATE = frozenset(
+    {"about", "around", "over", "under", "than", "nearly", "almost", "roughly", "circa", "between"}
+)
+
+
+def literals(sentence: Sentence, shape: str, unit: str | None) -> Iterator[Candidate]:
+    if shape == "number":
+        yield from _numbers(sentence, unit)
+        return
+    for at, word in enumerate(sentence.words):
+        if word == DATE_TOKEN:
+            yield candidate(sentence, at, at + 1, known=True)
+        elif word == YEAR_TOKEN and shape == "year" and sentence.word(at - 1) not in _APPROXIMATE | {"before", "after"}:
+            start = at
+            while sentence.word(start - 1) in _PARTS_OF_A_YEAR and not _opens_with_of(sentence, start - 1):
+                start -= 1
+            yield candidate(sentence, at, at + 1, known=True)._replace(start=start)
+
+
+def _opens_with_of(sentence: Sentence, at: int) -> bool:
+    return sentence.words[at] == "of" and sentence.word(at - 1) not in _PARTS_OF_A_YEAR
+
+
+def _numbers(sentence: Sentence, unit: str | None) -> Iterator[Candidate]:
+    """Exact numbers in the relation's unit. One with no unit at all needs a cue that says enough."""
+    names = (unit, *other_names(unit)) if unit else ()
+    units = {form for name in names for word in name.lower().split()[:1] for form in inflections(word)}
+    starts = {start: at for at, (start, _) in enumerate(sentence.spans)}
+    for found in NUMBER.finditer(sentence.source, sentence.spans[0][0], sentence.spans[-1][1]):
+        start = starts.get(found.start(), starts.get(found.start() + 1))
+        if start is None or sentence.words[start] == DATE_TOKEN or sentence.word(start - 1) in _APPROXIMATE:
+            continue
+        end = next((at for at in range(start, len(sentence.spans)) if sentence.spans[at][0] >= found.end()), None)
+        end = end or len(sentence.spans)
+        following, attached = sentence.word(end), sentence.words[end - 1].rpartition("-")[2]
+        has_unit = following in units or attached in units
+        other_unit = bool(unit) and not has_unit and bool(following) and grammar.is_content(following)
+        inside_word = sentence.spans[end - 1][1] > found.end() and not has_unit
+        if not (other_unit or inside_word or following in ("to", "-", "–") * (not has_unit)):
+            yield Candidate(start, end + (following in units), start, end, found[0], known=has_unit)

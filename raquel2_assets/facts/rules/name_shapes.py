@@ -1,0 +1,177 @@
+"""Values that are written with capitals: names, people, places and titles."""
+
+from collections.abc import Iterator
+
+from raquel2_assets.facts.lexicon import word_set
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.candidates import Candidate, candidate
+from raquel2_assets.facts.rules.names import is_country, is_region, may_name_person, name_runs, without_honorific
+from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
+
+_MAX_TITLE_WORDS = 30
+_NAME_LINKS = (["of"], ["of", "the"], ["&"], ["upon"])
+_LINKS_BEFORE_HEAD = (["'s"], ["'"], ["of"], ["&"], ["of", "the"])
+_LINKS_AFTER_HEAD = (["for"], ["of"], ["in"], ["for", "the"], ["of", "the"], ["to"], ["'s"], ["'"], ["&"], ["and"])
+_TITLE_LINKS = grammar.ARTICLES | grammar.PREPOSITIONS | {"and", "'s", ":", "&"}
+_PRAISE_IN_NAMES = frozenset({"prestigious", "coveted", "esteemed", "renowned", "acclaimed", "illustrious"})
+_NOT_PLACES = grammar.CALENDAR | (grammar.IMPERSONAL - {"city", "island", "east", "west", "sea", "river"})
+
+
+def names(sentence: Sentence) -> Iterator[Candidate]:
+    for start, end in _linked(sentence, name_runs(sentence)):
+        if not grammar.CALENDAR.issuperset(sentence.words[start:end]):
+            yield candidate(sentence, start, end)
+
+
+def _linked(sentence: Sentence, runs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    linked: list[tuple[int, int]] = []
+    for start, end in runs:
+        link = sentence.words[linked[-1][1] : start] if linked else []
+        if link in _NAME_LINKS or (link == ["and"] and is_country(sentence.text(linked[-1][0], end))):
+            start = linked.pop()[0]
+        linked.append((start, end))
+    return linked
+
+
+def subjects(sentence: Sentence) -> Iterator[Candidate]:
+    for at, subject in sentence.subjects.items():
+        if sentence.word(at + 1) != "'s":
+            yield Candidate(at, at + 1, at, at + 1, subject, known=True)
+
+
+def people(sentence: Sentence) -> Iterator[Candidate]:
+    for first, end in name_runs(sentence):
+        start = without_honorific(sentence, first, end)
+        opens_sentence = first == 0 and end == 1 and sentence.word(1) not in ("", ".")
+        placed = sentence.word(first - 1) in ("in", "at", "the", "a", "an")
+        if may_name_person(name := sentence.text(start, end)) and not opens_sentence and not placed:
+            yield Candidate(first, end, start, end, name, known=end - start > 1)
+
+
+def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candidate]:
+    """Names such as "Quill Prize for Best First Novel", in quotes or not."""
+    words, runs, index = sentence.words, name_runs(sentence), 0
+    found = [item for item in quoted(sentence, heads) if item.known]
+    while index < len(runs):
+        start, end = runs[index]
+        index += 1
+        while index < len(runs) and _continues(sentence, start, end, runs[index], heads):
+            end = runs[index][1]
+            index += 1
+        first = start + (words[start] in _PRAISE_IN_NAMES and end - start > 2)
+        if sentence.word(end) in heads and heads.isdisjoint(words[start:end]):  # the Golden Quill award
+            if sentence.word(start - 1) not in ("a", "an") and words[end - 1] not in word_set("nationalities"):
+                found.append(Candidate(start, end + 1, first, end + 1, _with_head(sentence, first, end), known=True))
+        elif end - first > 1 and not heads.isdisjoint(words[start:end]):
+            found.append(Candidate(start, end, first, end, sentence.text(first, end), known=True))
+    return iter(sorted(found))
+
+
+def _with_head(sentence: Sentence, start: int, end: int) -> str:
+    return f"{sentence.text(start, end)} {sentence.words[end].capitalize()}"
+
+
+def _continues(sentence: Sentence, start: int, end: int, run: tuple[int, int], heads: frozenset[str]) -> bool:
+    words = sentence.words
+    link, next_has_head = words[end : run[0]], not heads.isdisjoint(words[run[0] : run[1]])
+    if heads.isdisjoint(words[start:end]):
+        return link in _LINKS_BEFORE_HEAD and (next_has_head or link != ["of"])
+    if link not in _LINKS_AFTER_HEAD or next_has_head:
+        return False
+    following = sentence.word(run[1])
+    if link in (["and"], ["to"]):
+        return words[end - 1] not in heads and following != "'s" and not grammar.is_verb(following)
+    if link == ["in"]:  # "Award in Nature Writing" is one name; "University in Lima" is not.
+        text = sentence.text(*run)
+        is_field = words[end - 1] not in heads or not may_name_person(text) or words[run[1] - 1].endswith("ing")
+        return is_field and not (is_country(text) or is_region(text) or words[run[0]] in grammar.CALENDAR)
+    return link in (["of"], ["'s"]) or not (following and grammar.is_content(following))
+
+
+def quoted(sentence: Sentence, heads: frozenset[str] = frozenset()) -> Iterator[Candidate]:
+    for at, word in enumerate(sentence.words):
+        if word != TITLE or not _is_title(text := sentence.text(at, at + 1)):
+            continue
+        parts = text.split()
+        if not heads.isdisjoint(text.lower().split(":")[0].split()):
+            skipped = len(parts) > 2 and (parts[0].lower() in _PRAISE_IN_NAMES or parts[0] == "The")
+            yield Candidate(at, at + 1, at, at + 1, " ".join(parts[skipped:]), known=True)
+        elif sentence.word(at + 1) in heads:
+            yield Candidate(at, at + 2, at, at + 2, _with_head(sentence, at, at + 1).removeprefix("The "), known=True)
+        else:
+            yield candidate(sentence, at, at + 1)
+
+
+def _is_title(text: str) -> bool:
+    """A quoted remark has few capitals."""
+    parts = [part for part in text.split() if part[0].isalpha() and part.lower() not in grammar.FUNCTION_WORDS]
+    capitals = sum(not part.islower() for part in parts)
+    opens = text[0].isupper() or text[0].isdigit()
+    return opens and len(parts) <= _MAX_TITLE_WORDS and (len(parts) <= 4 or capitals * 3 > len(parts))
+
+
+def titles(sentence: Sentence) -> Iterator[Candidate]:
+    """Quoted titles are `known`. Capitalised words without quotes need a cue of their own."""
+    found = [item._replace(known=True) for item in quoted(sentence)]
+    spans: list[tuple[int, int]] = []
+    for start, end in () if found else name_runs(sentence):
+        if start and sentence.words[start - 1] in grammar.ARTICLES and sentence.is_capitalised(start - 1):
+            start -= 1
+        link = sentence.words[spans[-1][1] : start] if spans else ["."]
+        if len(link) <= 2 and _TITLE_LINKS.issuperset(link) and link not in (["and"], ["by"]):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return iter(found or [candidate(sentence, *span) for span in spans if sentence.word(span[1]) != SUBJECT])
+
+
+def places(sentence: Sentence, wanted: str) -> Iterator[Candidate]:
+    """The city, the country or the most exact place of each "Lima, Peru"."""
+    groups: list[list[tuple[int, int]]] = []
+    for start, end in _linked(sentence, name_runs(sentence)):
+        text = sentence.text(start, end)
+        wide = is_country(text) or is_region(text)
+        if (
+            not wide
+            and (words := sentence.words[start:end])
+            and (not _NOT_PLACES.isdisjoint(words) or words[-1] in word_set("nationalities"))
+        ):
+            continue
+        if (wide and groups and _encloses(sentence, groups[-1], start)) or (groups and sentence.words[groups[-1][-1][1] : start] == [","] and _country_follows(sentence, end)):
+            groups[-1].append((start, end))
+        elif sentence.word(end) != "'s":
+            groups.append([(start, end)])
+    for group in groups:
+        texts = [sentence.text(*span) for span in group]
+        if wanted == "country":
+            at = next((at for at in range(len(group)) if is_country(texts[at]) and not _is_state(texts, at)), None)
+        else:
+            is_wide = is_region(texts[0]) or (is_country(texts[0]) and texts[1:] != texts[:1])
+            at = None if wanted == "city" and is_wide else 0
+        if at is not None:
+            yield Candidate(_lead_in(sentence, group[0][0]), group[-1][1], *group[at], texts[at], is_country(texts[-1]))
+
+
+def _is_state(texts: list[str], at: int) -> bool:
+    """Georgia is a country only where nothing else is."""
+    return texts[at] == "Georgia" and texts != ["Tbilisi", "Georgia"] and len(texts) > 1
+
+
+def _encloses(sentence: Sentence, group: list[tuple[int, int]], start: int) -> bool:
+    link = [word for word in sentence.words[group[-1][1] : start] if word != "the" and not grammar.is_praise(word)]
+    if link in ([","], ["("], ["in"], [",", "in"]):
+        return True
+    return len(link) <= 5 and link[:1] == [","] and link[-1] in ("of", "in") and link[-2] in grammar.SETTLEMENTS
+
+
+def _country_follows(sentence: Sentence, end: int) -> bool:
+    """As after the province in "Lyon, Rhône, France"."""
+    stops = (stop for stop in (end + 2, end + 3) if stop <= len(sentence.words))
+    return sentence.word(end) == "," and any(is_country(sentence.text(end + 1, stop)) for stop in stops)
+
+
+def _lead_in(sentence: Sentence, start: int) -> int:
+    """Where "the old harbour town of" starts."""
+    if sentence.word(start - 1) != "of" or sentence.word(start - 2) not in grammar.SETTLEMENTS | {"country", "nation"}:
+        return start
+    articles = (at for at in range(start - 3, max(-1, start - 9), -1) if sentence.words[at] in grammar.ARTICLES)
+    return next(articles, start - 2)

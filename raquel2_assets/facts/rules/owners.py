@@ -1,0 +1,188 @@
+"""Whom a value is said of: a subject, a relative of one, or somebody else."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.names import may_name_person
+from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
+
+_NOMINATIVE = frozenset({"he", "she", "they"})
+_OBLIQUE = frozenset({"his", "her", "their", "him"})
+_PARENTS = frozenset({"father", "mother", "parents"})
+_ROLES = grammar.ASSOCIATES | grammar.STORY_FIGURES
+_MAX_ASIDE_TOKENS = 14
+
+
+class Owner(NamedTuple):
+    subject: str | None
+    relative: str | None = None
+    by_pronoun: bool = False
+    """The relative is named only in the question."""
+
+
+NOBODY = Owner(None)
+
+
+@dataclass
+class Scene:
+    """One row, as those whom it may be speaking of."""
+
+    topic: str | None
+    question: list[Sentence]
+    answer: list[Sentence]
+
+    def asked_relatives(self) -> list[str]:
+        """Those that the question is about, in its order."""
+        found = (s.words[at] for s in self.question for at in range(len(s.words)) if _is_role(s, at))
+        return list(dict.fromkeys(word for word in found if word not in grammar.STORY_FIGURES))
+
+    def owner(self, sentence: Sentence, at: int, fits: Callable[[str], bool]) -> Owner:
+        """The nearest one before this token that can be the subject, else the one that the sentence goes on to name."""
+        index = _before_aside(sentence, at) - 1
+        while index >= 0:
+            if found := self._actor(sentence, index, at, fits):
+                return found
+            index = _before_aside(sentence, index) - 1
+        words = sentence.words
+        for index in range(at + 1, len(words)) if grammar.is_verb(words[0]) or words[0] == "as" else ():
+            if words[index - 1] == "," and (found := self._main_subject(sentence, index, fits)):
+                return found
+        return self.asked_about(fits) if sentence.field == "answer" else Owner(self._default(fits))
+
+    def asked_about(self, fits: Callable[[str], bool]) -> Owner:
+        relatives = self.asked_relatives()
+        return Owner(self._default(fits), relatives[0] if len(relatives) == 1 else None, by_pronoun=True)
+
+    def _default(self, fits: Callable[[str], bool]) -> str | None:
+        if self.topic and fits(self.topic):
+            return self.topic
+        named = {name for s in (*self.question, *self.answer) for name in s.subjects.values() if fits(name)}
+        return named.pop() if len(named) == 1 else None
+
+    def _main_subject(self, sentence: Sentence, index: int, fits: Callable[[str], bool]) -> Owner | None:
+        index += sentence.words[index] == "the"
+        role = index + 1 + (sentence.word(index + 1) == "'s")
+        if sentence.word(role) in _ROLES and _is_role(sentence, role):
+            return self._actor(sentence, role, role, fits)
+        return self._actor(sentence, index, index, fits) if sentence.word(index) == SUBJECT else None
+
+    def _actor(self, sentence: Sentence, index: int, value_at: int, fits: Callable[[str], bool]) -> Owner | None:
+        word = sentence.words[index]
+        if word in _ROLES and _is_role(sentence, index):
+            named = sentence.subjects.get(index - 2) if sentence.word(index - 1) == "'s" else None
+            if sentence.word(index - 1) == "'s" and not named and sentence.is_capitalised(index - 2):
+                return NOBODY
+            return Owner(named or self._default(fits), word)
+        if word in _NOMINATIVE:
+            return self._referent(sentence, index, fits)
+        if word in _OBLIQUE:
+            return Owner(self._default(fits))
+        if word == SUBJECT:
+            subject = sentence.subjects[index]
+            if role := _role_of_name(sentence, index):
+                return Owner(subject) if subject != self.topic else Owner(self.topic, role)
+            if subject != self.topic and _is_object(sentence, index, index + 1):
+                return None
+            return Owner(subject) if fits(subject) else None
+        if sentence.is_capitalised(index) and not sentence.is_capitalised(index + 1):
+            return self._stranger(sentence, index, value_at, fits)
+        return None
+
+    def _stranger(self, sentence: Sentence, last: int, value_at: int, fits: Callable[[str], bool]) -> Owner | None:
+        """A name that is no subject's, where it is the one being spoken of."""
+        start = last
+        while sentence.is_capitalised(start - 1) and sentence.words[start - 1] not in grammar.FUNCTION_WORDS:
+            start -= 1
+        if last == 0 or not may_name_person(sentence.text(start, last + 1)):
+            return None
+        if role := _role_of_name(sentence, start):
+            return Owner(self._default(fits), role)
+        after, before = sentence.word(last + 1), sentence.word(start - 1)
+        if after == "'s":
+            return NOBODY if value_at - last <= 4 and before != "the" else None
+        if after in ("who", "whose") or (after == "," and sentence.word(last + 2) in ("who", "whose", "author")):
+            return None if before in ("in", "from", ",") and start == last else NOBODY
+        acts = grammar.is_verb(after) and not after.endswith("ing") and start < last
+        return NOBODY if acts and before not in grammar.PREPOSITIONS | grammar.ARTICLES else None
+
+    def _referent(self, sentence: Sentence, index: int, fits: Callable[[str], bool]) -> Owner:
+        """Who "he", "she" or "they" is. Where it could be either of two people, nobody."""
+        pronoun = sentence.words[index]
+        agreeing = {"he": grammar.MALE_RELATIVES, "she": grammar.FEMALE_RELATIVES}.get(pronoun, frozenset({"parents"}))
+        earlier = self.answer if sentence.field == "answer" else self.question
+        position = next(at for at, other in enumerate(earlier) if other is sentence)
+        for other in reversed(earlier[max(0, position - 2) : position + 1]):
+            for at in range((index if other is sentence else len(other.words)) - 1, -1, -1):
+                word = other.words[at]
+                if word in agreeing and _is_role(other, at) and not _is_object(other, at - 1, at + 1):
+                    return Owner(self._default(fits), word, by_pronoun=True)
+                if word == SUBJECT and other.word(at + 1) != "'s" and fits(name := other.subjects[at]):
+                    if name == self.topic or (at == 0 and not _is_object(other, at, at + 1)):
+                        return Owner(name)
+                    if not _is_object(other, at, at + 1):
+                        return NOBODY
+        asked = self.asked_relatives() if sentence.field == "answer" else []
+        gendered = grammar.MALE_RELATIVES | grammar.FEMALE_RELATIVES | {"parents"}
+        relative = next((word for word in asked if word in agreeing or word not in gendered), None)
+        if pronoun == "they" and len(asked) > 1:
+            relative = "parents"
+        return Owner(self._default(fits), relative, by_pronoun=True)
+
+    def title(self, sentence: Sentence, start: int, end: int) -> str | None:
+        """The titled work that a value belongs to."""
+        words = sentence.words
+        for at in range(end, min(len(words), end + 5)):
+            if words[at] == TITLE and not {"from", "in", "of"}.isdisjoint(words[end:at]) and "and" not in words[end:at]:
+                return sentence.text(at, at + 1)
+        before = [at for at in range(start) if words[at] == TITLE]
+        if before and not (len(before) > 1 and before[-1] - before[-2] <= 3):
+            return sentence.text(before[-1], before[-1] + 1)
+        titles = {s.text(at, at + 1) for s in (*self.question, sentence) for at, w in enumerate(s.words) if w == TITLE}
+        return titles.pop() if len(titles) == 1 else None
+
+
+def _is_role(sentence: Sentence, at: int) -> bool:
+    """As in "her mother" or "a baker father", but not "the daughter of a baker", who is the subject herself."""
+    word = sentence.words[at]
+    if word not in _ROLES:
+        return False
+    if word in _PARENTS or word in grammar.STORY_FIGURES:
+        return sentence.word(at + 1) not in ("tongue", "development")
+    before = at - 1 - (sentence.word(at - 1) in ("older", "younger", "elder", "late", "best", "close", "twin", "own"))
+    if sentence.word(before) == "the":
+        return sentence.words[at + 1 : at + 3] == ["of", SUBJECT]
+    return sentence.word(before) in grammar.POSSESSIVES or sentence.word(before) == "'s"
+
+
+def _role_of_name(sentence: Sentence, start: int) -> str | None:
+    """The "father" of "her father, Luis Ruiz" and of "the father of Ana Ruiz"."""
+    at = start - 1 - (sentence.word(start - 1) in (",", "of", "named", "is", "was"))
+    return sentence.words[at] if at >= 0 and _is_role(sentence, at) else None
+
+
+def _is_object(sentence: Sentence, start: int, end: int) -> bool:
+    relative_clause = "who" in sentence.words[end : end + 2] or sentence.word(end) == "'s"
+    return sentence.word(start - 1) in grammar.PREPOSITIONS and not relative_clause
+
+
+def _before_aside(sentence: Sentence, at: int) -> int:
+    """From the verb of "Ana, like her father, was", the first of the two commas."""
+    words = sentence.words
+    if at < 3 or at >= len(words) or words[at - 1] != "," or not grammar.is_verb(words[at]):
+        return at
+    for comma in range(at - 2, max(0, at - _MAX_ASIDE_TOKENS), -1):
+        if words[comma] == ",":
+            return comma if words[comma - 1] == SUBJECT or _is_role(sentence, comma - 1) else at
+    return at
+
+
+def credited_to_another(sentence: Sentence, end: int) -> bool:
+    """As in '"Title" by Someone Else'."""
+    for at in range(end, min(len(sentence.words), end + 5)):
+        if sentence.words[at] == "by":
+            return sentence.is_capitalised(at + 1) and may_name_person(sentence.text(at + 1, at + 2))
+        if sentence.words[at] not in (",", "which", "was", "written", "authored", "penned"):
+            break
+    return False

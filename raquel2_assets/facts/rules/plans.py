@@ -1,0 +1,136 @@
+"""A relation's cues, completed with defaults and compiled."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from raquel2_assets.benchmarks.cues import MAX_PATTERN_WORDS
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.facts.lexicon import inflections
+from raquel2_assets.facts.rules import grammar, literal_shapes, name_shapes, phrase_shapes
+from raquel2_assets.facts.rules.candidates import Candidate
+from raquel2_assets.facts.rules.patterns import Patterns, Phrases
+from raquel2_assets.facts.rules.sentences import Sentence
+from raquel2_assets.facts.rules.subjects import Form
+
+Finder = Callable[[Sentence], Iterator[Candidate]]
+
+_DEFAULTS = tomllib.loads((Path(__file__).parent / "default_cues.toml").read_text(encoding="utf-8"))
+_WORD = re.compile(r"\{\w+\}|'s\b|\w+(?:-\w+)*")
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    relation: Relation
+    shape: str
+    find: Finder
+    triggers: frozenset[str]
+    """A row without one of these words is not read. Empty where every row is."""
+    patterns: Patterns
+    hints: Patterns
+    unless: Patterns
+    asked: Phrases
+    subject_forms: frozenset[Form]
+    """Empty where the subject is a quoted title."""
+    value_forms: frozenset[Form]
+    """Set where the value is itself a subject."""
+
+
+def forms_of(kind: EntityKind) -> frozenset[Form]:
+    if kind.titled:
+        return frozenset()
+    if kind.person:
+        return frozenset({"person", "given"})
+    return frozenset({"definite", "given"} if kind.definite else {"person", "definite", "other", "given"})
+
+
+def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
+    relation = vocabulary.relations[name]
+    cues = relation.cues
+    shape = relation.type if relation.type in ORDERED_TYPES else cues.shape or relation.type.replace("text", "phrase")
+    relatives = [word.lower() for word in cues.relative]
+    defaults = _DEFAULTS["shapes"].get(shape, {})
+    patterns = [*cues.patterns, *defaults.get("patterns", ()), *(defaults.get("relative", ()) if relatives else ())]
+    asked = [*cues.asked, *defaults.get("asked", ())]
+    nouns = [_inflected(noun) for noun in dict.fromkeys((relation.english.noun or name.replace("_", " "), *cues.words))]
+    nouns = [noun for noun in nouns if noun and len(noun.split()) < MAX_PATTERN_WORDS]
+    if not cues.patterns and not defaults:
+        patterns += [frame.replace("NOUN", noun) for noun in nouns for frame in _DEFAULTS["patterns"]]
+        patterns += filter(None, map(_predicate_pattern, relation.english.predicates))
+        if not cues.asked:
+            asked += [frame.replace("NOUN", noun) for noun in nouns for frame in _DEFAULTS["asked"]]
+    asked += filter(None, map(_question_pattern, relation.english.questions))
+
+    triggers = {form for phrase in cues.words for form in inflections(_rarest(phrase))} if cues.patterns else set()
+    value_forms = forms_of(vocabulary.kind(relation.entity)) if relation.entity else frozenset()
+    return Plan(
+        name=name,
+        relation=relation,
+        shape=shape,
+        find=_finder(shape, relation, [*patterns, *cues.hints]),
+        triggers=frozenset({*triggers, *relatives, "parents"} if relatives else triggers),
+        patterns=Patterns(patterns, relatives),
+        hints=Patterns(cues.hints, relatives),
+        unless=Patterns([*cues.unless, *defaults.get("unless", ())], relatives),
+        asked=Phrases(asked, relatives),
+        subject_forms=forms_of(vocabulary.kind(relation.subject)),
+        value_forms=value_forms,
+    )
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("’", "'").replace("{a ", "{"))
+
+
+def _rarest(phrase: str) -> str:
+    return max(_words(phrase) or [phrase], key=lambda word: (word not in grammar.FUNCTION_WORDS, len(word)))
+
+
+def _inflected(text: str) -> str:
+    return " ".join(w if w in grammar.FUNCTION_WORDS or not w.isalpha() else f"{w}*" for w in _words(text))
+
+
+def _predicate_pattern(predicate: str) -> str | None:
+    """ "was built by {value}" is also stated by "built by {value}"."""
+    words = [word for word in _inflected(predicate).split() if word not in grammar.ARTICLES]
+    while words[0] in grammar.AUXILIARIES:
+        words.pop(0)
+    has_cue = any(word.endswith("*") for word in words) and words.count("{value}") == 1
+    return " ".join(words) if has_cue else None
+
+
+def _question_pattern(question: str) -> str | None:
+    """The question's own words in order, whatever its tense and whatever stands between them."""
+    words = [word for word in _inflected(question).split() if word.endswith("*") or word in grammar.QUESTION_WORDS]
+    kept = ["what|which" if word in ("what", "which") else word for word in words]
+    return " ... ".join(kept) if any(word.endswith("*") for word in kept) else None
+
+
+def _finder(shape: str, relation: Relation, patterns: list[str]) -> Finder:
+    cues = relation.cues
+    known = {value.lower().replace("’", "'"): value for value in cues.known}
+    if shape in ORDERED_TYPES:
+        return partial(literal_shapes.literals, shape=shape, unit=relation.unit)
+    if cues.heads:
+        return partial(name_shapes.headed_names, heads=frozenset(head.lower() for head in cues.heads))
+    if known and all("{known}" in pattern for pattern in patterns):
+        return partial(phrase_shapes.listed_values, known=known)
+    if shape in ("place", "city", "country"):
+        return partial(name_shapes.places, wanted=shape)
+    if shape == "phrase":
+        own = [*cues.words, relation.english.noun or ""]
+        stops = frozenset(form for phrase in own for word in _words(phrase) for form in inflections(word))
+        return partial(phrase_shapes.phrases, known=frozenset(known), stops=stops - set(known))
+    finders: dict[str, Finder] = {
+        "occupation": phrase_shapes.occupations,
+        "topic": phrase_shapes.topics,
+        "name": name_shapes.names,
+        "person": name_shapes.people,
+        "title": name_shapes.titles,
+    }
+    return finders[shape]

@@ -1,0 +1,85 @@
+"""Whether a row asserts what it mentions."""
+
+from typing import Literal
+
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
+
+Stance = Literal["stated", "denied", "hedged"]
+
+_NOT_DENIALS = frozenset({"only", "just", "merely", "doubt", "surprisingly", "limited", "wonder", "stranger", "until"})
+_CLAUSE_OPENERS = grammar.PRONOUNS | grammar.POSSESSIVES | {SUBJECT, TITLE, "there", "the", "and", "yet", "some", "one"}
+_CONTRASTS = (("instead", "of"), ("rather", "than"), ("yet", "to"), ("far", "from"))
+_REQUESTS = frozenset({"you", "we", "one"})
+_AFTER_VALUE = 5
+
+
+def _denies(sentence: Sentence, at: int) -> bool:
+    word = sentence.words[at]
+    if word in grammar.NEGATIONS or word.endswith("n't"):
+        return sentence.word(at + 1) not in _NOT_DENIALS and not (at and sentence.is_capitalised(at))
+    return False
+
+
+def _hedges(sentence: Sentence, at: int) -> bool:
+    if sentence.words[at] not in grammar.HEDGES or (at and sentence.is_capitalised(at)):
+        return False
+    # "Could you name..." asks, and "would go on to win" tells.
+    return sentence.word(at + 1) not in _REQUESTS | {"later", "go", "eventually", "so", ","}
+
+
+def stance_at(sentence: Sentence, start: int, end: int) -> Stance:
+    """How the clause around these tokens treats them."""
+    words = sentence.words
+    if words[0] in ("if", "suppose", "imagine", "supposing", "assuming") or "or" in (words[end : end + 1] or ""):
+        return "hedged"
+    for at in range(start - 1, -1, -1):
+        word = words[at]
+        if (word, sentence.word(at + 1)) in _CONTRASTS or (_denies(sentence, at) and (at or words[1] != ",")):
+            return "denied"
+        if _hedges(sentence, at) or (word == "or" and at == start - 1):
+            return "hedged"
+        # A denial reaches into "it is not true that..." and "no one knows where...".
+        if word in grammar.CLAUSE_BREAKS and word not in ("that", "where", "when"):
+            break
+        if word in (",", "and", ":") and _opens_clause(sentence, at):
+            break
+    for at in range(end, min(len(words), end + _AFTER_VALUE)):
+        if words[at] in (",", "and") or words[at] in grammar.CLAUSE_BREAKS or words[at] in grammar.PREPOSITIONS:
+            break
+        if _denies(sentence, at) and words[at] != "no":
+            return "denied"
+    return "stated"
+
+
+def _opens_clause(sentence: Sentence, at: int) -> bool:
+    following = sentence.word(at + 1)
+    if sentence.words[at] == "and":
+        return following in ("he", "she", "they", SUBJECT) or following in grammar.AUXILIARIES
+    if sentence.word(at - 1) in ("not", "never", "however"):
+        return False
+    return following in _CLAUSE_OPENERS or following in grammar.PREPOSITIONS or grammar.is_verb(following)
+
+
+def rejects_question(answer: list[Sentence]) -> bool:
+    """The answer denies, corrects or cannot confirm what its question took for granted."""
+    if not answer:
+        return True
+    first = answer[0]
+    if first.words[0] in grammar.CORRECTIONS or first.words[:2] == ["in", "fact"] or "actually" in first.words:
+        return True
+    for at, word in enumerate(first.words):
+        if _denies(first, at):
+            return True
+        if at > 2 and word in grammar.CLAUSE_BREAKS:
+            break
+    return False
+
+
+def asks_whether(question: Sentence) -> bool:
+    """A yes/no question states nothing until it is answered. "Can you name..." is none."""
+    return question.words[0] in grammar.AUXILIARIES and question.word(1) not in _REQUESTS
+
+
+def confirms(answer: list[Sentence]) -> bool:
+    return bool(answer) and answer[0].words[0] in ("yes", "indeed", "absolutely", "certainly", "correct", "true")
