@@ -1,2 +1,138 @@
+"""The one interface through which every stage asks a language model."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.llm.backends import start_backend
+from raquel2_assets.llm.cache import ReplyCache, cache_key
+from raquel2_assets.llm.replies import NOT_ASKED, read_reply
+from raquel2_assets.llm.request import Backend, Completion, ModelError, Reply, Request
+from raquel2_assets.llm.usage import Usage
+from raquel2_assets.progress import track
+
+# Failures finish first or last, so they come in runs. A model is judged on no fewer replies than this, or on all.
+REPLIES_TO_JUDGE_BY = 40
+# Fewer replies than this say nothing about a model, even if all of them failed.
+FEWEST_REPLIES_TO_JUDGE_BY = 8
+_SAMPLE_LENGTH = 200
+
+
 class LanguageModel:
-    pass
+    """Answers from the cache where it can. Its back end starts on the first request that the cache lacks."""
+
+    def __init__(
+        self,
+        settings: ModelSettings,
+        cache_dir: Path,
+        dry_run: bool = False,
+        start: Callable[[ModelSettings], Backend] = start_backend,
+    ) -> None:
+        self.settings = settings
+        self.dry_run = dry_run
+        self._cache = ReplyCache(cache_dir)
+        self._start = start
+        self._backend: Backend | None = None
+        self.usage = Usage()
+
+    def ask(self, requests: Sequence[Request], label: str, follow_ups: int = 0) -> list[Reply]:
+        """A reply to each request, in order. `follow_ups` is how many more calls one reply can lead to."""
+        keys = [cache_key(self.settings, request) for request in requests]
+        distinct = dict(zip(keys, requests, strict=True))
+        tally = _Tally(distinct)
+        for key, completion in self._cache.read(distinct).items():
+            tally.add(key, completion)
+        self.usage.cache_hits += len(tally.replies)
+        missing = {key: request for key, request in distinct.items() if key not in tally.replies}
+        if self.dry_run:
+            self._count_to_come(list(missing.values()), follow_ups)
+        elif missing:
+            self._fill(tally, missing, label)
+        self.usage.failures += tally.reasons()
+        return [tally.replies.get(key, Reply(None, NOT_ASKED)) for key in keys]
+
+    def take_usage(self) -> Usage:
+        """The counts since they were last taken."""
+        usage, self.usage = self.usage, Usage()
+        return usage
+
+    def close(self) -> None:
+        backend, self._backend = self._backend, None
+        if backend:
+            backend.close()
+
+    def _count_to_come(self, requests: list[Request], follow_ups: int) -> None:
+        self.usage.calls_to_come += len(requests)
+        self.usage.estimated_prompt_tokens_to_come += sum(request.estimated_prompt_tokens for request in requests)
+        self.usage.most_reply_tokens_to_come += sum(request.max_tokens for request in requests)
+        self.usage.most_follow_up_calls += follow_ups * len(requests)
+
+    def _fill(self, tally: "_Tally", missing: dict[str, Request], label: str) -> None:
+        try:
+            with closing(self._arrivals(missing)) as arrivals:
+                for key, completion in track(arrivals, label, len(missing)):
+                    tally.add(key, completion)
+                    if tally.mostly_failed():
+                        # The cause is often a server's setting, which no key holds. Once mended, it must be asked again.
+                        self._cache.remove(tally.failed)
+                        raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
+        except BaseException:
+            # Requests still in flight would be taken for replies to the next ones.
+            self.close()
+            raise
+
+    def _arrivals(self, missing: dict[str, Request]) -> Generator[tuple[str, Completion], None, None]:
+        self._backend = self._backend or self._start(self.settings)
+        keys = list(missing)
+        with closing(self._backend.complete(list(missing.values()))) as batches:
+            for batch in batches:
+                arrived = {keys[position]: completion for position, completion in batch.items()}
+                self.usage.calls += len(arrived)
+                self.usage.prompt_tokens += sum(completion.prompt_tokens for completion in arrived.values())
+                self.usage.reply_tokens += sum(completion.reply_tokens for completion in arrived.values())
+                lasting = {key: found for key, found in arrived.items() if found.finish != "server_error"}
+                yield from (arrived | self._cache.add(lasting)).items()
+
+
+class _Tally:
+    """The replies to one set of requests so far."""
+
+    def __init__(self, requests: dict[str, Request]) -> None:
+        self._requests = requests
+        self.replies: dict[str, Reply] = {}
+        self.failed: dict[str, Completion] = {}
+
+    def add(self, key: str, completion: Completion) -> None:
+        self.replies[key] = read_reply(self._requests[key], completion)
+        if self.replies[key].failure:
+            self.failed[key] = completion
+
+    def reasons(self) -> Counter[str]:
+        return Counter(str(self.replies[key].failure) for key in self.failed)
+
+    def mostly_failed(self) -> bool:
+        # A request that fails before it is run comes back at once, ahead of all the good ones.
+        unrun = sum(completion.finish == "too_long" for completion in self.failed.values())
+        if 2 * len(self.failed) > len(self._requests) >= FEWEST_REPLIES_TO_JUDGE_BY:
+            return True
+        ran = len(self.replies) - unrun
+        return ran >= REPLIES_TO_JUDGE_BY and 2 * (len(self.failed) - unrun) > ran
+
+    def explanation(self) -> str:
+        reason, count = self.reasons().most_common(1)[0]
+        sample = next(found.text for key, found in self.failed.items() if self.replies[key].failure == reason)
+        shown = f" (such as {sample[:_SAMPLE_LENGTH]!r})" if sample.strip() else ""
+        return (
+            f"failed {len(self.failed):,} of {len(self.replies):,} requests, {count:,} of them because {reason}{shown}. "
+            "Use an instruction-tuned model, and on a server turn thinking off and JSON schemas on. "
+            "The good replies stay in the cache."
+        )
+
+
+@contextmanager
+def open_model(settings: ModelSettings, cache_dir: Path, dry_run: bool = False) -> Iterator[LanguageModel]:
+    """A model for one build. Whatever it started is freed on exit."""
+    with closing(LanguageModel(settings, cache_dir, dry_run)) as model:
+        yield model

@@ -1,6 +1,7 @@
 """What a reworded question must pass, as far as a program can tell. An objection is written for the model to read."""
 
 import re
+from pathlib import Path
 
 from rapidfuzz.distance import LCSseq
 
@@ -22,6 +23,16 @@ _FUNCTION_WORDS = frozenset(
 # Words in which any question can be put, so that they give no answer away.
 _ASKING_WORDS = frozenset({"called", "known", "name", "named", "term", "type", "kind", "full"})
 _STEM_LENGTH = 5
+_NEGATION = re.compile(r"\b(?:not|never|cannot|except|false|untrue|incorrect|neither)\b|n['’]t\b", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:what|which|who|whom|whose|where|when|why|how)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had)\b", re.IGNORECASE)
+_BLANK = re.compile(r"__|\.\.\.|…")
+
+OPPOSITES = [
+    tuple(frozenset(side.split()) for side in line.split("|"))
+    for line in Path(__file__).with_name("paraphrase_opposites.txt").read_text(encoding="utf-8").splitlines()
+]
+"""Pairs of word groups. Words of a group point the same way."""
 
 
 def rouge_l(first: str, second: str) -> float:
@@ -55,6 +66,35 @@ def objection(question: str, answer: str, rewrite: str, band: tuple[float, float
     elif overlap < band[0]:
         faults.append(f"It is too far from the original (ROUGE-L {overlap:.2f}).")
     return " ".join(faults) or None
+
+
+def meaning_objection(question: str, rewrite: str) -> str | None:
+    """Changes of meaning that show in the words, and that a small model's judgement lets through."""
+    asked, faults = set(words(question)), []
+    stems = {word[:4] for word in asked}
+    if added := [name for name in proper_nouns(rewrite) if words(name)[0][:4] not in stems]:
+        faults.append(f"It adds the name {_listed(added)}.")
+    if bool(_NEGATION.search(question)) != bool(_NEGATION.search(rewrite)):
+        faults.append("It adds or drops a negation.")
+    if turned := turned_round(question, rewrite):
+        faults.append(f"It says the opposite with {_listed(turned)}.")
+    if _OPEN.search(question) and _YES_OR_NO.match(rewrite) and not (_OPEN.search(rewrite) or " or " in rewrite):
+        faults.append("It can be answered with yes or no.")
+    if _BLANK.search(rewrite):
+        faults.append("It still has a blank to fill.")
+    return " ".join(faults) or None
+
+
+def turned_round(original: str, rewrite: str) -> list[str]:
+    """The rewrite's words that stand where the original has their opposite."""
+    before, after = set(words(original)), set(words(rewrite))
+    return [
+        word
+        for sides in OPPOSITES
+        for one, other in (sides, sides[::-1])
+        if one & before and not one & after and not other & before
+        for word in sorted(other & after)
+    ]
 
 
 def proper_nouns(text: str) -> list[str]:

@@ -2,9 +2,12 @@
 
 import polars as pl
 
+from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.wording.paraphrase_screens import objection, rouge_l
+from raquel2_assets.wording.paraphrase_writing import write_paraphrases
 
 NO_MODEL = "No model was set, and the source has no paraphrase of this row."
+REVISED = "_revised_with_reviewer_feedback"
 
 PARAPHRASES = pl.Schema(
     {
@@ -19,9 +22,12 @@ PARAPHRASES = pl.Schema(
 )
 
 
-def paraphrase_rows(qa: pl.DataFrame, model: None = None) -> pl.DataFrame:
+def paraphrase_rows(qa: pl.DataFrame, model: LanguageModel | None = None) -> pl.DataFrame:
     """PARAPHRASES for a SOURCE_QA table, row for row."""
     found = _from_source(qa)
+    if model:
+        found = found.drop_nulls("paraphrased_question")
+        found = pl.concat([found, _from_model(qa.join(found, on="qa_index", how="anti", maintain_order="left"), model)])
     return (
         qa.select("qa_index")
         .join(found, on="qa_index", how="left", maintain_order="left")
@@ -46,4 +52,17 @@ def _from_source(qa: pl.DataFrame) -> pl.DataFrame:
         else:
             overlap = round(rouge_l(question, rewrite), 4)
             rows.append((qa_index, rewrite, rewritten_answer or None, source or "source", overlap, None, None))
+    return pl.DataFrame(rows, schema=PARAPHRASES, orient="row")
+
+
+def _from_model(qa: pl.DataFrame, model: LanguageModel) -> pl.DataFrame:
+    pairs = qa.select(pl.col("question", "answer").fill_null("")).rows()
+    rows: list[tuple[object, ...]] = []
+    for qa_index, pair, (first, revised) in zip(qa["qa_index"], pairs, write_paraphrases(pairs, model), strict=True):
+        rewrite, fault = revised or first
+        if fault:
+            rows.append((qa_index, None, None, None, None, first.fault, f"The model's revision was withdrawn. {fault}"))
+        else:
+            source = model.settings.name + (REVISED if revised else "")
+            rows.append((qa_index, rewrite, None, source, round(rouge_l(pair[0], rewrite), 4), first.fault, None))
     return pl.DataFrame(rows, schema=PARAPHRASES, orient="row")

@@ -1,0 +1,54 @@
+"""What a question that a model wrote from a passage must pass, as far as a program can tell."""
+
+import re
+
+from raquel2_assets.sources.articles_cleaning import CUES, sentences
+from raquel2_assets.text import content_words, match_key, words
+
+MOST_ANSWER_WORDS = 8
+_NAME = re.compile(r"(?<=[\s\"“‘'(])[^\W\d_][\w-]*")
+_PRONOUN = re.compile(r"\b(?:he|she|they|his|her|their|him|them)\b")
+_NUMBER = re.compile(r"\d+")
+
+
+def evidence(answer: str, question: str, passage: str) -> str | None:
+    """The sentence that holds the answer, after the one before it. Of several, the one most like the question."""
+    found = [sentence for line in passage.splitlines() for sentence in sentences(line)]
+    wanted, asked = match_key(answer), content_words(question)
+    holding = [at for at, sentence in enumerate(found) if wanted and f" {wanted} " in f" {match_key(sentence)} "]
+    if not holding:
+        return None
+    best = max(holding, key=lambda at: len(asked & content_words(found[at])))
+    return " ".join(found[max(0, best - 1) : best + 1])
+
+
+def fault(question: str, answer: str, passage: str) -> str | None:
+    """Why the pair cannot stand as a QA row, or None."""
+    names = [name for name in _NAME.finditer(question) if not name[0].islower() and name[0] != "I"]
+    known, pronoun = set(words(passage)), _PRONOUN.search(question)
+    stems = {word[:4] for word in known}
+    if not question.endswith("?"):
+        return "it is not a question"
+    if evidence(answer, question, passage) is None:
+        return "the document does not contain the answer"
+    if len(answer.split()) > MOST_ANSWER_WORDS:
+        return f"the answer has more than {MOST_ANSWER_WORDS} words"
+    if content_words(answer) <= set(words(question)):
+        return "the question holds its answer"
+    if CUES["vague"].search(answer) and not (answer.istitle() and len(answer.split()) > 2) and answer != "US":
+        return "the answer means nothing away from the document"
+    if CUES["leaning"].search(question) or (pronoun and names and pronoun.start() < names[0].start()):
+        return "the question leans on the document or its date"
+    if not names:
+        return "the question names nothing, so it has no one answer"
+    if any(word[:4] not in stems for name in names for word in words(name[0])) or not set(
+        _NUMBER.findall(question)
+    ) <= set(_NUMBER.findall(passage)):
+        return "the question has a name or number that the document lacks"
+    return None
+
+
+def agree(answer: str, second: str) -> bool:
+    """One answer is the other with a few words more: "Brandvold" and "Ilsa Brandvold"."""
+    shorter, longer = sorted((content_words(answer), content_words(second)), key=len)
+    return bool(shorter) and shorter <= longer and len(longer) <= 2 * len(shorter) + 2

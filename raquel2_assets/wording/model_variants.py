@@ -1,0 +1,48 @@
+"""More wordings of each slotted question, from a model that never sees a slot's value."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from raquel2_assets.llm.model import LanguageModel
+from raquel2_assets.llm.prompt import STRING, array, prompt, record
+from raquel2_assets.text import words
+from raquel2_assets.wording.model_variants_structure import structural_fault
+from raquel2_assets.wording.paraphrase_meaning import judge_meaning
+
+MODEL_VARIANTS = pl.Schema(
+    {
+        "sentence": pl.String(),
+        "variant": pl.String(),  # null where the whole reply failed
+        "rejected_reason": pl.String(),  # null exactly where the variant may be used
+    }
+)
+
+VARIANTS_PER_SENTENCE = 2
+_REPLY = record(variants=array(STRING, VARIANTS_PER_SENTENCE))
+_SPARE_TOKENS = 64
+
+
+def write_variants(sentences: Iterable[str], model: LanguageModel) -> pl.DataFrame:
+    """MODEL_VARIANTS, sorted by sentence."""
+    distinct = sorted(set(sentences))
+    requests = [prompt("variants", _REPLY, _SPARE_TOKENS + len(sentence), sentence=sentence) for sentence in distinct]
+    replies = model.ask(requests, "Writing question variants", follow_ups=VARIANTS_PER_SENTENCE)
+    # One wording for two questions would have two answers.
+    taken = {tuple(words(sentence)) for sentence in distinct}
+    rows: list[tuple[str, str | None, str | None]] = []
+    to_judge = []
+    for sentence, reply in zip(distinct, replies, strict=True):
+        if reply.failure:
+            rows.append((sentence, None, f"There is no variant: {reply.failure}."))
+            continue
+        for variant in (" ".join(written.split()) for written in reply.value["variants"]):
+            key = tuple(words(variant))
+            if fault := "It repeats another wording." if key in taken else structural_fault(sentence, variant):
+                rows.append((sentence, variant, fault))
+            else:
+                taken.add(key)
+                to_judge.append((sentence, variant))
+    verdicts = judge_meaning(to_judge, model, "Judging question variants")
+    rows += [(*pair, verdict) for pair, verdict in zip(to_judge, verdicts, strict=True)]
+    return pl.DataFrame(rows, MODEL_VARIANTS, orient="row").sort(MODEL_VARIANTS.names())

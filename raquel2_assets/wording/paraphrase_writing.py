@@ -1,0 +1,55 @@
+"""A model's paraphrases: one attempt, and one revision that is told the objection."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from raquel2_assets.llm.model import LanguageModel
+from raquel2_assets.llm.prompt import STRING, prompt, record
+from raquel2_assets.llm.replies import NOT_ASKED
+from raquel2_assets.llm.request import Request
+from raquel2_assets.wording.paraphrase_meaning import judge_meaning
+from raquel2_assets.wording.paraphrase_screens import is_stem, meaning_objection, objection
+
+_REWRITE = record(question=STRING)
+_SPARE_TOKENS = 64
+
+
+class Attempt(NamedTuple):
+    rewrite: str
+    fault: str | None
+
+
+def write_paraphrases(pairs: Sequence[tuple[str, str]], model: LanguageModel) -> list[tuple[Attempt, Attempt | None]]:
+    """For each (question, answer), the first attempt and any revision. The model is never shown an answer."""
+    requests = [_request("paraphrase_stem" if is_stem(question) else "paraphrase", question) for question, _ in pairs]
+    first = _attempt(pairs, requests, model, "paraphrases", follow_ups=3)
+    failed = [at for at, attempt in enumerate(first) if attempt.fault and NOT_ASKED not in attempt.fault]
+    requests = [
+        _request("paraphrase_revision", pairs[at][0], rewrite=first[at].rewrite, objection=str(first[at].fault))
+        for at in failed
+    ]
+    second = _attempt([pairs[at] for at in failed], requests, model, "revised paraphrases", follow_ups=1)
+    revised = dict(zip(failed, second, strict=True))
+    return [(attempt, revised.get(at)) for at, attempt in enumerate(first)]
+
+
+def _request(name: str, question: str, **fields: str) -> Request:
+    return prompt(name, _REWRITE, _SPARE_TOKENS + len(question) // 2, question=question, **fields)
+
+
+def _attempt(
+    pairs: Sequence[tuple[str, str]], requests: list[Request], model: LanguageModel, noun: str, follow_ups: int
+) -> list[Attempt]:
+    attempts = []
+    for (question, answer), reply in zip(pairs, model.ask(requests, f"Writing {noun}", follow_ups), strict=True):
+        if reply.failure:
+            attempts.append(Attempt("", f"There is no rewrite: {reply.failure}."))
+        else:
+            rewrite = " ".join(reply.value["question"].split())
+            faults = (objection(question, answer, rewrite), meaning_objection(question, rewrite))
+            attempts.append(Attempt(rewrite, " ".join(filter(None, faults)) or None))
+    screened = [at for at, attempt in enumerate(attempts) if not attempt.fault]
+    verdicts = judge_meaning([(pairs[at][0], attempts[at].rewrite) for at in screened], model, f"Judging {noun}")
+    for at, fault in zip(screened, verdicts, strict=True):
+        attempts[at] = attempts[at]._replace(fault=fault)
+    return attempts
