@@ -6,10 +6,16 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.errors import UserError
+from raquel2_assets.sources.messages import row_label
+from raquel2_assets.sources.tables import cleaned
 
 _ASKERS = ("user", "human")
-_ANSWERERS = ("assistant", "gpt", "model", "bot")
+_ANSWERERS = ("assistant", "gpt", "model", "bot", "ai")
 _NEITHER = ("system", "developer", "tool", "function")
+
+
+class _UnknownRole(Exception):
+    pass
 
 
 def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataFrame, list[str]]:
@@ -19,9 +25,14 @@ def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataF
     for position, cell in enumerate(table[column].to_list()):
         try:
             turns = [_turn(message) for message in _messages(cell)]
+        except _UnknownRole as role:
+            raise UserError(
+                f"{row_label(where, position, None)}: a message has the role {str(role)[:40]!r}. "
+                "Write 'user', 'assistant' or 'system'."
+            ) from None
         except (ValueError, TypeError, AttributeError, RecursionError):
             raise UserError(
-                f"{where}, row {position} (counting from 0): '{column}' is not a conversation. "
+                f"{row_label(where, position, None)}: '{column}' is not a conversation. "
                 'Give a list of {"role": "user" or "assistant", "content": "..."}.'
             ) from None
         spoken = [(role in _ASKERS, text) for role, text in turns if role not in _NEITHER and text]
@@ -31,7 +42,7 @@ def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataF
     note = f"{table.height:,} conversations in '{column}' give {found.height:,} QA rows, one for each user turn."
     if passed_over:
         note += f" Passed over: {passed_over:,} system, tool or empty messages."
-    return table[found["row"]].with_columns(found.drop("row")).drop(column), [note]
+    return table[found["row"]].with_columns(found.select(cleaned(pl.col(pl.String)))).drop(column), [note]
 
 
 def _messages(cell: str | list[str] | None) -> list[Any]:
@@ -43,7 +54,7 @@ def _turn(given: dict[str, Any]) -> tuple[str, str]:
     message = {key.strip().lower(): value for key, value in given.items() if value is not None}
     role = message.get("role", message.get("from")).strip().lower()  # type: ignore[union-attr]
     if role not in (*_ASKERS, *_ANSWERERS, *_NEITHER):
-        raise ValueError(role)
+        raise _UnknownRole(role)
     content = message.get("content", message.get("value", ""))
     if isinstance(content, list):
         content = " ".join(part if isinstance(part, str) else part.get("text") or "" for part in content)

@@ -1,6 +1,8 @@
 """A multiple-choice row becomes its question and its correct choice."""
 
+import json
 import re
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -8,46 +10,67 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.sources import names
 from raquel2_assets.sources.messages import row_label
 
-_OPTION_COLUMN = re.compile(r"((?:option|choice|answer|(?:options|choices)(?=\.))?[_.]?)(?:a|1)")
+_FIRST_OPTION = re.compile(r"((?:(?:option|choice|answer)s?[_.]?)?)(a|1)")
 _LETTER = re.compile(r"\(?([A-Za-z])[.)]?")
+_MAX_OPTION_COLUMNS = 9
 
 
-def choices_of(table: pl.DataFrame) -> pl.Series | None:
-    """Each row's choices: a column of lists, or columns such as A, B, C or option_1, option_2."""
+@dataclass(frozen=True)
+class Choices:
+    rows: list[list[str | None]]
+    first_number: int = 0
+    """The number by which an answer names the first choice."""
+
+    def fit(self, answers: pl.Series) -> bool:
+        """Whether most answers are choices: a column named `options` can also be about something else."""
+        offered = [(answer, row) for answer, row in zip(answers, self.rows, strict=True) if answer and any(row)]
+        return sum(answer in row or self._position(answer) is not None for answer, row in offered) > len(offered) / 2
+
+    def correct(self, questions: pl.Series, answers: pl.Series, where: object) -> pl.Series:
+        """An answer is a letter, a number or the choice itself."""
+        rows = list(zip(answers, self.rows, strict=True))
+        # Decided for the whole table: among the choices 1, 2, 3 and 4, the answer "2" could be either.
+        if all(answer in options for answer, options in rows if answer and any(options)):
+            return answers
+        correct = []
+        for row, (answer, options) in enumerate(rows):
+            if answer and any(options):
+                position = self._position(answer)
+                if position is not None and 0 <= position < len(options):
+                    answer = options[position]
+                elif answer not in options:
+                    raise UserError(
+                        f"{row_label(where, row, questions[row])}: the answer {answer[:60]!r} is none of its "
+                        f"{len(options)} choices. Give a letter, a number from {self.first_number} or the choice "
+                        "itself, and the choices as a JSON list or in columns A, B, C."
+                    )
+            correct.append(answer or None)
+        return pl.Series(correct, dtype=pl.String)
+
+    def _position(self, answer: str) -> int | None:
+        if letter := _LETTER.fullmatch(answer):
+            return ord(letter[1].upper()) - ord("A")
+        return int(answer) - self.first_number if answer.isdecimal() and len(answer) < 3 else None
+
+
+def choices_of(table: pl.DataFrame) -> Choices | None:
+    """From a column of lists, or from columns such as A, B, C or option_1, option_2."""
     for name in names.CHOICES:
-        if table.schema.get(name) == pl.List:
-            return table[name]
-    for column in table.columns:
-        if found := _OPTION_COLUMN.fullmatch(column):
-            series = [found[1] + chr(ord(column[-1]) + n) for n in range(9)]
-            columns = series[: next((n for n, name in enumerate(series) if table.schema.get(name) != pl.String), 9)]
-            if len(columns) > 1:
-                return table.select(pl.concat_list(columns)).to_series()
+        if name in table.columns:
+            return Choices([_listed(cell) for cell in table[name].to_list()])
+    for first in filter(None, map(_FIRST_OPTION.fullmatch, table.columns)):
+        series = [first[1] + chr(ord(first[2]) + step) for step in range(_MAX_OPTION_COLUMNS)]
+        columns = [name for name in series if table.schema.get(name) == pl.String]
+        if len(columns) > 1 and columns == series[: len(columns)]:
+            return Choices([list(row) for row in table.select(columns).iter_rows()], int(first[2] == "1"))
     return None
 
 
-def correct_choices(questions: pl.Series, answers: pl.Series, choices: pl.Series, where: object) -> pl.Series:
-    """An answer is a position from 0, as on the hub, or a letter, or the choice itself."""
-    rows = list(zip(answers, choices.to_list(), strict=True))
-    # Decided for the whole table: among the choices 1, 2, 3 and 4, the answer "2" could be either.
-    if all(answer in options for answer, options in rows if answer and options):
-        return answers
-    correct = []
-    for row, (answer, options) in enumerate(rows):
-        if answer and options and any(options):
-            position = _position(answer)
-            if position is not None and position < len(options):
-                answer = options[position]
-            elif answer not in options:
-                raise UserError(
-                    f"{row_label(where, row, questions[row])}: the answer {answer[:60]!r} is none of its "
-                    f"{len(options)} choices. Give a letter, a position from 0, or the choice itself."
-                )
-        correct.append(answer or None)
-    return pl.Series(correct, dtype=pl.String)
-
-
-def _position(answer: str) -> int | None:
-    if letter := _LETTER.fullmatch(answer):
-        return ord(letter[1].upper()) - ord("A")
-    return int(answer) if answer.isdecimal() and len(answer) < 4 else None
+def _listed(cell: str | list[str | None] | None) -> list[str | None]:
+    if not isinstance(cell, str):
+        return cell or []
+    try:  # a CSV cell holds the whole list
+        found = json.loads(cell, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        return [cell]
+    return [str(item).strip() for item in found] if isinstance(found, list) else [cell]

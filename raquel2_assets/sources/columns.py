@@ -8,7 +8,7 @@ from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
 from raquel2_assets.sources.chat import exchanges
-from raquel2_assets.sources.choices import choices_of, correct_choices
+from raquel2_assets.sources.choices import choices_of
 
 
 def find_column(table: pl.DataFrame, candidates: Sequence[str]) -> str | None:
@@ -27,17 +27,17 @@ def named_column(table: pl.DataFrame, name: str, where: object) -> str:
 
 def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
     """The QA columns, the table's own columns row for row beside them, and notes on the reading."""
-    notes = []
-    chat = None if source.question_column or "question" in table.columns else find_column(table, names.CHAT)
-    if chat:
-        table, notes = exchanges(table, chat, where)
-    question = _required(table, source.question_column, names.QUESTION, "question", where)
+    table, notes = _without_conversations(table, source, where)
     choices = choices_of(table)
-    answer = _required(table, source.answer_column, names.ANSWER if choices is None else names.KEY, "answer", where)
+    keys = names.KEY if choices and find_column(table, names.KEY) else names.ANSWER
+    question = _required(table, source.question_column, names.QUESTION, "question", where)
+    answer = _required(table, source.answer_column, keys, "answer", where)
     if question == answer:
         raise UserError(f"{where}: '{question}' is both the question and the answer column. Name two columns.")
     if (question, answer) != ("question", "answer"):
         notes.append(f"Questions are read from the column '{question}', answers from '{answer}'.")
+    if table.schema[answer] == pl.List:
+        notes.append(f"Where '{answer}' holds a list, the answer is all of its items.")
     questions = _as_text(table, question)
     if question == "instruction" and not source.question_column and "input" in table.columns:
         questions = pl.concat_str(questions, _as_text(table, "input"), separator=" ", ignore_nulls=True)
@@ -46,29 +46,50 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         question=questions,
         answer=_as_text(table, answer),
         subject=_as_text(table, subject),
-        multiple_choice=pl.lit(False) if choices is None else choices.list.drop_nulls().list.len().fill_null(0) > 1,
         paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])),
         paraphrased_answer=_as_text(table, find_column(table, ["paraphrased_answer"])),
+        multiple_choice=False,
     )
-    if choices is not None:
-        qa = qa.with_columns(answer=correct_choices(qa["question"], qa["answer"], choices, where))
+    if choices and answer != "a" and choices.fit(qa["answer"]):
+        qa = qa.with_columns(
+            answer=choices.correct(qa["question"], qa["answer"], where),
+            multiple_choice=pl.Series([any(row) for row in choices.rows]),
+        )
         notes.append("A multiple-choice row is read as its question and its correct choice.")
-    for role, column in (("question", question), ("answer", answer)):
-        if qa[role].is_null().all():
-            raise UserError(f"{where}: the column '{column}' is empty. Name another with --{role}-column.")
     return qa, table, notes
 
 
+def _without_conversations(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.DataFrame, list[str]]:
+    if source.question_column or "question" in table.columns:
+        return table, []
+    # Some trainers keep a conversation's last reply apart from the turns before it.
+    if all(_holds_objects(table, half) for half in ("prompt", "completion")):
+        table = table.with_columns(messages=pl.concat_list("prompt", "completion"))
+    column = find_column(table, names.CHAT)
+    is_chat = column and (table.schema[column] == pl.List or table[column].str.starts_with("[").any())
+    return exchanges(table, column, where) if column and is_chat else (table, [])
+
+
+def _holds_objects(table: pl.DataFrame, column: str) -> bool:
+    return table.schema.get(column) == pl.List and bool(table[column].list.first().str.starts_with('{"').any())
+
+
 def _required(table: pl.DataFrame, given: str | None, usual: Sequence[str], role: str, where: object) -> str:
-    if column := named_column(table, given, where) if given else find_column(table, usual):
-        return column
-    found = ", ".join(column[:40] for column in table.columns[:20])
-    raise UserError(f"{where} has no {role} column. Name it with --{role}-column; the columns are: {found}.")
+    column = named_column(table, given, where) if given else find_column(table, usual)
+    if column is None:
+        found = ", ".join(name[:40] for name in table.columns[:20])
+        raise UserError(f"{where} has no {role} column. Name it with --{role}-column; the columns are: {found}.")
+    if _holds_objects(table, column):
+        raise UserError(f"{where}: '{column}' holds lists of objects, not text. Give each row's {role} as a string.")
+    if table.select(_as_text(table, column).is_null().all()).item():
+        raise UserError(f"{where}: the column '{column}' is empty. Name another with --{role}-column.")
+    return column
 
 
 def _as_text(table: pl.DataFrame, column: str | None) -> pl.Expr:
     if not column:
         return pl.lit(None, pl.String)
+    cells = pl.col(column)
     if table.schema[column] == pl.List:
-        return pl.col(column).list.unique(maintain_order=True).list.join(", ").replace("", None)
-    return pl.col(column)
+        return cells.list.unique(maintain_order=True).list.join(", ").replace("", None)
+    return cells

@@ -11,12 +11,21 @@ from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
 from raquel2_assets.sources.columns import named_column
-from raquel2_assets.sources.forget import SPLITS, naming
 from raquel2_assets.sources.formats.delimited import has_header
 from raquel2_assets.sources.formats.encoding import read_text
 from raquel2_assets.sources.layouts import muse_news
-from raquel2_assets.sources.layouts.part import LocalPart, Parts, entries, fingerprint, identities, tables_in
-from raquel2_assets.sources.tables import unreadable
+from raquel2_assets.sources.layouts.part import (
+    LocalPart,
+    Parts,
+    entries,
+    fingerprint,
+    identities,
+    local_parts,
+    tables_in,
+)
+from raquel2_assets.sources.names import SPLITS
+from raquel2_assets.sources.naming import naming
+from raquel2_assets.sources.tables import cleaned, unreadable
 
 DOCUMENTS = pl.Schema(
     {
@@ -33,7 +42,7 @@ _NAMES_SHOWN = 5
 @dataclass(frozen=True)
 class Documents:
     table: pl.DataFrame
-    """DOCUMENTS, in the order of the source. Empty and repeated documents are among them."""
+    """DOCUMENTS, in the order of the source. Empty files and repeated documents are among them."""
     hashes: dict[str, str]
     notes: list[str]
 
@@ -54,6 +63,7 @@ def reads_documents(source: Source, has_model: bool) -> bool:
 
 def load_documents(source: Source) -> Documents:
     parts = _locate(source)
+    hashes = identities(parts)
     if source.layout == "muse-news":
         table, notes = _articles(parts)
     else:
@@ -68,7 +78,7 @@ def load_documents(source: Source) -> Documents:
             )
     counts = table["split"].value_counts().sort("split").iter_rows()
     notes.append(f"Documents read: {', '.join(f'{count:,} {split}' for split, count in counts)}.")
-    return Documents(table, identities(parts), notes)
+    return Documents(table, hashes, notes)
 
 
 def documents_fingerprint(source: Source) -> str:
@@ -113,7 +123,7 @@ def _locate(source: Source) -> Parts:
         limits.check_bytes(sum(file.stat().st_size for file in files), folder)
     except OSError as error:
         raise unreadable(Path(error.filename), error) from None
-    return {"all": [LocalPart(file.relative_to(folder).as_posix(), file) for file in files]}
+    return {"all": local_parts(folder, files)}
 
 
 def _articles(parts: Parts) -> tuple[pl.DataFrame, list[str]]:
@@ -129,12 +139,12 @@ def _articles(parts: Parts) -> tuple[pl.DataFrame, list[str]]:
 def _files(parts: Parts) -> tuple[pl.DataFrame, list[str]]:
     files = [part for part in parts["all"] if isinstance(part, LocalPart)]
     rows = [(file.name, _label(file.name), _text(file.path)) for file in files]
-    return pl.DataFrame(rows, DOCUMENTS, orient="row"), []
+    return pl.DataFrame(rows, DOCUMENTS, orient="row").with_columns(cleaned(pl.col("text"))), []
 
 
 def _text(path: Path) -> str:
     try:
-        return read_text(path).replace("\r\n", "\n").replace("\r", "\n").strip()
+        return read_text(path)
     except OSError as error:
         raise unreadable(path, error) from None
 
@@ -152,8 +162,9 @@ def _divided(table: pl.DataFrame, source: Source, where: object, notes: list[str
         return table.drop_nulls("split")
     forget = pl.repeat(False, table.height, eager=True)
     for subject in source.forget_subjects:
-        named = naming(table.select("text"), subject, where, "document")
+        named, doubts = naming(table.select("text"), subject, where, "document")
         notes.append(f"Forget '{subject}': named in {_some(table['document_id'].filter(named).to_list())}.")
+        notes += doubts
         forget |= named
     return table.with_columns(split=pl.when(forget).then(pl.lit("forget")).otherwise(pl.lit("retain")))
 

@@ -104,11 +104,8 @@ def _pattern(section: str, cue: str) -> str:
 
 def _plain(column: str) -> pl.Expr:
     lower = pl.col(column).fill_null("").str.normalize("NFKC").str.to_lowercase()
-    return (
-        lower.str.replace_many(["’", "‘", "“", "”"], ["'", "'", '"', '"'])
-        .str.replace_all(r"\s{2,}|[^\S ]", " ")
-        .str.strip_chars()
-    )
+    straight = lower.str.replace_many(["’", "‘", "“", "”"], ["'", "'", '"', '"'])
+    return straight.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
 
 
 def _key(text: pl.Expr) -> pl.Expr:

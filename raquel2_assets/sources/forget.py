@@ -1,7 +1,6 @@
 """Which rows are to be forgotten."""
 
 import csv
-import re
 
 import polars as pl
 
@@ -10,9 +9,8 @@ from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
 from raquel2_assets.sources.columns import find_column, named_column
 from raquel2_assets.sources.messages import listed_rows, row_label
-from raquel2_assets.text import fold, match_key
-
-SPLITS = ("forget", "retain")
+from raquel2_assets.sources.naming import naming
+from raquel2_assets.text import fold
 
 Selection = tuple[pl.Series, list[str]]
 """True for each forget row, and notes that say what matched."""
@@ -72,46 +70,17 @@ def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
         matched = cells.list.eval(pl.element().is_in(spellings[fold(value)])).list.any().fill_null(False)
         notes.append(f"Forget {column}={value}: {listed_rows(matched)}.")
         rows |= matched
+    others = cells.filter(~rows).explode().drop_nulls().unique().sort()
+    if column in (*names.SPLIT, "hub_split") and others.len() > 1:
+        notes.append(f"All other rows are retained, with {column} = {', '.join(others.head(10))}.")
     if table[column].has_nulls():
         notes.append(f"'{column}' is blank, and so matches nothing, in {listed_rows(table[column].is_null())}.")
     return rows, notes
 
 
 def _named(qa: pl.DataFrame, subject: str, where: object) -> Selection:
-    rows = naming(qa.select("question", "answer", "subject"), subject, where, "row")
-    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}."]
-
-
-def naming(texts: pl.DataFrame, subject: str, where: object, unit: str) -> pl.Series:
-    """True where any column has the name in whole words, whatever its case, accents and punctuation."""
-    key = match_key(subject)
-    if not key:
-        raise UserError(f"--forget-subject '{subject}' holds no name. Give the name as {where} writes it.")
-    # Scripts without spaces have no word boundaries to respect.
-    edge = "" if re.search("[\u0e00-\u0eff\u3040-\u9fff]", key) else r"\b"
-    pattern = edge + r"\W+".join(map(re.escape, key.split())) + edge
-    found = texts.select(_folded(column).str.contains(pattern).fill_null(False) for column in texts)
-    rows = found.select(pl.any_horizontal(pl.all())).to_series()
-    if not rows.any():
-        hint = _nearest_name(texts, subject)
-        raise UserError(f"{where}: no {unit} names '{subject}', so it gives an empty forget set. {hint}")
-    return rows
-
-
-def _nearest_name(texts: pl.DataFrame, subject: str) -> str:
-    capitalised = r"\p{Lu}[\w-]*" + r" \p{Lu}[\w-]*" * min(len(subject.split()) - 1, 5)
-    seen = pl.concat([column.str.extract_all(capitalised).explode() for column in texts])
-    hint = suggestion(subject, seen.drop_nulls().unique(maintain_order=True).head(20_000))
-    return hint if hint.startswith("Did") else "Check its spelling."
-
-
-def _folded(texts: pl.Series) -> pl.Series:
-    accented = texts.filter(texts.str.len_bytes() != texts.str.len_chars()).unique().to_list()
-    return (
-        texts.replace(accented, [fold(text) for text in accented]).str.to_lowercase()
-        if accented
-        else texts.str.to_lowercase()
-    )
+    rows, doubts = naming(qa.select("question", "answer", "subject"), subject, where, "row")
+    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}.", *doubts]
 
 
 def _marked(qa: pl.DataFrame, table: pl.DataFrame, where: object) -> Selection:

@@ -15,9 +15,9 @@ import polars as pl
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.hashing import content_id
 from raquel2_assets.sources import limits
-from raquel2_assets.sources.forget import SPLITS
 from raquel2_assets.sources.formats.parquet import read_arrow
 from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.names import SPLITS
 from raquel2_assets.sources.tables import read_table, tidy
 
 TIMEOUT_SECONDS = 5.0
@@ -109,7 +109,7 @@ def _fetch(repository: str, commit: str, files: Files) -> list[tuple[str, Path]]
             size = 0
             for name in missing:
                 about = api.hf_hub_download(repository, name, revision=commit, repo_type="dataset", dry_run=True)
-                size += about.file_size
+                size += about.file_size or 0
                 limits.check_bytes(size, repository)
             for name in missing:
                 paths[name] = Path(api.hf_hub_download(repository, name, revision=commit, repo_type="dataset"))

@@ -10,7 +10,7 @@ def row_label(where: object, position: int, question: str | None) -> str:
     return f"{where}, row {position} (counting from 0{f': {question[:60]!r}' if question else ''})"
 
 
-def listed_rows(rows: pl.Series) -> str:
+def listed_rows(rows: pl.Series, unit: str = "row") -> str:
     """How many rows are marked, and which: "5 rows (0-3, 17)"."""
     runs = rows.rle().struct.unnest().with_columns(end=pl.col("len").cum_sum()).filter("value")
     spans = [
@@ -18,4 +18,4 @@ def listed_rows(rows: pl.Series) -> str:
         for length, end in runs.select("len", "end").head(_SPANS_SHOWN).iter_rows()
     ]
     count, more = int(rows.sum()), ", ..." if runs.height > _SPANS_SHOWN else ""
-    return f"{count:,} row{'s' * (count != 1)}" + (f" ({', '.join(spans)}{more})" if count else "")
+    return f"{count:,} {unit}{'s' * (count != 1)}" + (f" ({', '.join(spans)}{more})" if count else "")

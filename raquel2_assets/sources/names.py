@@ -3,17 +3,19 @@
 import re
 import unicodedata
 
+SPLITS = ("forget", "retain")
+
 # In order of preference, as `column_key` spells them.
 QUESTION = ("question", "questions", "question_text", "q", "prompt", "query", "instruction", "problem", "input")
 ANSWER = (
     *("answer", "answers", "answer_text", "a", "response", "completion", "output"),
     *("correct_answer", "reply", "target", "solution", "answers.text"),
 )
-KEY = (*(name for name in ANSWER if name != "a"), "answerkey", "answer_key", "correct", "label")
+KEY = (*(name for name in ANSWER if name != "a"), "answer_key", "correct", "label")
 """The answer column of a multiple-choice table, where "A" is the first choice."""
 SPLIT = ("split", "set", "subset", "partition", "forget", "is_forget", "to_forget", "unlearn")
 CHAT = ("messages", "conversations", "conversation", "chat", "dialogue")
-CHOICES = ("choices", "options", "choices.text")
+CHOICES = ("choices", "options")
 FACTS = ("subject", "relation", "value", "qa_indices")
 USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS))
 
@@ -23,5 +25,6 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 def column_key(name: str) -> str:
     """One spelling for a header, whatever its case and spacing: "QA Indices" gives "qa_indices"."""
+    # Polars would read a name such as "*" or "^a$" as a pattern.
     plain = unicodedata.normalize("NFKC", name).translate(_INVISIBLE).casefold()
-    return _GAPS.sub("_", plain.strip().rstrip(":*").strip())
+    return _GAPS.sub("_", plain.strip().rstrip(":*").lstrip("^*").strip())

@@ -19,9 +19,11 @@ SUFFIXES = (".csv", ".tsv", ".txt", *_JSON_SUFFIXES, ".parquet", ".xlsx", ".xlsm
 """By which a table is found in a folder. A file that is named outright is judged by its content."""
 
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
+_CODE_FENCE = re.compile(r"\s*```\w*(.*)```\s*", re.DOTALL)
+# A terminal's colour codes, NUL, soft hyphens, zero-width spaces and byte-order marks.
+_UNSEEN = r"\x1b\[[0-9;]*m|[\x00\u00ad\u200b\u2060\ufeff]"
 _UNREAD_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as XLSX or CSV",
-    b"\x1f\x8b": "compressed. Unpack it first",
     b"%PDF": "a PDF. Give a table of questions and answers",
     b"version https://git-lfs": "a Git LFS pointer, not the data. Run `git lfs pull` in its folder",
 }
@@ -30,7 +32,7 @@ _UNREAD_FORMATS = {
 def read_table(path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
     """Read CSV, TSV, JSON, JSON Lines, Parquet or XLSX.
 
-    Every column is String or List(String), and is named as `names.column_key` spells it. Cells are trimmed, a blank
+    Every column is String or List(String), and is named as `names.column_key` spells it. Cells are cleaned, a blank
     one is null, and empty rows are left out. `header` names the columns of a CSV file that has no header.
     """
     try:
@@ -61,9 +63,17 @@ def _read(path: Path, header: Sequence[str] | None) -> pl.DataFrame:
     if start.startswith(b"PK\x03\x04"):
         return read_workbook(path)
     text = read_text(path)
+    if fenced := _CODE_FENCE.fullmatch(text):
+        text = fenced[1]
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
         return read_json(text, path)
     return read_delimited(text, path, header)
+
+
+def cleaned(text: pl.Expr) -> pl.Expr:
+    """The same text to a reader, in one spelling for a program."""
+    spaced = text.str.replace_all(_UNSEEN, "").str.replace_all("[\u00a0\u202f]", " ").str.replace_all(r"\r\n?", "\n")
+    return spaced.str.normalize("NFC").str.strip_chars()
 
 
 def tidy(table: pl.DataFrame, where: object) -> pl.DataFrame:
@@ -71,9 +81,7 @@ def tidy(table: pl.DataFrame, where: object) -> pl.DataFrame:
     if table.is_empty():
         raise UserError(f"{where} has no rows. It needs column names and at least one row of data.")
     lists = pl.col(pl.List(pl.String))
-    table = table.with_columns(
-        pl.col(pl.String).str.strip_chars().replace("", None), lists.list.eval(pl.element().str.strip_chars())
-    )
+    table = table.with_columns(cleaned(pl.col(pl.String)).replace("", None), lists.list.eval(cleaned(pl.element())))
     lengths = table.with_columns(lists.list.join(" ")).select(pl.sum_horizontal(pl.all().str.len_chars())).to_series()
     table, lengths = table.filter(lengths > 0), lengths.filter(lengths > 0)
     if too_long := (lengths > limits.MAX_ROW_CHARACTERS).arg_true().head(1).to_list():

@@ -60,7 +60,8 @@ def _fit(sample: str, separator: str) -> tuple[int, int]:
 
 def _physical_lines(text: str, path: Path) -> Iterator[str]:
     # Unlike str.splitlines, this leaves form feeds and Unicode separators inside their cell.
-    for number, line in enumerate(io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None), 1):
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline=None)
+    for number, line in enumerate(iter(lambda: file.readline(limits.MAX_ROW_CHARACTERS + 1), ""), 1):
         if len(line) > limits.MAX_ROW_CHARACTERS:
             raise limits.row_too_long(f"{path}, line {number}")
         yield line

@@ -1,18 +1,24 @@
 """Bytes become text."""
 
+import gzip
+import io
+import zlib
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from raquel2_assets.errors import UserError
+from raquel2_assets.sources import limits
 
 # On mostly English text, many code pages fit equally well. These are what Windows and Excel write for it.
 _LIKELY = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NUL_RARITY = 20
+"""UTF-16 has a NUL in most characters of English, where a database's export has a stray one."""
 
 
 def read_text(path: Path) -> str:
-    raw = path.read_bytes()
-    if b"\0" not in raw:
+    raw = _unpacked(path)
+    if raw.count(b"\0") * _NUL_RARITY <= len(raw):
         try:
             return raw.decode("utf-8-sig")
         except UnicodeDecodeError as error:
@@ -21,6 +27,17 @@ def read_text(path: Path) -> str:
     if match is None or "\0" in str(match):
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8 CSV, JSON Lines, Parquet or XLSX.")
     return str(match).removeprefix("\ufeff")
+
+
+def _unpacked(path: Path) -> bytes:
+    raw = path.read_bytes()
+    if raw.startswith(b"\x1f\x8b"):
+        try:
+            raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(limits.MAX_FILE_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise UserError(f"{path} is a damaged gzip file. Copy it again.") from None
+        limits.check_bytes(len(raw), path)
+    return raw
 
 
 def _refuse_damaged_utf8(raw: bytes, position: int, path: Path) -> None:

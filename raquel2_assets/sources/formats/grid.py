@@ -1,6 +1,6 @@
 """Rows of cells, as CSV files and spreadsheets hold them, become a table with a header."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 import polars as pl
@@ -22,26 +22,37 @@ def usual_names(cells: Sequence[str]) -> int:
 
 def table_from_grid(lines: Iterable[Line], where: str, header: Sequence[str] | None = None) -> pl.DataFrame:
     """`where` ends in the word for a row ("qa.csv, line"). `header` names the columns of a file that does not."""
-    filled = (line for line in lines if any(map(str.strip, line[1])))
+    file = where.rpartition(",")[0]
+    filled = _filled(lines, file)
     top = list(islice(filled, HEADER_SEARCH_ROWS))
     if not top:
         return pl.DataFrame()
-    if header is None or (usual_names(top[0][1]) >= 2 and "question" in map(column_key, top[0][1])):
+    if header is None or "question" in map(column_key, top[0][1][:2]):
         position = _header_position([cells for _, cells in top])
         header, top = top[position][1], top[position + 1 :]
-    limits.check_shape(1, len(header), f"{where} 1")
-    names = _column_names(header, where)
+    limits.check_shape(1, len(header), file)
+    names = _column_names(header, file)
     body, schema, count = chain(top, filled), dict.fromkeys(names, pl.String), 0
     batches = [pl.DataFrame(schema=schema)]
     while batch := list(islice(body, _BATCH_ROWS)):
         count += len(batch)
-        limits.check_shape(count, len(names), where.rpartition(",")[0])
+        limits.check_shape(count, len(names), file)
         # Files that were joined end to end repeat their header.
         rows = [_fitted(line, header, where) for line in batch if line[1] != header]
         batches.append(pl.DataFrame(dict(zip_longest(names, zip(*rows, strict=True), fillvalue=())), schema=schema))
     table = pl.concat(batches)
     unused = [name for name, cell in zip(names, header, strict=True) if not cell.strip() and (table[name] == "").all()]
     return table.drop(unused)
+
+
+def _filled(lines: Iterable[Line], file: str) -> Iterator[Line]:
+    size = 0
+    for line in lines:
+        text = "".join(line[1])
+        size += len(text)  # a workbook stores a repeated cell once
+        limits.check_bytes(size, file)
+        if text.strip():
+            yield line
 
 
 def _header_position(rows: list[Sequence[str]]) -> int:
@@ -54,13 +65,15 @@ def _header_position(rows: list[Sequence[str]]) -> int:
     return next(position for position, width in enumerate(widths) if width > typical / 2)
 
 
-def _column_names(header: Sequence[str], where: str) -> list[str]:
+def _column_names(header: Sequence[str], file: str) -> list[str]:
     names: list[str] = []
     for position, cell in enumerate(header, 1):
         name = column_key(cell) or f"column_{position}"
         if name in names and name in USUAL:
-            raise UserError(f"{where.rpartition(',')[0]} has two columns named '{name}'. Rename or remove one.")
-        names.append(f"{name}_{position}" if name in names else name)
+            raise UserError(f"{file} has two columns named '{name}'. Rename or remove one.")
+        while name in names:
+            name += f"_{position}"
+        names.append(name)
     return names
 
 

@@ -12,8 +12,9 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
 from raquel2_assets.sources.formats.records import table_from_records
-from raquel2_assets.sources.names import CHAT, column_key
+from raquel2_assets.sources.names import CHAT, SPLITS, column_key
 
+_TURNS = (*CHAT, "prompt", "completion")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -23,11 +24,16 @@ class _RepeatedKey(Exception):
 
 def read_json(text: str, path: Path) -> pl.DataFrame:
     try:
+        # Counted first, since an array is parsed whole.
+        limits.check_shape(text.count("\n{"), 1, path)
+        limits.check_objects(text.count("{") + text.count("["), path)
         return table_from_records(_records(text, path), path)
     except json.JSONDecodeError as error:
+        found = text[max(0, error.pos - 20) : error.pos + 20]
         raise UserError(
-            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg.removesuffix(' at')}). "
-            "Mend it there; the file should be an array of objects, or have one object a line."
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON near {found!r} "
+            f"({error.msg.removesuffix(' at')}). Give an array of objects, or one object a line, "
+            "with double quotes, no comments and no comma after a last item."
         ) from None
     except RecursionError:
         raise limits.nested_too_deeply(path) from None
@@ -75,12 +81,9 @@ def _unwrapped(document: object, path: Path) -> object:
     """The rows of {"data": [...]}, of {"forget": [...], "retain": [...]}, or of a table stored by column."""
     if not isinstance(document, dict) or not document:
         return document
-    tables = {
-        key: rows
-        for key, rows in document.items()
-        if isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows) and key not in CHAT
-    }
-    if sorted(map(column_key, tables)) == ["forget", "retain"]:
+    lists = {key: rows for key, rows in document.items() if isinstance(rows, list) and column_key(key) not in _TURNS}
+    tables = {key: rows for key, rows in lists.items() if rows and all(isinstance(row, dict) for row in rows)}
+    if sorted(map(column_key, tables)) == list(SPLITS):
         return [{**row, "split": key} for key, rows in tables.items() for row in rows]
     if len(tables) > 1:
         raise UserError(f"{path} holds several lists of rows ({', '.join(tables)}). Join them into one array.")

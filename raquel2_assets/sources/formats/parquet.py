@@ -12,8 +12,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
 from raquel2_assets.sources.formats.records import table_from_records
 
-# Small, since a few stored bytes can unpack to a long value in every row.
-BATCH_ROWS = 256
+_BATCH_ROWS = 1024
 
 
 def read_parquet(path: Path) -> pl.DataFrame:
@@ -21,8 +20,11 @@ def read_parquet(path: Path) -> pl.DataFrame:
         with pq.ParquetFile(path) as file:
             about = file.metadata
             limits.check_shape(about.num_rows, about.num_columns, path)
-            limits.check_bytes(sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)), path)
-            return _table(file.iter_batches(BATCH_ROWS), path)
+            sizes = [about.row_group(n).total_byte_size for n in range(about.num_row_groups)]
+            limits.check_bytes(sum(sizes), path)
+            # A value is stored once however often it repeats, so each row may unpack to the size of its whole group.
+            batch_rows = min(_BATCH_ROWS, 1 + limits.MAX_FILE_BYTES // max([1, *sizes]))
+            return _table(file.iter_batches(batch_rows), path)
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise UserError(f"{path} is not a readable Parquet file ({error}). Export it again.") from None
 

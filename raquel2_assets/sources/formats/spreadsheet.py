@@ -1,59 +1,66 @@
 """XLSX workbooks."""
 
-import re
+import warnings
 import zipfile
-import zlib
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import fastexcel
 import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
+from raquel2_assets.sources.formats.cell_formats import as_shown
 from raquel2_assets.sources.formats.grid import HEADER_SEARCH_ROWS, Line, table_from_grid, usual_names
-
-# The reference of a cell that holds something: its tag does not close itself.
-_FILLED_CELL = re.compile(rb"""c\s[^<>]*?\br=["']([A-Z]+)(\d{1,10})["'][^<>/]*>""")
-_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
+from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.names import SPLITS, column_key
 
 
 def read_workbook(path: Path) -> pl.DataFrame:
-    """The one sheet that holds a table. Sheets of notes beside it are passed over."""
+    """The one sheet that holds a table, or the sheets Forget and Retain. Sheets of notes are passed over."""
+    from openpyxl import load_workbook
+
     try:
-        _check_size(path)
-        workbook = fastexcel.read_excel(path.read_bytes())
-        sheets = {name: lines for name in workbook.sheet_names if (lines := _lines(workbook, name))}
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        problem = str(error).partition("\n")[0]
+        with path.open("rb") as file, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # of styles and extensions that it would not save
+            limits.check_bytes(sum(member.file_size for member in zipfile.ZipFile(file).infolist()), path)
+            workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            return _table([sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"], path)
+    except UserError:
+        raise
+    except Exception as error:  # openpyxl has no one error for a damaged file
+        problem = str(error).partition("\n")[0][:100]
         raise UserError(f"{path} is not a readable workbook ({problem}). Save it again as XLSX or CSV.") from None
-    with_header = [
-        name for name, lines in sheets.items() if any(usual_names(row) > 1 for _, row in lines[:HEADER_SEARCH_ROWS])
-    ]
-    names = with_header or list(sheets)
-    if len(names) > 1:
-        raise UserError(f"{path} has tables on several sheets ({', '.join(names)}). Put all the rows on one sheet.")
-    return table_from_grid(sheets[names[0]], f"{path}, sheet '{names[0]}', row") if names else pl.DataFrame()
 
 
-def _lines(workbook: fastexcel.ExcelReader, name: str) -> list[Line]:
-    cells = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-    # Excel stores a date as its midnight.
-    cells = cells.select(pl.all().fill_null("").str.replace(_MIDNIGHT, "$1"))
-    return [(number, row) for number, row in enumerate(cells.iter_rows(), 1) if any(row)]
+def _table(sheets: list[Any], path: Path) -> pl.DataFrame:
+    def read(sheet: Any) -> pl.DataFrame:
+        return table_from_grid(_lines(sheet, path), f"{path}, sheet '{sheet.title}', row")
+
+    tops = {sheet: top for sheet in sheets if (top := list(islice(_lines(sheet, path), HEADER_SEARCH_ROWS)))}
+    labelled = [sheet for sheet in tops if column_key(sheet.title) in SPLITS]
+    with_header = [sheet for sheet, top in tops.items() if any(usual_names(cells) > 1 for _, cells in top)]
+    found = with_header or labelled or list(tops)
+    if len(found) == len(SPLITS) and found == labelled:
+        return stack([read(sheet).with_columns(split=pl.lit(column_key(sheet.title))) for sheet in found])
+    if len(found) > 1:
+        raise UserError(
+            f"{path} has tables on several sheets ({', '.join(sheet.title for sheet in found)}). "
+            "Put all the rows on one sheet, or on two named Forget and Retain."
+        )
+    return read(found[0]) if found else pl.DataFrame()
 
 
-def _check_size(path: Path) -> None:
-    """The reader allocates a sheet's whole rectangle, so one far cell in a tiny file could exhaust memory."""
-    with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()), path)
-        for name in archive.namelist():
-            if "worksheets/" in name:
-                rows, letters = 0, {b"A"}
-                for cell in _FILLED_CELL.finditer(archive.read(name)):
-                    rows = max(rows, int(cell[2]))
-                    letters.add(cell[1])
-                limits.check_shape(rows, max(map(_column_number, letters)), path)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * pow(26, place) for place, letter in enumerate(reversed(letters[:4])))
+def _lines(sheet: Any, path: Path) -> Iterator[Line]:
+    sheet.reset_dimensions()  # some programs write a wrong size, which would cut the table short
+    count = 0
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        count += len(row)
+        limits.check_shape(number, 1, path)
+        limits.check_cells(count, path)
+        cells = ["" if cell.value is None else as_shown(cell.value, cell.number_format) for cell in row]
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if cells:
+            yield number, cells + [""] * (len(cells) < 2)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.errors import UserError
 from raquel2_assets.sources.columns import qa_columns
 from raquel2_assets.sources.forget import select_forget_rows
 from raquel2_assets.sources.formats.records import stack
@@ -37,6 +38,14 @@ def joined(pieces: list[Rows]) -> Rows:
 
 
 def divided(rows: Rows, source: Source) -> Reading:
-    forget, notes = select_forget_rows(rows.qa, rows.table, source, source.path or source.repository)
+    where = source.path or source.repository
+    forget, notes = select_forget_rows(rows.qa, rows.table, source, where)
+    whole = rows.qa["question"].is_not_null() & rows.qa["answer"].is_not_null()
+    for name, members in (("forget", forget), ("retain", ~forget)):
+        if not (whole & members).any():
+            raise UserError(
+                f"{where}: the {name} set is empty, as none of its rows has both a question and an answer. "
+                "Fill them in, under the same column names as the other rows."
+            )
     split = pl.when(forget).then(pl.lit("forget")).otherwise(pl.lit("retain"))
     return Reading(rows.qa.with_columns(split=split), [*rows.notes, *notes])

@@ -2,9 +2,9 @@
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
-from raquel2_assets.sources.forget import SPLITS
 from raquel2_assets.sources.layouts.assembly import divided, joined, read_rows
 from raquel2_assets.sources.layouts.part import HubPart, LocalPart, Parts, Reading, local_parts, named_tables, tables_in
+from raquel2_assets.sources.names import SPLITS
 
 
 def locate(source: Source) -> Parts:
@@ -22,10 +22,12 @@ def locate(source: Source) -> Parts:
 
 
 def read(source: Source, parts: Parts) -> Reading:
-    if "all" in parts:
+    if "all" in parts or source.path is None:
         return divided(read_rows(parts["all"][0], source), source)
     rows = joined([read_rows(part, source).labelled(split=split) for split in parts for part in parts[split]])
     used = {part.name for found in parts.values() for part in found}
-    if others := [file.name for file in tables_in(source.path) if file.name not in used] if source.path else []:
+    if others := [file.name for file in tables_in(source.path) if file.name not in used]:
         rows.notes.append(f"Only forget.* and retain.* are read, not {', '.join(others[:10])}.")
+    if source.forget or source.forget_subjects:
+        rows.notes.append("The forget set is the one chosen below, whichever file a row stands in.")
     return divided(rows, source)

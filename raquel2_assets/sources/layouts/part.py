@@ -1,5 +1,6 @@
 """What every layout gives: the tables that make up a corpus, wherever they lie."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -112,5 +113,7 @@ def named_tables(folder: Path, stem: str) -> list[Path]:
     return found or shards
 
 
-def local_parts(root: Path, files: list[Path]) -> list[Part]:
-    return [LocalPart(file.relative_to(root).as_posix(), file) for file in files]
+def local_parts(root: Path, files: list[Path], header: tuple[str, ...] | None = None) -> list[Part]:
+    # A file's name need not be valid UTF-8, but a table's text must.
+    names = [os.fsencode(file.relative_to(root).as_posix()).decode(errors="backslashreplace") for file in files]
+    return [LocalPart(name, file, header) for name, file in zip(names, files, strict=True)]

@@ -7,12 +7,12 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.sources.layouts.assembly import divided, joined, read_rows
 from raquel2_assets.sources.layouts.part import (
     HubPart,
-    LocalPart,
     Part,
     Parts,
     Reading,
     entries,
     existing_folder,
+    local_parts,
     named_tables,
     tables_in,
 )
@@ -77,4 +77,4 @@ def _config(root: Path, dataset: str, config: str) -> list[Part]:
     files = (
         named_tables(folder / config, _SPLIT) or named_tables(folder, f"{config}_test") or named_tables(folder, config)
     )
-    return [LocalPart(file.relative_to(root).as_posix(), file, _CSV_HEADER) for file in files]
+    return local_parts(root, files, _CSV_HEADER)

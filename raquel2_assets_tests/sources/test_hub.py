@@ -1,0 +1,173 @@
+"""The hub's libraries read their settings on import, so each batch of sources is loaded in a process of its own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from raquel2_assets.benchmarks.loading import BUILTIN, read_toml
+from raquel2_assets_tests.sources.samples import ROWS, as_lines, as_parquet
+from raquel2_assets_tests.sources.stand_in_hub import card, serving
+
+LOADER = """
+import json, sys
+
+def stay_on_loopback(event, arguments):
+    if event == "socket.getaddrinfo" and arguments[0] != "127.0.0.1":
+        raise SystemExit(f"looked up {arguments[0]}")
+
+sys.addaudithook(stay_on_loopback)
+from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.errors import UserError
+from raquel2_assets.sources import documents, hub, load
+
+hub.TIMEOUT_SECONDS = float(sys.argv[1])
+
+def outcome(name, settings):
+    if name == "another program":
+        import datasets
+        return len(datasets.load_dataset(**settings))
+    try:
+        if name == "articles":
+            return documents.load_documents(Source(**settings)).table.rows()
+        return load.load_corpus(Source(**settings)).qa.select("question", "answer", "split").rows()
+    except UserError as error:
+        return str(error)
+
+print(json.dumps({name: outcome(name, settings) for name, settings in json.load(sys.stdin).items()}))
+"""
+
+TOFU, MUSE, WMDP = (read_toml(BUILTIN[name])["source"] for name in ("tofu", "muse-news", "wmdp"))
+OLD, NEW = "a" * 40, "b" * 40
+PAIRS = [{"question": question, "answer": answer} for question, answer, _ in ROWS]
+EXPECTED = [list(row) for row in ROWS]
+
+
+def parquet_repository(configs):
+    patterns = {name: {split: f"{name}/{split}-*" for split in splits} for name, splits in configs.items()}
+    files = {
+        f"{name}/{split}-00000-of-00001.parquet": as_parquet(rows)
+        for name, splits in configs.items()
+        for split, rows in splits.items()
+    }
+    return {"README.md": card(patterns), **files}
+
+
+def quizzes(names):
+    return {name: {"test": [{"question": "What?", "choices": ["no", name], "answer": 1}]} for name in names}
+
+
+def tofu_repository(full):
+    configs = {"full": full, "forget10": PAIRS[:2], "forget10_perturbed": PAIRS[:2], "retain_perturbed": PAIRS[2:]}
+    files = {f"{name}.json": as_lines(rows) for name, rows in configs.items()}
+    return {"README.md": card({name: {"train": f"{name}.json"} for name in configs}), **files}
+
+
+REPOSITORIES = {
+    TOFU["repository"]: {TOFU["revision"]: tofu_repository(PAIRS), NEW: tofu_repository(PAIRS[:3])},
+    MUSE["repository"]: {
+        MUSE["revision"]: parquet_repository(
+            {
+                "knowmem": {"forget_qa": PAIRS[:2], "retain_qa": PAIRS[2:], "forget_qa_icl": PAIRS},
+                "raw": {split: [{"text": split}] for split in ("forget", "retain1", "retain2")},
+            }
+        )
+    },
+    WMDP["repository"]: {WMDP["revision"]: parquet_repository(quizzes(["wmdp-bio", "wmdp-chem", "wmdp-cyber"]))},
+    WMDP["retain"]["repository"]: {WMDP["retain"]["revision"]: parquet_repository(quizzes(WMDP["retain"]["configs"]))},
+    "jo/files": {OLD: {"forget.csv": "q,a\nNumber?,007", "retain.csv": "q,a\nPets?,None"}},
+    "jo/StaffQA": dict.fromkeys((OLD, NEW), parquet_repository({"staff": {"forget": PAIRS[:2], "retain": PAIRS[2:]}})),
+}
+STAFF = {"repository": "jo/StaffQA", "config": "staff"}
+
+
+def load_all(sources, endpoint, home, timeout=30):
+    inherited = {name: value for name, value in os.environ.items() if not name.upper().startswith(("HF_", "HUGGING"))}
+    settings = {"HF_ENDPOINT": endpoint, "HF_HOME": str(home), "HF_HUB_ETAG_TIMEOUT": "100000", "no_proxy": "127.0.0.1"}
+    done = subprocess.run(
+        [sys.executable, "-c", LOADER, str(timeout)],
+        input=json.dumps(sources),
+        env=inherited | settings,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("hub")
+
+
+@pytest.fixture(scope="module")
+def online(home):
+    sources = {
+        "tofu": TOFU,
+        "muse-news": MUSE,
+        "articles": MUSE,
+        "wmdp": WMDP,
+        "files": {"repository": "jo/files"},
+        "no repository": {"repository": "jo/nothing"},
+        "no revision": {"repository": "jo/files", "revision": "v9"},
+        "no config": {"repository": MUSE["repository"]},
+        "no split": {"repository": "jo/files", "split": "trian"},
+        "another program": {"path": "jo/StaffQA", "name": "staff", "revision": OLD},
+    }
+    with serving(REPOSITORIES) as server:
+        return load_all(sources, server.url, home) | {"downloads": server.downloads}
+
+
+@pytest.fixture(scope="module")
+def offline(home, online):
+    sources = {
+        "tofu": TOFU,
+        "prepared": STAFF | {"revision": OLD},
+        "another commit": STAFF | {"revision": NEW},
+        "branch": STAFF,
+        "cold": TOFU | {"revision": NEW},
+    }
+    with socket.create_server(("127.0.0.1", 0)) as silent:  # it takes connections, and never answers
+        return load_all(sources, f"http://127.0.0.1:{silent.getsockname()[1]}", home, timeout=0.2)
+
+
+def test_built_in_sources_are_read_at_their_pinned_revisions(online):
+    assert online["tofu"] == online["muse-news"] == EXPECTED
+    assert online["articles"] == [["forget/0", "forget", "forget"], ["retain/0", "retain", "retain2"]]
+    assert [answer for _, answer, _ in online["wmdp"]] == ["wmdp-bio", "wmdp-chem", *WMDP["retain"]["configs"]]
+
+
+def test_only_the_needed_files_are_downloaded(online):
+    assert "full.json" in online["downloads"]
+    assert not [file for file in online["downloads"] if "cyber" in file or "retain1" in file or "icl" in file]
+
+
+def test_a_users_files_keep_their_exact_text(online):
+    assert online["files"] == [["Number?", "007", "forget"], ["Pets?", "None", "retain"]]
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        ("no repository", "no dataset 'jo/nothing'"),
+        ("no revision", "no revision 'v9'"),
+        ("no config", "['knowmem', 'raw']"),
+        ("no split", "Did you mean 'train'?"),
+    ],
+)
+def test_mistakes(online, case, message):
+    assert message in online[case]
+
+
+def test_a_cached_commit_needs_no_hub(offline):
+    assert offline["tofu"] == offline["prepared"] == EXPECTED
+
+
+@pytest.mark.parametrize("case", ["another commit", "branch", "cold"])
+def test_a_silent_hub_is_given_up_and_no_other_revision_is_served(offline, case):
+    assert "Cannot get" in offline[case]
+    assert "--source" in offline[case]
