@@ -1,1 +1,1 @@
-"""Relations that a corpus does not declare, found from the shape of its questions."""
+"""Facts from rows that no declared relation covers: the shape of a question is its relation."""

@@ -1,0 +1,115 @@
+"""What sort of thing a value is, and the items of a value that is a list."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from raquel2_assets.benchmarks.relations import ValueType
+from raquel2_assets.facts.discovery.asked import Asked
+from raquel2_assets.facts.discovery.grammar import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    in_dictionary,
+    is_finite,
+    is_only_verb,
+    listed,
+)
+from raquel2_assets.facts.discovery.quantities import CONTACT, MEASURES, TIME, read_amount
+from raquel2_assets.facts.lexicon import word_list
+from raquel2_assets.facts.literals import date_readings
+from raquel2_assets.text import match_key
+
+NAMED_SORTS = ("person", "organisation", "place", "country", "name")
+_SEPARATOR = re.compile(r"[\"”]?(?:[,;]?[\"”]? (?:and|&) |[,;][\"”]? |\s*\n\s*(?:[-*•] )?)(?:the |an? )?[\"“]?")
+_KEEPS_ORDER = frozenset({"order", "respectively", "sequence", "address", "between"})
+_MAX_ITEM_WORDS = 5
+
+
+class Form(NamedTuple):
+    type: ValueType
+    sort: str
+    """Finer than the type: "percentage", "place". A value's false alternatives are of its own sort."""
+    unit: str | None = None
+
+
+@lru_cache(maxsize=100_000)
+def read_form(value: str, asked: Asked) -> tuple[Form, str]:
+    """The form, and the part of the value to claim: the figure alone, where the form holds its unit."""
+    if asked.want != "number" and (contact := CONTACT.fullmatch(value)):
+        return Form("name", str(contact.lastgroup)), value
+    if asked.want == "identifier":
+        return Form("name", "code"), value
+    if (time := TIME.fullmatch(value)) and (asked.want in ("year", "time") or time.lastgroup not in ("year", "period")):
+        if time.lastgroup == "date":
+            # 02-09-2019 cannot be put in order, but is certain as written.
+            return Form("date", "date") if len(date_readings(value)) == 1 else Form("text", "numeric_date"), value
+        return Form("year" if time.lastgroup == "year" else "text", str(time.lastgroup)), value
+    if asked.want == "year" and re.fullmatch(r"[1-9]\d\d", value):
+        return Form("year", "year"), value
+    if time and asked.want != "number":
+        return Form("year", "year") if time.lastgroup == "year" else Form("text", "period"), value
+    if amount := read_amount(value):
+        unit = amount.unit or asked.unit
+        measure = MEASURES[unit] if unit and not amount.unit else amount.measure
+        if amount.number:
+            return Form("number", measure, unit), amount.number
+        return Form("text", f"rough_{measure}"), value
+    return _worded_form(value, asked), value
+
+
+def _worded_form(value: str, asked: Asked) -> Form:
+    words = value.split()
+    lowered = [word.lower().strip(".,") for word in words]
+    if re.match(r"\d+\w? [A-Z]", value) and asked.head in ("address", "location"):
+        return Form("name", "address")
+    small = FUNCTION_WORDS | listed("name_particles")
+    capitals = all(word != word.lower() or not word[0].isalpha() or word in small for word in words)
+    if capitals and any(word != word.lower() for word in words) and not value[0].isdigit():
+        if match_key(value) in word_list("countries"):
+            return Form("name", "country")
+        if listed("organisation_marks").intersection(lowered) or asked.head in listed("organisation_nouns"):
+            return Form("name", "organisation")
+        if asked.want == "place":
+            return Form("name", "place")
+        if asked.want == "person" and looks_like_person(value):
+            return Form("person", "person")
+        # The first word of an answer has a capital anyway.
+        if len(words) > 1 or not in_dictionary(lowered[0]):
+            return Form("name", "name") if len(words) > 1 or asked.want != "anything" else Form("text", "term")
+    if any(character.isdigit() for character in value) and asked.want in ("number", "time", "year"):
+        return Form("text", "rough_count" if asked.want == "number" else "period")
+    if AUXILIARIES.intersection(lowered[1:]) or lowered[0] in ("because", "it", "they"):
+        return Form("text", "statement")
+    if len(words) > 1 and (lowered[0] == "to" or (is_only_verb(lowered[0]) and not lowered[0].endswith("ed"))):
+        return Form("text", "action")
+    if len(words) > _MAX_ITEM_WORDS:
+        return Form("text", "statement" if any(is_finite(w) and is_only_verb(w) for w in lowered) else "description")
+    return Form("text", "phrase" if PREPOSITIONS.intersection(lowered) or len(words) > 3 else "term")
+
+
+def looks_like_person(name: str) -> bool:
+    words = [word.lower().strip(".,") for word in name.split()]
+    if words[0] in listed("honorifics") and len(words) > 1:
+        return True
+    if not 2 <= len(words) <= 5 or listed("organisation_marks", "determiners").intersection(words):
+        return False
+    return not any(character.isdigit() for character in name) and not all(map(in_dictionary, words))
+
+
+def list_items(value: str, asked: Asked) -> list[tuple[int, int]]:
+    """The span of each item, where the value reads as a list; otherwise its own."""
+    whole = [(0, len(value))]
+    marks = list(_SEPARATOR.finditer(value))
+    if not marks or asked.want in ("number", "time", "year") or "(" in value or _KEEPS_ORDER & asked.concepts:
+        return whole
+    if len(marks) == 1 and "and" not in marks[0][0] and not asked.plural and "," in marks[0][0]:
+        return whole if asked.want != "person" else whole[:1]
+    edges = [0, *(edge for mark in marks for edge in mark.span()), len(value)]
+    spans = list(zip(edges[::2], edges[1::2], strict=True))
+    items = [value[start:end].split() for start, end in spans]
+    if not all(0 < len(item) <= _MAX_ITEM_WORDS and item[0] not in FUNCTION_WORDS for item in items):
+        return whole
+    if any(item[0].lower().strip(".") in listed("organisation_marks") | {"sons", "jr"} for item in items[1:]):
+        return whole
+    return spans

@@ -1,0 +1,82 @@
+"""Names for the relations found, such that a saved definition and a later build agree."""
+
+from collections import Counter, defaultdict
+
+from raquel2_assets.benchmarks.cues import Cues
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
+from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, listed
+from raquel2_assets.facts.discovery.grouping import Group
+from raquel2_assets.facts.discovery.phrasing import attribute_noun
+from raquel2_assets.facts.discovery.shapes import from_pattern
+from raquel2_assets.hashing import content_id
+from raquel2_assets.text import words
+
+_MAX_NAME_WORDS = 6
+
+
+def name_relations(described: list[tuple[Group, Relation]], vocabulary: Vocabulary) -> list[str]:
+    """A declared relation takes the group that has its questions or, failing that, its name."""
+    saved = {name: relation for name, relation in vocabulary.relations.items() if _is_free(relation)}
+    asking: dict[str, list[str]] = defaultdict(list)
+    for name, relation in saved.items():
+        for pattern in relation.english.questions:
+            asking[pattern].append(name)
+    proposed = _distinct_names(described, set(vocabulary.relations) - set(saved))
+    names: list[str | None] = []
+    for (group, relation), own in zip(described, proposed, strict=True):
+        matches = [name for pattern in relation.english.questions for name in asking.get(pattern, ())]
+        alike = [name for name in matches if (saved[name].type, saved[name].unit) == (relation.type, relation.unit)]
+        # Relations that differ only in unit have the same questions.
+        names.append(own if own in matches else next(iter(alike or ([] if group.spare else matches)), None))
+    claimed = set(names)
+    return [
+        name or (own if own not in claimed else _marked(own, relation))
+        for name, own, (_, relation) in zip(names, proposed, described, strict=True)
+    ]
+
+
+def _is_free(relation: Relation) -> bool:
+    """Relations with cues are the rules' own, and are often of another kind of subject: a writer's genre."""
+    return relation.cues == Cues() and relation.year_of is None
+
+
+def _distinct_names(described: list[tuple[Group, Relation]], reserved: set[str]) -> list[str]:
+    names = [_name(group, relation) for group, relation in described]
+    for at, (_, relation) in enumerate(described):
+        if names[at] in reserved:
+            names[at] = f"{relation.subject}_{names[at]}"
+    counts = Counter(names)
+    largest = {
+        name: at for at, name in sorted(enumerate(names), key=lambda item: len(described[item[0]][0].statements))
+    }
+    return [
+        name if name not in reserved and (counts[name] == 1 or largest[name] == at) else _marked(name, described[at][1])
+        for at, name in enumerate(names)
+    ]
+
+
+def _marked(name: str, relation: Relation) -> str:
+    return f"{name}_{content_id(*relation.english.questions, relation.type, relation.unit or '')[:6]}"
+
+
+def _name(group: Group, relation: Relation) -> str:
+    shape = from_pattern(relation.english.questions[0])
+    noun = group.noun or relation.english.noun or attribute_noun(shape)
+    if noun:
+        parts = words(noun)
+    else:
+        sentence = words(shape.replace(SLOT, " ").replace("'s", " ").replace("_", " "))
+        parts = [word for word in sentence if word not in FUNCTION_WORDS and word not in listed("padding")]
+        parts = [word for word in parts if word not in ("many", "much")][:_MAX_NAME_WORDS]
+        parts = parts or ["description"]
+        if shape.startswith("Who ") and shape.endswith(f"ed {SLOT}?"):
+            parts.append("by")
+        elif shape.startswith(("Where ", "Why ")):
+            parts.insert(0, sentence[0])
+    if relation.type in ("year", "date") and relation.type not in parts:
+        parts = [*(part for part in parts if part not in ("year", "date")), relation.type]
+    elif group.spare:
+        parts += words(relation.unit or relation.type) if relation.type in ORDERED_TYPES else ["as", "written"]
+    name = "_".join(part for part in parts if part.isascii()) or "relation"
+    return name if name[0].isalpha() else f"about_{name}"

@@ -1,0 +1,80 @@
+"""A group of statements, described as a relation."""
+
+import re
+from collections import Counter
+
+from raquel2_assets.benchmarks.english import English
+from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
+from raquel2_assets.facts.discovery.grammar import SLOT, listed
+from raquel2_assets.facts.discovery.grouping import Group
+from raquel2_assets.facts.discovery.kinds import Kind
+from raquel2_assets.facts.discovery.phrasing import Value, describe
+from raquel2_assets.facts.discovery.shapes import to_pattern
+
+_MAX_QUESTIONS = 8
+_ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
+
+
+def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation:
+    shapes, repeated = _shapes(group, kind), len(group.subjects) > 1
+    if repeated:
+        english = describe(shapes, Value(group.form, _value_slot(group), group.listed), group.noun)
+    else:
+        english = English(questions_only=True, questions=tuple(map(to_pattern, shapes)))
+    return Relation(
+        subject=kind.name if kind else DEFAULT_KIND,
+        type=group.form.type,
+        entity=entity,
+        values="many" if group.listed else "one",
+        unit=group.form.unit,
+        coincidental=not repeated or group.spare or not shapes[0].endswith("?") or group.form.type == "number",
+        english=english,
+    )
+
+
+def value_sort(group: Group, common_heads: set[str]) -> str | None:
+    """The kind of the values, as fine as leaves other values to draw false ones from."""
+    if group.form.type in ORDERED_TYPES:
+        return None
+    head = group.statements[0].asked.head
+    if group.form.sort in ("name", "term", "place", "code") and head in common_heads:
+        return head
+    return group.form.sort
+
+
+def common_heads(groups: list[Group]) -> set[str]:
+    counts = Counter(statement.asked.head for group in groups for statement in group.statements)
+    vague = listed("light_nouns", "explanation_nouns")
+    return {head for head, count in counts.items() if count >= 4 and head.isascii() and head.isalpha()} - vague
+
+
+def _shapes(group: Group, kind: Kind | None) -> list[str]:
+    """The group's questions, best first. A subject of no kind has no article of its own, so these keep it."""
+    counts: Counter[str] = Counter()
+    with_article = kind is not None and (kind.entity.definite or any(s.placed.article for s in group.statements))
+    for statement in group.statements:
+        shape, placed = statement.shape, statement.placed
+        if kind is None:
+            slot = f'"{SLOT}"' if placed.quoted else SLOT
+            slot = f"{placed.article} {slot}".strip()
+            shape = slot[0].upper() + slot[1:] + shape[1:] if shape[0] == SLOT else shape.replace(SLOT, slot)
+        elif with_article:
+            shape = re.sub(rf"\b[Tt]he {SLOT}", SLOT, shape)
+        counts[shape] += 1
+    ranked = sorted(counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], shape))
+    return [shape for shape in ranked if shape.endswith("?") == ranked[0].endswith("?")][:_MAX_QUESTIONS]
+
+
+def _value_slot(group: Group) -> str:
+    """Whether the values take an article, as the answers that are sentences show."""
+    articles: Counter[str] = Counter()
+    for statement in group.statements:
+        start = statement.found.start
+        article = _ARTICLE_BEFORE.search(statement.row.answer[max(start - 5, 0) : start])
+        following = statement.row.answer[statement.found.end :]
+        if (start or article) and not re.match(r" [a-z]", following):
+            articles[article[1].lower().replace("an", "a") if article else ""] += 1
+    usual = next((article for article, count in articles.items() if count >= 0.8 * articles.total()), "")
+    if group.form.type in (*ORDERED_TYPES, "person") or not usual:
+        return "{value}"
+    return "the {value}" if usual == "the" else "{a value}"
