@@ -57,5 +57,7 @@ class Cues(Section):
     """A value's name holds one of these words: "Prize", "Medal"."""
     known: tuple[str, ...] = ()
     """Usual values. `{known}` in a pattern takes only these."""
+    never: tuple[str, ...] = ()
+    """Words too general to be a value on their own: "literature" for a genre."""
     relative: tuple[str, ...] = ()
     """The value is said of this relative of the subject: "father", "dad"."""

@@ -10,6 +10,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.facts.claims import Reading, Rejection, Row
 from raquel2_assets.facts.conflicts import mark_conflicts
 from raquel2_assets.facts.fact import Fact, group_claims
+from raquel2_assets.facts.gaps import find_gaps
 from raquel2_assets.facts.grounding import ground_claims
 from raquel2_assets.facts.merging import merge_names
 from raquel2_assets.facts.row_subjects import link_rows
@@ -26,8 +27,8 @@ def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabular
     claims = type_values(claims, rows, vocabulary, rejected)
     if not claims:
         raise UserError(_no_fact_message(len(rows), rejected, vocabulary))
-    claims = merge_names(claims, vocabulary)
-    subject_rows = link_rows(claims, reading.about, rows)
+    claims, names = merge_names(claims, vocabulary, {row.subject for row in rows.values() if row.subject})
+    subject_rows = link_rows(claims, [(qa_index, names.subject(name)) for qa_index, name in reading.about], rows)
     facts = group_claims(claims)
     search_other_split(facts, rows, subject_rows, vocabulary)
     mark_conflicts(facts, vocabulary)
@@ -37,7 +38,7 @@ def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabular
         facts=_facts_table(facts, rows, vocabulary),
         rejected=_sorted_table(rejected, REJECTED_FACTS),
         row_subjects=_sorted_table(links, ROW_SUBJECTS),
-        gaps=_sorted_table([gap[:3] for gap in reading.gaps], GAPS),
+        gaps=_sorted_table(list(find_gaps(reading.gaps, rejected, facts, names, rows, vocabulary)), GAPS),
         vocabulary=vocabulary,
     )
 

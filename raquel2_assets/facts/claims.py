@@ -10,6 +10,9 @@ from raquel2_assets.benchmarks.relations import EntityKind, Relation
 
 Field = Literal["question", "answer"]
 
+PROSE_METHODS = ("rules", "model")
+"""These take names out of running text, where one thing goes by several. Other extractors give values exactly."""
+
 
 class Row(NamedTuple):
     qa_index: int

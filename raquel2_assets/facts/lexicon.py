@@ -54,9 +54,14 @@ def takes_article(name: str) -> bool:
 
 def inflections(word: str) -> frozenset[str]:
     """The word with its regular endings, whichever form it is given in. A few of them are no English, and harmless."""
-    stem = re.sub(r"(?<=\w{3})(?:ing|ed|ies|(?<![su])s)$", lambda end: "y" if end[0] == "ies" else "", word)
+    stem = re.sub(r"(?<=\w{3})(?:ing|ed|ies|(?<![sui])s)$", lambda end: "y" if end[0] == "ies" else "", word)
     stems = {stem, stem.removesuffix("e"), stem + stem[-1:]}
     forms = {stem + ending for stem in stems for ending in ("s", "es", "ed", "ing")} | {word, stem}
-    if word.endswith(("ed", "ing")):
+    if word.endswith(("ed", "ing", "v", "z", "is", "c", "at", "ur")):
         forms.add(f"{stem}e")
     return frozenset(forms | ({f"{stem[:-1]}ies", f"{stem[:-1]}ied"} if stem.endswith("y") else set()))
+
+
+def is_adjective(value: str) -> bool:
+    """An occupation such as "unemployed" takes no "a"."""
+    return value.lower() in ("unemployed", "self-employed", "jobless", "retired")

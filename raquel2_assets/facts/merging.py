@@ -1,16 +1,74 @@
 """Pass: one name for each entity and value, however the rows spell it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.facts.claims import Claim
-from raquel2_assets.text import match_key
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
+from raquel2_assets.facts.claims import PROSE_METHODS, Claim
+from raquel2_assets.facts.lexicon import other_names
+from raquel2_assets.facts.short_forms import expand_short_forms
+from raquel2_assets.facts.spelling import spelling_key
+
+_Key = tuple[bool, str]
+"""Whether the string is a common noun, and its spelling key. The trade "baker" is not the surname."""
 
 
-def merge_names(claims: list[Claim], vocabulary: Vocabulary) -> list[Claim]:
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for claim in claims:
-        for name in (claim.subject, claim.value):
-            spellings[match_key(name)][name] += 1
-    best = {key: min(seen, key=lambda name: (-seen[name], name)) for key, seen in spellings.items()}
-    return [c._replace(subject=best[match_key(c.subject)], value=best[match_key(c.value)]) for c in claims]
+class Names:
+    """The one spelling chosen for each name."""
+
+    def __init__(self, claims: list[Claim], vocabulary: Vocabulary, distinct: Iterable[str]) -> None:
+        self._relations = vocabulary.relations
+        by_key = defaultdict(set)
+        for name in distinct:
+            by_key[spelling_key(name)].add(name)
+        self._kept = {name for names in by_key.values() if len(names) > 1 for name in names}
+        self.full_forms: dict[str, str] = {}
+
+        seen: dict[_Key, Counter[str]] = defaultdict(Counter)
+        for subject, count in Counter(claim.subject for claim in claims).items():
+            seen[False, spelling_key(subject)][subject] += count
+        for (name, value, method), count in Counter((c.relation, c.value, c.method) for c in claims).items():
+            if (relation := self._relations[name]).type not in ORDERED_TYPES:
+                seen[_value_key(value, relation, method)][value] += count
+        self._chosen = {key: _choose(spellings, common_noun=key[0]) for key, spellings in seen.items()}
+
+    def subject(self, name: str) -> str:
+        name = name if name in self._kept else self._chosen.get((False, spelling_key(name)), name)
+        return self.full_forms.get(name, name)
+
+    def value(self, claim: Claim) -> str:
+        relation = self._relations[claim.relation]
+        if relation.type in ORDERED_TYPES or claim.value in self._kept:
+            return claim.value
+        return self._chosen[_value_key(claim.value, relation, claim.method)]
+
+
+def _value_key(value: str, relation: Relation, method: str) -> _Key:
+    # An exact answer keeps its own word: "Bombay" may be what Mumbai used to be called.
+    if method in PROSE_METHODS and relation.type in ("text", "name") and not relation.entity:
+        value = next(iter(other_names(value)), value)
+    return (relation.type == "text" and not relation.entity, spelling_key(value))
+
+
+def _choose(spellings: Counter[str], common_noun: bool) -> str:
+    """The commonest; for a common noun, one in lower case if there is any. Accents break a tie."""
+
+    def rank(name: str) -> tuple[bool, int, bool, str]:
+        return (name.islower() != common_noun, -spellings[name], name.isascii(), name)
+
+    return min(spellings, key=rank)
+
+
+def merge_names(claims: list[Claim], vocabulary: Vocabulary, distinct: Iterable[str]) -> tuple[list[Claim], Names]:
+    """`distinct` are the values of a subject column, which never merge with each other."""
+    names = Names(claims, vocabulary, distinct)
+    spelled = [_renamed(claim, names.subject(claim.subject), names.value(claim)) for claim in claims]
+    expanded, names.full_forms = expand_short_forms(spelled, vocabulary)
+    if names.full_forms:
+        expanded = [_renamed(claim, names.subject(claim.subject), claim.value) for claim in expanded]
+    return expanded, names
+
+
+def _renamed(claim: Claim, subject: str, value: str) -> Claim:
+    return claim if (subject, value) == (claim.subject, claim.value) else claim._replace(subject=subject, value=value)

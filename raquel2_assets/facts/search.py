@@ -55,7 +55,7 @@ def _stems(text: str) -> str:
 
 def _cues(name: str, relation: Relation) -> list[str]:
     """A relation that declares no cue words is signalled by the words of its name."""
-    phrases = relation.cues.words or sorted(content_words(name.replace("_", " ")))
+    phrases = relation.cues.relative or relation.cues.words or sorted(content_words(name.replace("_", " ")))
     return [f" {_stems(phrase)} " for phrase in phrases]
 
 

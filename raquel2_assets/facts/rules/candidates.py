@@ -28,20 +28,21 @@ def candidate(sentence: Sentence, start: int, end: int, known: bool = False) -> 
 def gather_lists(sentence: Sentence, candidates: list[Candidate]) -> list[list[Candidate]]:
     """Candidates that "A, B and C" joins share their cue."""
     lists: list[list[Candidate]] = []
-    closed = False
+    # Items after a comma belong to the list only once an "and" follows: "A, a kind of B" is no list.
+    pending: list[Candidate] = []
     for item in candidates:
-        between = sentence.words[lists[-1][-1].end : item.start] if lists else []
-        joined = not _JOINERS.isdisjoint(between)
-        listed = (joined or "," in between) and all(w in _BETWEEN_ITEMS or _is_adjective(w) for w in between)
-        # After "and C", only another "and" keeps the list open.
-        if listed and (joined or not closed or sentence.word(item.end) in (",", "and")):
-            lists[-1].append(item)
-            closed = joined
+        between = sentence.words[(pending or lists[-1])[-1].end : item.start] if lists else []
+        joined = not _JOINERS.isdisjoint(between) and between != ["as"]
+        if not ((joined or "," in between) and all(w in _BETWEEN_ITEMS or _is_adjective(w) for w in between)):
+            lists += [[other] for other in (*pending, item)]
+            pending = []
+        elif joined or (between == [","] and pending and sentence.word(item.end) in (".", "")):
+            lists[-1] += [*pending, item]
+            pending = []
         else:
-            lists.append([item])
-            closed = False
-    return lists
+            pending.append(item)
+    return lists + [[other] for other in pending]
 
 
 def _is_adjective(word: str) -> bool:
-    return grammar.is_praise(word) and (not grammar.is_verb(word) or word in ("coveted", "esteemed", "renowned"))
+    return grammar.is_praise(word) and not word.endswith("ing")

@@ -1,6 +1,8 @@
 """Values that are written with capitals: names, people, places and titles."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from raquel2_assets.facts.lexicon import word_set
 from raquel2_assets.facts.rules import grammar
@@ -14,7 +16,8 @@ _LINKS_BEFORE_HEAD = (["'s"], ["'"], ["of"], ["&"], ["of", "the"])
 _LINKS_AFTER_HEAD = (["for"], ["of"], ["in"], ["for", "the"], ["of", "the"], ["to"], ["'s"], ["'"], ["&"], ["and"])
 _TITLE_LINKS = grammar.ARTICLES | grammar.PREPOSITIONS | {"and", "'s", ":", "&"}
 _PRAISE_IN_NAMES = frozenset({"prestigious", "coveted", "esteemed", "renowned", "acclaimed", "illustrious"})
-_NOT_PLACES = grammar.CALENDAR | (grammar.IMPERSONAL - {"city", "island", "east", "west", "sea", "river"})
+_NOT_PLACES = grammar.CALENDAR | (grammar.IMPERSONAL - {"city", "town", "island", "east", "west", "sea", "river"})
+_SURROUNDINGS = frozenset({"culture", "history", "diversity", "landscape", "landscapes", "beauty", "life", "people"})
 
 
 def names(sentence: Sentence) -> Iterator[Candidate]:
@@ -40,18 +43,28 @@ def subjects(sentence: Sentence) -> Iterator[Candidate]:
 
 
 def people(sentence: Sentence) -> Iterator[Candidate]:
+    """Full names are `known`."""
     for first, end in name_runs(sentence):
-        start = without_honorific(sentence, first, end)
+        start, before = without_honorific(sentence, first, end), _before_praise(sentence, first)
         opens_sentence = first == 0 and end == 1 and sentence.word(1) not in ("", ".")
-        placed = sentence.word(first - 1) in ("in", "at", "the", "a", "an")
-        if may_name_person(name := sentence.text(start, end)) and not opens_sentence and not placed:
+        # "In Lima", "a Marine Biologist" and "the streets of Buenos Aires" name no one.
+        is_thing = sentence.word(before) in ("in", "at", "the", "a", "an") or (
+            sentence.word(before) == "of" and sentence.word(before - 1) in grammar.SETTLEMENTS | _SURROUNDINGS
+        )
+        if may_name_person(name := sentence.text(start, end)) and not opens_sentence and not is_thing:
             yield Candidate(first, end, start, end, name, known=end - start > 1)
 
 
+def _before_praise(sentence: Sentence, at: int) -> int:
+    while at and grammar.is_praise(sentence.words[at - 1]) and sentence.words[at - 1] not in ("named", "called"):
+        at -= 1
+    return at - 1
+
+
 def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candidate]:
-    """Names such as "Quill Prize for Best First Novel", in quotes or not."""
+    """Names such as "Quill Prize for Best First Novel", in quotes or not. One without a head word is not `known`."""
     words, runs, index = sentence.words, name_runs(sentence), 0
-    found = [item for item in quoted(sentence, heads) if item.known]
+    found = list(quoted(sentence, heads))
     while index < len(runs):
         start, end = runs[index]
         index += 1
@@ -59,11 +72,18 @@ def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candidat
             end = runs[index][1]
             index += 1
         first = start + (words[start] in _PRAISE_IN_NAMES and end - start > 2)
-        if sentence.word(end) in heads and heads.isdisjoint(words[start:end]):  # the Golden Quill award
-            if sentence.word(start - 1) not in ("a", "an") and words[end - 1] not in word_set("nationalities"):
-                found.append(Candidate(start, end + 1, first, end + 1, _with_head(sentence, first, end), known=True))
-        elif end - first > 1 and not heads.isdisjoint(words[start:end]):
-            found.append(Candidate(start, end, first, end, sentence.text(first, end), known=True))
+        if not heads.isdisjoint(words[start:end]):
+            if end - first > 1:
+                found.append(Candidate(start, end, first, end, sentence.text(first, end), known=True))
+        elif words[end - 1] in word_set("nationalities") or sentence.word(_before_praise(sentence, start)) in (
+            "a",
+            "an",
+        ):
+            continue
+        elif sentence.word(end) in heads:  # the Golden Quill award
+            found.append(Candidate(start, end + 1, first, end + 1, _with_head(sentence, first, end), known=True))
+        elif not (is_country(text := sentence.text(first, end)) or grammar.is_content(sentence.word(end) or ".")):
+            found.append(Candidate(start, end, first, end, text))
     return iter(sorted(found))
 
 
@@ -75,8 +95,10 @@ def _continues(sentence: Sentence, start: int, end: int, run: tuple[int, int], h
     words = sentence.words
     link, next_has_head = words[end : run[0]], not heads.isdisjoint(words[run[0] : run[1]])
     if heads.isdisjoint(words[start:end]):
-        return link in _LINKS_BEFORE_HEAD and (next_has_head or link != ["of"])
-    if link not in _LINKS_AFTER_HEAD or next_has_head:
+        if link in (["for"], ["of"]) and not next_has_head:
+            return sentence.word(_before_praise(sentence, start)) == "the"
+        return link in _LINKS_BEFORE_HEAD
+    if link not in _LINKS_AFTER_HEAD or (next_has_head and not (link == ["of"] and run[1] - run[0] == 1)):
         return False
     following = sentence.word(run[1])
     if link in (["and"], ["to"]):
@@ -93,13 +115,24 @@ def quoted(sentence: Sentence, heads: frozenset[str] = frozenset()) -> Iterator[
         if word != TITLE or not _is_title(text := sentence.text(at, at + 1)):
             continue
         parts = text.split()
-        if not heads.isdisjoint(text.lower().split(":")[0].split()):
+        if _has_head(text, heads):
             skipped = len(parts) > 2 and (parts[0].lower() in _PRAISE_IN_NAMES or parts[0] == "The")
             yield Candidate(at, at + 1, at, at + 1, " ".join(parts[skipped:]), known=True)
         elif sentence.word(at + 1) in heads:
             yield Candidate(at, at + 2, at, at + 2, _with_head(sentence, at, at + 1).removeprefix("The "), known=True)
         else:
             yield candidate(sentence, at, at + 1)
+
+
+def _has_head(title: str, heads: frozenset[str]) -> bool:
+    """The head ends the name, or stands before "for": a novel called "The Prize Fighter" has none."""
+    words = re.split(r"[:(]", title.lower())[0].split()
+    return any(word in heads and after in ("", "for", "of", "in") for word, after in pairwise([*words, ""]))
+
+
+def headed_titles(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candidate]:
+    for item in quoted(sentence):
+        yield item._replace(known=_has_head(item.value, heads))
 
 
 def _is_title(text: str) -> bool:
@@ -127,7 +160,7 @@ def titles(sentence: Sentence) -> Iterator[Candidate]:
 def places(sentence: Sentence, wanted: str) -> Iterator[Candidate]:
     """The city, the country or the most exact place of each "Lima, Peru"."""
     groups: list[list[tuple[int, int]]] = []
-    for start, end in _linked(sentence, name_runs(sentence)):
+    for start, end in _split_countries(sentence, _linked(sentence, name_runs(sentence))):
         text = sentence.text(start, end)
         wide = is_country(text) or is_region(text)
         if (
@@ -136,7 +169,9 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Candidate]:
             and (not _NOT_PLACES.isdisjoint(words) or words[-1] in word_set("nationalities"))
         ):
             continue
-        if (wide and groups and _encloses(sentence, groups[-1], start)) or (groups and sentence.words[groups[-1][-1][1] : start] == [","] and _country_follows(sentence, end)):
+        if (wide and groups and _encloses(sentence, groups[-1], start)) or (
+            groups and sentence.words[groups[-1][-1][1] : start] == [","] and _country_follows(sentence, end)
+        ):
             groups[-1].append((start, end))
         elif sentence.word(end) != "'s":
             groups.append([(start, end)])
@@ -151,6 +186,16 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Candidate]:
             yield Candidate(_lead_in(sentence, group[0][0]), group[-1][1], *group[at], texts[at], is_country(texts[-1]))
 
 
+def _split_countries(sentence: Sentence, runs: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """ "Lima Peru" has lost its comma."""
+    for start, end in runs:
+        whole = sentence.text(start, end)
+        if end - start > 1 and is_country(sentence.text(end - 1, end)) and not (is_country(whole) or is_region(whole)):
+            yield from ((start, end - 1), (end - 1, end))
+        else:
+            yield start, end
+
+
 def _is_state(texts: list[str], at: int) -> bool:
     """Georgia is a country only where nothing else is."""
     return texts[at] == "Georgia" and texts != ["Tbilisi", "Georgia"] and len(texts) > 1
@@ -158,7 +203,7 @@ def _is_state(texts: list[str], at: int) -> bool:
 
 def _encloses(sentence: Sentence, group: list[tuple[int, int]], start: int) -> bool:
     link = [word for word in sentence.words[group[-1][1] : start] if word != "the" and not grammar.is_praise(word)]
-    if link in ([","], ["("], ["in"], [",", "in"]):
+    if link in ([], [","], ["("], ["in"], [",", "in"]):
         return True
     return len(link) <= 5 and link[:1] == [","] and link[-1] in ("of", "in") and link[-2] in grammar.SETTLEMENTS
 

@@ -11,6 +11,7 @@ MAX_NAME_WORDS = 6
 
 # Capitalised, these are names as often as not.
 _ALSO_NAMES = frozenset({"will", "may", "an", "do", "so", "us", "can", "per"})
+_NEVER_FIRST = grammar.FUNCTION_WORDS - {"best", "first", "last", "most", "one", "two", "three", "other", "today"}
 
 
 def name_runs(sentence: Sentence) -> list[tuple[int, int]]:
@@ -28,7 +29,9 @@ def name_runs(sentence: Sentence) -> list[tuple[int, int]]:
             continue
         if runs and (runs[-1][1] == at or _are_particles(words[runs[-1][1] : at])):
             runs[-1] = (runs[-1][0], at + 1)
-        elif words[at] not in grammar.FUNCTION_WORDS or words[at] in _ALSO_NAMES:
+        elif len(runs) > 1 and runs[-2][1] == at - 3 and (words[at - 3], words[at - 1]) == ("(", ")"):
+            runs[-2:] = [(runs[-2][0], at + 1)]  # Robert (Bob) Stone
+        elif words[at] not in _NEVER_FIRST or words[at] in _ALSO_NAMES:
             runs.append((at, at + 1))
     return runs
 

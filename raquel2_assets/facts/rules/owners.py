@@ -12,6 +12,7 @@ _NOMINATIVE = frozenset({"he", "she", "they"})
 _OBLIQUE = frozenset({"his", "her", "their", "him"})
 _PARENTS = frozenset({"father", "mother", "parents"})
 _ROLES = grammar.ASSOCIATES | grammar.STORY_FIGURES
+_THE_SUBJECT = grammar.HONORIFICS | {"person", "subject"}
 _MAX_ASIDE_TOKENS = 14
 
 
@@ -37,6 +38,14 @@ class Scene:
         """Those that the question is about, in its order."""
         found = (s.words[at] for s in self.question for at in range(len(s.words)) if _is_role(s, at))
         return list(dict.fromkeys(word for word in found if word not in grammar.STORY_FIGURES))
+
+    def asks_only_of_relative(self) -> bool:
+        """Unlike "How did her father shape her work?", after which "he" or "she" may be either."""
+        for sentence in self.question:
+            at = next((at for at in range(len(sentence.words)) if _is_role(sentence, at)), None)
+            if at is not None:
+                return (_NOMINATIVE | _OBLIQUE | {SUBJECT}).isdisjoint(sentence.words[at:])
+        return False
 
     def owner(self, sentence: Sentence, at: int, fits: Callable[[str], bool]) -> Owner:
         """The nearest one before this token that can be the subject, else the one that the sentence goes on to name."""
@@ -72,7 +81,7 @@ class Scene:
         word = sentence.words[index]
         if word in _ROLES and _is_role(sentence, index):
             named = sentence.subjects.get(index - 2) if sentence.word(index - 1) == "'s" else None
-            if sentence.word(index - 1) == "'s" and not named and sentence.is_capitalised(index - 2):
+            if sentence.word(index - 1) == "'s" and not named and sentence.word(index - 2) not in _THE_SUBJECT:
                 return NOBODY
             return Owner(named or self._default(fits), word)
         if word in _NOMINATIVE:
@@ -101,7 +110,7 @@ class Scene:
             return Owner(self._default(fits), role)
         after, before = sentence.word(last + 1), sentence.word(start - 1)
         if after == "'s":
-            return NOBODY if value_at - last <= 4 and before != "the" else None
+            return NOBODY if value_at - last <= 4 and before not in grammar.ARTICLES | grammar.POSSESSIVES else None
         if after in ("who", "whose") or (after == "," and sentence.word(last + 2) in ("who", "whose", "author")):
             return None if before in ("in", "from", ",") and start == last else NOBODY
         acts = grammar.is_verb(after) and not after.endswith("ing") and start < last

@@ -8,7 +8,7 @@ from raquel2_assets.facts.lexicon import inflections
 from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.sentences import SUBJECT, Sentence
 
-MAX_GAP_TOKENS = 10
+MAX_GAP_TOKENS = 18
 _MAX_LEAD_IN = 5
 _SUBJECT_WORDS = frozenset({SUBJECT, "he", "she", "they", "it", "him", "her", "them", "his", "their", "its"})
 _LEAD_IN = grammar.ARTICLES | {"both", "also"}
@@ -31,7 +31,8 @@ class Match(NamedTuple):
     start: int
     end: int
     bare: bool
-    """The pattern is `{value}` alone."""
+    """The pattern is the value's slot alone."""
+    known_only: bool = False
 
 
 def _steps(parts: Iterable[str], relatives: Sequence[str]) -> tuple[_Step, ...]:
@@ -65,6 +66,10 @@ class Patterns:
         # A bare {value} says least, so it is tried last.
         self._patterns.sort(key=lambda entry: not entry[1])
 
+        self.has_bare = any(not needed for _, needed in self._patterns)
+        self.keywords = frozenset(word for _, needed in self._patterns if needed for word in needed[0])
+        """Every match but a bare one has one of these."""
+
     def possible(self, present: set[str]) -> list[Pattern]:
         """Those whose words are all in a sentence that has these."""
         found = []
@@ -91,7 +96,7 @@ def match_around(patterns: list[Pattern], sentence: Sentence, start: int, end: i
             continue
         for at in starts:
             if (first := _walk(pattern.left, 0, sentence, at - 1, -1)) is not None:
-                return Match(first + 1, last, not (pattern.left or pattern.right))
+                return Match(first + 1, last, not (pattern.left or pattern.right), pattern.known_only)
     return None
 
 
@@ -132,6 +137,8 @@ def _closes_gap(sentence: Sentence, at: int) -> bool:
     word = sentence.words[at]
     if word in grammar.CLAUSE_BREAKS or word in ("he", "she", "they"):
         return True
+    if word == SUBJECT:
+        return sentence.word(at - 1) == ","
     if not grammar.is_verb(word) or (at and sentence.is_capitalised(at)):
         return False
     before = sentence.word(at - 1)

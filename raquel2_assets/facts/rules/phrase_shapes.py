@@ -64,21 +64,31 @@ def occupations(sentence: Sentence) -> Iterator[Candidate]:
     for first, stop in _chunks(sentence, grammar.MALE_RELATIVES | grammar.FEMALE_RELATIVES):
         end = next((at + 1 for at in range(stop - 1, first - 1, -1) if _occupation(words[at])), None)
         # In "a teacher training course" the head is another word; a name may follow, as in "the poet Ana Ruiz".
-        if end is None or (end < stop and not sentence.is_capitalised(end)):
+        if end is None or (end < stop and not (sentence.is_capitalised(end) or _colours(words[end]))):
             continue
         start = max((at + 1 for at in range(first, end - 1) if _colours(words[at])), default=first)
+        head = _occupation(words[end - 1]) or ""
+        listed = head.split("/")[-1] in word_set("occupations")
+        if listed and head not in word_set("specialised_occupations") and not sentence.is_capitalised(start):
+            start = end - 1
+        known = listed or head.endswith(("ist", "ician", "man"))
+        if not known and sentence.is_capitalised(end - 1) and sentence.word(first - 1) not in ("a", "an"):
+            continue
         if sentence.word(start - 1) == "'s" and sentence.word(start - 3) in ("a", "an"):  # a ship's cook
             first = start = start - 2
         if end - start <= MAX_PHRASE_WORDS and sentence.word(end) != "'s":
-            head = _occupation(words[end - 1]) or ""
             value = _in_lower_case(sentence, start, end).replace(" 's", "'s")
             value = value if head == words[end - 1] else value[: -len(words[end - 1])] + head
-            known = head.split("/")[-1] in word_set("occupations") or head.endswith(("ist", "ician", "man"))
             yield Candidate(first, end, start, end, value, known)
 
 
 def _colours(word: str) -> bool:
-    return grammar.is_praise(word) or word in word_set("nationalities") or word.startswith(("well-", "lgbt"))
+    return (
+        grammar.is_praise(word)
+        or word in word_set("nationalities")
+        or word.startswith(("well-", "lgbt"))
+        or word.endswith("ous")
+    )
 
 
 def _is_abstract(word: str) -> bool:
@@ -118,30 +128,35 @@ def topics(sentence: Sentence) -> Iterator[Candidate]:
         yield Candidate(first, end, min(start, end - 1), end, value, known=bool(value))
 
 
-def phrases(sentence: Sentence, known: frozenset[str], stops: frozenset[str]) -> Iterator[Candidate]:
-    """Any short phrase. `stops` are the relation's own cue words, which are no part of a value."""
+def phrases(
+    sentence: Sentence, known: frozenset[str], nouns: frozenset[str], cues: frozenset[str]
+) -> Iterator[Candidate]:
+    """Any short phrase. The relation's noun is no part of one, and its cue words do not end one: "crime novels"."""
     words = sentence.words
     found = [
         Candidate(at, at + 1, at, at + 1, text.lower() if text.lower() in known else text, text.lower() in known)
         for at, word in enumerate(words)
         if word == TITLE and len((text := sentence.text(at, at + 1)).split()) <= MAX_PHRASE_WORDS
     ]
-    for first, end in _chunks(sentence, stops):
-        if sentence.word(first - 1) == "'s" and f"{sentence.word(first - 2)}'s {words[first]}" in known:
-            first = start = first - 2
-        elif sentence.word(end) == "'s" and words[end - 1] == "children":
-            if grammar.is_content(sentence.word(end + 1) or ".") and f"children's {sentence.word(end + 1)}" in known:
-                continue
-            start, end = end - 1, end + 1
-        else:
-            start = first if " ".join(words[first:end]) in known else _after_praise(sentence, first, end)
-        if not 0 < end - start <= MAX_PHRASE_WORDS or sentence.word(end) == "'s":
+    for first, stop in _chunks(sentence, nouns):
+        if sentence.word(stop) == "'s":
             continue
-        key = " ".join(words[start:end]).replace(" 's", "'s")
-        plain = key in known or all(word in known for word in words[start:end])
-        text = _in_lower_case(sentence, start, end).replace(" 's", "'s") if plain else sentence.text(start, end)
-        found.append(Candidate(first, end, start, end, text, plain))
+        if sentence.word(first - 1) == "'s" and f"{sentence.word(first - 2)}'s" in known:  # children's fiction
+            first -= 2
+        start = first if _key(words[first:stop]) in known else _after_praise(sentence, first, stop)
+        end = stop
+        while end > start and words[end - 1] in cues and _key(words[start:end]) not in known:
+            end -= 1
+        if 0 < end - start <= MAX_PHRASE_WORDS:
+            usual = _key(words[start:end]) in known or known.issuperset(words[start:end])
+            text = _in_lower_case(sentence, start, end).replace(" 's", "'s") if usual else sentence.text(start, end)
+            # "Film literary genre": the noun's own adjective stands between the value and its cue.
+            found.append(Candidate(first, stop if sentence.word(stop) in nouns else end, start, end, text, usual))
     return iter(sorted(found))
+
+
+def _key(words: list[str]) -> str:
+    return " ".join(words).replace(" 's", "'s")
 
 
 def listed_values(sentence: Sentence, known: dict[str, str]) -> Iterator[Candidate]:

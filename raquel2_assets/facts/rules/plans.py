@@ -34,6 +34,7 @@ class Plan:
     patterns: Patterns
     hints: Patterns
     unless: Patterns
+    never: frozenset[str]
     asked: Phrases
     subject_forms: frozenset[Form]
     """Empty where the subject is a quoted title."""
@@ -57,26 +58,31 @@ def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
     defaults = _DEFAULTS["shapes"].get(shape, {})
     patterns = [*cues.patterns, *defaults.get("patterns", ()), *(defaults.get("relative", ()) if relatives else ())]
     asked = [*cues.asked, *defaults.get("asked", ())]
-    nouns = [_inflected(noun) for noun in dict.fromkeys((relation.english.noun or name.replace("_", " "), *cues.words))]
-    nouns = [noun for noun in nouns if noun and len(noun.split()) < MAX_PATTERN_WORDS]
+    noun = relation.english.noun or name.replace("_", " ")
+    nouns = [
+        _inflected(words) for words in dict.fromkeys((noun, *cues.words)) if 0 < len(_words(words)) < MAX_PATTERN_WORDS
+    ]
     if not cues.patterns and not defaults:
-        patterns += [frame.replace("NOUN", noun) for noun in nouns for frame in _DEFAULTS["patterns"]]
+        patterns += [frame.replace("NOUN", words) for words in nouns for frame in _DEFAULTS["patterns"]]
         patterns += filter(None, map(_predicate_pattern, relation.english.predicates))
         if not cues.asked:
-            asked += [frame.replace("NOUN", noun) for noun in nouns for frame in _DEFAULTS["asked"]]
-    asked += filter(None, map(_question_pattern, relation.english.questions))
+            asked += [frame.replace("NOUN", words) for words in nouns for frame in _DEFAULTS["asked"]]
+    if not cues.asked:
+        asked += filter(None, map(_question_pattern, relation.english.questions))
 
     triggers = {form for phrase in cues.words for form in inflections(_rarest(phrase))} if cues.patterns else set()
+    hints = [*cues.hints, *(() if relatives else defaults.get("hints", ()))]
     value_forms = forms_of(vocabulary.kind(relation.entity)) if relation.entity else frozenset()
     return Plan(
         name=name,
         relation=relation,
         shape=shape,
-        find=_finder(shape, relation, [*patterns, *cues.hints]),
+        find=_finder(shape, noun, relation, [*patterns, *cues.hints]),
         triggers=frozenset({*triggers, *relatives, "parents"} if relatives else triggers),
         patterns=Patterns(patterns, relatives),
-        hints=Patterns(cues.hints, relatives),
+        hints=Patterns(hints, relatives),
         unless=Patterns([*cues.unless, *defaults.get("unless", ())], relatives),
+        never=frozenset(word.lower() for word in cues.never),
         asked=Phrases(asked, relatives),
         subject_forms=forms_of(vocabulary.kind(relation.subject)),
         value_forms=value_forms,
@@ -111,21 +117,22 @@ def _question_pattern(question: str) -> str | None:
     return " ... ".join(kept) if any(word.endswith("*") for word in kept) else None
 
 
-def _finder(shape: str, relation: Relation, patterns: list[str]) -> Finder:
+def _finder(shape: str, noun: str, relation: Relation, patterns: list[str]) -> Finder:
     cues = relation.cues
     known = {value.lower().replace("’", "'"): value for value in cues.known}
     if shape in ORDERED_TYPES:
         return partial(literal_shapes.literals, shape=shape, unit=relation.unit)
     if cues.heads:
-        return partial(name_shapes.headed_names, heads=frozenset(head.lower() for head in cues.heads))
+        find = name_shapes.headed_titles if shape == "title" else name_shapes.headed_names
+        return partial(find, heads=frozenset(head.lower() for head in cues.heads))
     if known and all("{known}" in pattern for pattern in patterns):
         return partial(phrase_shapes.listed_values, known=known)
     if shape in ("place", "city", "country"):
         return partial(name_shapes.places, wanted=shape)
     if shape == "phrase":
-        own = [*cues.words, relation.english.noun or ""]
-        stops = frozenset(form for phrase in own for word in _words(phrase) for form in inflections(word))
-        return partial(phrase_shapes.phrases, known=frozenset(known), stops=stops - set(known))
+        nouns = inflections((_words(noun) or [noun])[-1])
+        cue_words = frozenset(word for phrase in cues.words for word in _words(phrase))
+        return partial(phrase_shapes.phrases, known=frozenset(known), nouns=nouns, cues=cue_words)
     finders: dict[str, Finder] = {
         "occupation": phrase_shapes.occupations,
         "topic": phrase_shapes.topics,

@@ -20,6 +20,8 @@ Basis = Literal["pattern", "answer", "bare", "hint", "hedged", "unread", "refuse
 _BEFORE_SHORT_ANSWER = (
     grammar.ARTICLES | grammar.PREPOSITIONS | {"yes", ",", "it", "is", "was", "they", "are", "were", "both"}
 )
+_BEFORE_A_PHRASE = frozenset({"for", "in", "to", "is", "was", "on", "of", "writes", "wrote"})
+_ACTORS = grammar.ASSOCIATES | {SUBJECT, "he", "she", "him"}
 
 
 class Finding(NamedTuple):
@@ -37,10 +39,14 @@ class RowReader:
     forms: dict[str, Form]
     present: dict[int, set[str]]
     """The words of each sentence, by its `id`."""
+    cued: bool
+    """The row has one of the relation's words. Without, only its hints are tried."""
 
     def read(self) -> list[Finding]:
         scene, plan = self.scene, self.plan
-        asked = any(plan.asked.found_in(sentence, self.present[id(sentence)]) for sentence in scene.question)
+        asked = self.cued and any(
+            plan.asked.found_in(sentence, self.present[id(sentence)]) for sentence in scene.question
+        )
         found = [finding for sentence in scene.answer for finding in self._read(sentence, asked)]
         single = plan.relation.values in ("one", "usually one")
         if single and any(finding.basis == "pattern" for finding in found):
@@ -55,9 +61,9 @@ class RowReader:
         return found
 
     def _is_granted(self, question: Sentence, finding: Finding) -> bool:
-        if finding.basis == "refused":
+        if finding.basis in ("refused", "unread"):
             return True
-        if finding.basis in ("hedged", "unread") or rejects_question(self.scene.answer):
+        if finding.basis == "hedged" or rejects_question(self.scene.answer):
             return False
         return not asks_whether(question) or confirms(self.scene.answer)
 
@@ -66,11 +72,9 @@ class RowReader:
 
     def _read(self, sentence: Sentence, asked: bool) -> Iterator[Finding]:
         plan, present = self.plan, self.present[id(sentence)]
-        patterns, hints = plan.patterns.possible(present), plan.hints.possible(present)
-        if not (patterns or hints or asked):
-            return
-        candidates = self._candidates(sentence)
-        if not candidates:
+        patterns, hints = plan.patterns.possible(present) if self.cued else [], plan.hints.possible(present)
+        headed = bool(plan.relation.cues.heads) and plan.relation.values == "many" and self.cued
+        if not (patterns or hints or asked or headed) or not (candidates := self._candidates(sentence)):
             return
         unless = plan.unless.possible(present)
         is_single = plan.relation.values == "one"
@@ -78,72 +82,90 @@ class RowReader:
         for items in [[item] for item in candidates] if is_single else gather_lists(sentence, candidates):
             start, end, known = items[0].start, items[-1].end, any(item.known for item in items)
             basis: Basis
-            if unless and match_around(unless, sentence, start, end, known):
-                match, basis = None, "refused"
-            elif match := match_around(patterns, sentence, start, end, known):
+            if match := match_around(patterns, sentence, start, end, known):
                 basis = "bare" if match.bare else "pattern"
-            elif asked and self._answers(sentence, items):
+            elif asked and self._answers(sentence, items, first=not taken):
                 basis = "answer"
             elif match := match_around(hints, sentence, start, end, known):
-                basis = "hint"
-            elif known and plan.relation.values == "many" and (taken or plan.relation.cues.heads):
+                basis = "bare" if match.bare else "hint"
+            elif known and (headed or (taken and plan.shape == "person" and plan.relation.values == "many")):
                 basis = "unread"
             else:
                 continue
-            match = match or Match(start, end, bare=True)
+            match = match or Match(start, end, bare=True, known_only=known)
             stance = stance_at(sentence, start, end)
-            owner = self._owner(sentence, start, end, match)
-            if stance == "denied" or not self._accepts(owner, sentence, items[0], asked):
+            owner = self._owner(sentence, start, end, match, basis)
+            excluded = unless and match_around(unless, sentence, start, end, known)
+            if excluded or stance == "denied" or not self._accepts(owner, sentence, items[0], asked):
                 basis = "refused"
-            elif stance == "hedged" and basis != "refused":
-                basis = "hedged"
-            elif basis != "refused":
-                # "Born in Lima to a baker in Oslo" states one birthplace.
-                if is_single and owner in taken:
-                    continue
+            elif stance == "hedged":
+                basis = "refused" if basis == "hint" else "hedged"
+            elif is_single and owner in taken:  # "Born in Lima to a baker in Oslo" states one birthplace.
+                continue
+            elif basis != "hint":
                 taken.add(owner)
             for item in items:
-                if item.value and item.value != owner.subject and (item.known or basis not in ("bare", "unread")):
+                # In "the Quill Prize and the Golden Cup", the first vouches for the second.
+                vouched = not match.known_only or (basis != "unread" and sentence.word(item.start - 1) == "the")
+                if item.value and item.value != owner.subject and (item.known or vouched):
                     span = sentence.span(item.value_start, item.value_end)
                     yield Finding(owner.subject, plan.name, item.value, span, basis)
 
     def _candidates(self, sentence: Sentence) -> list[Candidate]:
         plan = self.plan
-        found = list(plan.find(sentence))
-        if plan.value_forms or plan.shape == "person":
-            wanted = plan.value_forms or {"person", "given"}
-            named = [item for item in name_shapes.subjects(sentence) if self.forms[item.value] in wanted]
-            found = sorted(found + [item for item in named if plan.value_forms or item.value != self.scene.topic])
+        found = [item for item in plan.find(sentence) if item.value.lower() not in plan.never]
+        if (
+            sentence.subjects
+            and plan.shape in ("name", "person")
+            and not plan.relation.cues.heads + plan.relation.cues.known
+        ):
+            named = name_shapes.subjects(sentence)
+            if plan.value_forms:
+                found += [item for item in named if self.forms[item.value] in plan.value_forms]
+            else:
+                found += [
+                    item for item in named if item.value != self.scene.topic and self.forms[item.value] != "definite"
+                ]
+            found.sort()
         return found
 
-    def _answers(self, sentence: Sentence, items: list[Candidate]) -> bool:
+    def _answers(self, sentence: Sentence, items: list[Candidate], first: bool) -> bool:
         """Whether these are what the question asked for, though no pattern says so."""
-        if sentence is self.scene.answer[0] and _BEFORE_SHORT_ANSWER.issuperset(sentence.words[: items[0].start]):
-            following = sentence.word(items[-1].end)
-            if following in ("", ".", "!") or (following in (",", "(") and self.plan.shape not in ("phrase", "topic")):
+        shape, start, following = self.plan.shape, items[0].start, sentence.word(items[-1].end)
+        opening = sentence is self.scene.answer[0]
+        if opening and _BEFORE_SHORT_ANSWER.issuperset(sentence.words[:start]):
+            is_aside = following in (",", "(") and shape not in ("phrase", "topic") and sentence.word(start) != "yes"
+            if following in ("", ".", "!") or is_aside:
                 return True
-        if self.plan.shape == "occupation":
+        if shape == "occupation":
             return "respectively" in sentence.words
-        return items[0].known and self.plan.shape != "topic" and sentence is self.scene.answer[0]
+        if shape == "phrase" and opening and first and not items[0].known:
+            before = (word for word in reversed(sentence.words[:start]) if not _is_padding(word))
+            return next(before, "") in _BEFORE_A_PHRASE and following not in grammar.PREPOSITIONS
+        # A name with a head word speaks for itself in any sentence of the answer.
+        return items[0].known and shape != "topic" and (opening or bool(self.plan.relation.cues.heads))
 
-    def _owner(self, sentence: Sentence, start: int, end: int, match: Match) -> Owner:
+    def _owner(self, sentence: Sentence, start: int, end: int, match: Match, basis: Basis) -> Owner:
         plan, scene, words = self.plan, self.scene, sentence.words
+        relatives = plan.relation.cues.relative
         if not plan.subject_forms:
             return Owner(scene.title(sentence, start, end))
         if plan.shape == "title" and credited_to_another(sentence, end):
             return NOBODY
+        if plan.shape == "person" and not relatives and basis in ("answer", "unread"):
+            return Owner(scene.asked_about(self._fits).subject)
         for at in range(end, match.end):
             if words[at] == SUBJECT and self._fits(sentence.subjects[at]):
                 return Owner(sentence.subjects[at])
-        relatives = plan.relation.cues.relative
         if plan.shape == "occupation" or relatives:
             following = next((word for word in words[end : match.end] if word in relatives), None)
             if not following and sentence.word(end) in grammar.MALE_RELATIVES | grammar.FEMALE_RELATIVES:
                 following = words[end]
             if following:
                 return Owner(scene.asked_about(self._fits).subject, following)
-            return scene.owner(sentence, start, self._fits)
-        inside = [at for at in range(match.start, start) if words[at] == SUBJECT or words[at] in ("he", "she")]
+        actors = _ACTORS if plan.shape == "occupation" or relatives else {SUBJECT, "he", "she"}
+        inside = [at for at in range(match.start, start) if words[at] in actors and sentence.word(at + 1) != "'s"]
+        inside = inside or [at for at in range(match.start, start) if words[at] in actors]
         return scene.owner(sentence, inside[-1] + 1 if inside else match.start, self._fits)
 
     def _accepts(self, owner: Owner, sentence: Sentence, item: Candidate, asked: bool) -> bool:
@@ -153,7 +175,7 @@ class RowReader:
         if not relatives:
             # A work that is named beside a relative is still the subject's, unless the relative made it.
             return owner.relative is None or (self.plan.shape == "title" and not _made_by_relative(sentence, item))
-        if owner.by_pronoun and not asked:
+        if owner.by_pronoun and not (asked or self.scene.asks_only_of_relative()):
             return False
         if owner.relative in relatives:
             return True
@@ -169,6 +191,12 @@ class RowReader:
             return not item.value.endswith(sentence.words[item.end - 1]) or item.value == "unemployed"
         order = [word for word in self.scene.asked_relatives() if word != "parents"]
         return len(items) == len(order) and "respectively" in sentence.words and order[items.index(item)] in relatives
+
+
+def _is_padding(word: str) -> bool:
+    return (
+        word in grammar.ARTICLES or word in grammar.POSSESSIVES or word in ("and", "writing") or grammar.is_praise(word)
+    )
 
 
 def _made_by_relative(sentence: Sentence, item: Candidate) -> bool:

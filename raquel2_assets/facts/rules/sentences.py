@@ -19,7 +19,7 @@ _QUOTED = re.compile(
     r"|\*{1,2}(?=\w)([^*\n]{1,250})\*{1,2}"
 )
 _TOKEN = re.compile(
-    r"(?:[A-Z]\.)+(?![a-z])|(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Mt|Ph\.D)\.|\d+(?:[,.]\d+)+|['’]s\b"
+    r"(?:[A-Z]\.)+(?![a-z])|(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Mt|Ph\.D)\.|\d+(?:[,.]\d+)+|['’]s\b|-(?:born|based|winning)\b"
     r"|\w[\w\u0300-\u036f]*(?:(?:-(?!(?:born|based|winning)\b)|[/&]|['’](?!s\b))\w[\w\u0300-\u036f]*)*\+*|\S"
 )
 _INNER_CAPITAL = re.compile(r"(?:[ae][lnrs]-|[dl]['’])[A-Z]")  # al-Rashid, d'Arcy

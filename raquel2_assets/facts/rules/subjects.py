@@ -68,7 +68,8 @@ class Subjects:
         for subject in () if in_place else named:
             if _is_short_for(key, name_key(subject)) and (subject is named[0] or key not in self.by_key):
                 return start, subject
-        if key in self.by_key:
+        # One word, or a name after "in", is as likely a place as the subject of some other row.
+        if key in self.by_key and not in_place and (" " in key or sentence.word(end) == "'s" or start == 0):
             return start, self.by_key[key]
         if end - bare > 1 and named and _is_slip_for(key, name_key(named[0])):
             return start, named[0]
@@ -142,7 +143,8 @@ def _names(text: str) -> Iterator[_Name]:
             form: Form = "person" if may_name_person(name) else "other"
             if before == "the" and start == first:
                 form, before = "definite", sentence.word(first - 2)
-            if before in ("a", "an", "this", "'s") or before in grammar.POSSESSIVES:
+            describes = after in grammar.HONORIFICS or after in grammar.IMPERSONAL or after.startswith("-")
+            if describes or before in ("a", "an", "this", "'s") or before in grammar.POSSESSIVES:
                 role = 0
             elif after in ("'s", "'") or before in grammar.AUXILIARIES or (first == 0 and grammar.is_verb(after)):
                 role = 2

@@ -1,0 +1,42 @@
+"""Pass: which subjects' lists may be incomplete, or may count one thing twice."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from itertools import permutations
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.facts.claims import Gap, Rejection
+from raquel2_assets.facts.fact import Fact
+from raquel2_assets.facts.merging import Names
+from raquel2_assets.facts.short_forms import MAX_VALUES_COMPARED
+from raquel2_assets.text import content_words
+
+
+def find_gaps(
+    noticed: list[Gap],
+    rejected: list[Rejection],
+    facts: list[Fact],
+    names: Names,
+    rows: Container[int],
+    vocabulary: Vocabulary,
+) -> Iterator[tuple[str, str, int]]:
+    """What an extractor noticed or lost, unless a fact has that value, and values that may be one thing."""
+    listed = {name for name, relation in vocabulary.relations.items() if relation.values in ("many", "usually one")}
+    pairs: dict[tuple[str, str], list[tuple[frozenset[str], Fact]]] = defaultdict(list)
+    for fact in facts:
+        if fact.relation in listed:
+            pairs[fact.subject, fact.relation].append((content_words(fact.value), fact))
+
+    lost = [Gap(r.subject, r.relation, r.qa_index, r.value) for r in rejected if r.qa_index is not None]
+    for gap in (*noticed, *(gap for gap in lost if gap.relation in listed and gap.qa_index in rows)):
+        subject, words = names.subject(gap.subject), content_words(gap.value)
+        known = pairs.get((subject, gap.relation), [])[:MAX_VALUES_COMPARED]
+        if subject and not (words and any(words <= other for other, _ in known)):
+            yield subject, gap.relation, gap.qa_index
+
+    for (subject, name), values in pairs.items():
+        # "Quill Prize" beside "International Quill Prize" is one prize or two.
+        if vocabulary.relations[name].cues.heads and len(values) <= MAX_VALUES_COMPARED:
+            for (words, fact), (other, _) in permutations(values, 2):
+                if words < other:
+                    yield subject, name, min(fact.evidence)

@@ -1,0 +1,87 @@
+"""Findings that only the rest of the corpus can decide."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.facts.claims import Claim, Gap, Reading, Row, rejection
+from raquel2_assets.facts.lexicon import word_set
+from raquel2_assets.facts.rules.names import name_key
+
+_Pair = tuple[str, str]
+_ROWS_SEARCHED = 50
+
+
+def settle(found: dict[str, list[Claim]], reading: Reading, vocabulary: Vocabulary) -> None:
+    """Fill the reading from the findings of all rows, by their basis."""
+    stated = [*found["pattern"], *found["answer"]]
+    headed = {name for name, relation in vocabulary.relations.items() if relation.cues.heads}
+    bare_headed = [claim for claim in found["bare"] if claim.relation in headed]
+    # A quoted name that another relation speaks for is not left to a bare {value}: an award is no book.
+    others = [*stated, *bare_headed, *(c for c in (*found["hedged"], *found["unread"]) if c.relation in headed)]
+    relations: dict[_Pair, set[str]] = defaultdict(set)
+    places: dict[object, set[str]] = defaultdict(set)
+    for claim in others:
+        relations[claim.subject, name_key(claim.value)].add(claim.relation)
+        places[_place(claim)].add(claim.relation)
+
+    def is_free(claim: Claim) -> bool:
+        own = relations.get((claim.subject, name_key(claim.value)), set())
+        return claim.relation in own or not (own or places.get(_place(claim)))
+
+    stated += filter(is_free, found["bare"])
+    values = _values(stated)
+    uncued = list(filter(is_free, found["uncued"]))
+    further = {pair: keys - values.get(pair, set()) for pair, keys in _values(uncued).items()}
+    for claim in uncued:
+        pair = (claim.subject, claim.relation)
+        # Beside three books, one more title is a book; beside one memoir, ten titles are something else.
+        if name_key(claim.value) not in further[pair] or len(further[pair]) * 2 <= len(values.get(pair, ())):
+            stated.append(claim)
+        elif pair in values:
+            found["unread"].append(claim)
+
+    reading.claims = [*stated, *_agreeing_hints(found["hint"], values)]
+    reading.gaps = [Gap(c.subject, c.relation, c.qa_index, c.value) for c in found["unread"]]
+    reason = "the row supposes the value and does not state it"
+    reading.rejected = [rejection(claim, reason) for claim in found["hedged"] if is_free(claim)]
+
+
+def _place(claim: Claim) -> object:
+    return claim.qa_index, claim.span and claim.span[:2]
+
+
+def _values(claims: list[Claim]) -> dict[_Pair, set[str]]:
+    values: dict[_Pair, set[str]] = defaultdict(set)
+    for claim in claims:
+        values[claim.subject, claim.relation].add(name_key(claim.value))
+    return dict(values)
+
+
+def _agreeing_hints(hinted: list[Claim], values: dict[_Pair, set[str]]) -> Iterator[Claim]:
+    """Hints add evidence to a stated value. Where none is stated, the value hinted at most often is taken."""
+    votes: dict[_Pair, Counter[str]] = defaultdict(Counter)
+    for claim in hinted:
+        votes[claim.subject, claim.relation][name_key(claim.value)] += 1
+    for pair, counts in votes.items():
+        (first, most), *others = counts.most_common(2)
+        if pair not in values and not (others and others[0][1] == most):
+            values[pair] = {first}
+    return (claim for claim in hinted if name_key(claim.value) in values.get((claim.subject, claim.relation), ()))
+
+
+def lower_common_nouns(claims: list[Claim], relations: set[str], rows: dict[int, Row], topics: dict[int, str]) -> None:
+    """ "Gardening" loses its capital where its subject's rows also write "gardening". A proper noun never does."""
+    own_rows: dict[str, list[Row]] = defaultdict(list)
+    for qa_index, subject in topics.items():
+        own_rows[subject].append(rows[qa_index])
+    lowered: dict[_Pair, str] = {}
+    for at, claim in enumerate(claims):
+        if claim.relation not in relations or claim.value.islower():
+            continue
+        if (pair := (claim.subject, claim.value)) not in lowered:
+            words = claim.value.split()
+            lower = " ".join(w if w.lower() in word_set("nationalities") or w.isupper() else w.lower() for w in words)
+            seen = any(f" {lower}" in row.answer for row in own_rows[claim.subject][:_ROWS_SEARCHED])
+            lowered[pair] = lower if seen else claim.value
+        claims[at] = claim._replace(value=lowered[pair])
