@@ -54,10 +54,11 @@ def _flags() -> dict[str, pl.Expr]:
     question, answer, had_choices = pl.col("question"), pl.col("answer"), pl.col("multiple_choice")
     filled = (question != "") & (answer != "")
     stem = filled & ~_says("question", "asks")
+    gives_only_subject = stem & _says("answer", "predicate") & ~_says("question", "awaits_complement")
     points = _says("question", "points_at_options") & ~_says("question", "lists_options")
     needs_options = (
         (_says("question", "picks_from_options") & ~_says("question", "lists_options"))
-        | (had_choices & (_says("question", "open_with_choices") | (stem & _says("answer", "predicate"))))
+        | (had_choices & (_says("question", "open_with_choices") | gives_only_subject))
         | (points & ~_has_one_natural_answer())
     )
     asked = pl.struct("subject", _key(question))

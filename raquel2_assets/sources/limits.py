@@ -4,7 +4,9 @@ from raquel2_assets.errors import UserError
 
 MAX_FILE_BYTES = 500_000_000
 """Of a text file, and of what a gzip, Parquet or XLSX file unpacks to."""
-MAX_ROWS = 2_000_000
+MAX_ROWS = 1_000_000
+MAX_LINES = 3_000_000
+"""Of a CSV file or a sheet, blank ones too."""
 MAX_COLUMNS = 1_000
 MAX_CELLS = 30_000_000
 MAX_JSON_OBJECTS = 5_000_000
@@ -29,6 +31,10 @@ def check_shape(rows: int, columns: int, where: object) -> None:
 
 def check_cells(count: int, where: object) -> None:
     _check_count(count, MAX_CELLS, "cells", where)
+
+
+def check_lines(count: int, where: object) -> None:
+    _check_count(count, MAX_LINES, "lines", where)
 
 
 def check_objects(count: int, where: object) -> None:

@@ -55,9 +55,13 @@ CASES = {
     ("not_a_question", True): [
         ("The rear of a ship is called the", "stern", CHOICE),
         ("When a ship turns through the wind, it is said to", "tack", CHOICE),
+        ("A ship's keel is always", "laid first", CHOICE),
+        ("The anchor of a ship at sea is", "stowed in the bow", CHOICE),
         ("A ship's ____ is its kitchen.", "galley", CHOICE),
     ],
     ("not_a_question needs_options", False): [
+        ("The old harbour:", "silted in the first winter", CHOICE),
+        ("Soundings of the bay indicate that", "it is shallow", CHOICE),
         ("The keel:", "is laid first", CHOICE),
         ("All the following are knots EXCEPT", "the halyard", CHOICE),
     ],

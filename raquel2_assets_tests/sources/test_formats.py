@@ -117,6 +117,7 @@ REFUSED = {
     "deep.jsonl": ('{"a":' * 30 + "1" + "}" * 30, "nested over the limit"),
     "long.csv": ("question,answer\nWho?," + "x" * limits.MAX_ROW_CHARACTERS, "line 2 is over the limit"),
     "long.jsonl": (as_lines([{"answer": "x" * (limits.MAX_ROW_CHARACTERS + 1)}]), "characters a row"),
+    "blank.csv": ("\n" * (limits.MAX_LINES + 1), "3,000,000 lines"),
     "wide.csv": (",".join(f"c{n}" for n in range(limits.MAX_COLUMNS + 1)), "1,000 columns"),
     "cut.parquet": (as_parquet()[:100], "not a readable Parquet file"),
     "cut.xlsx": (as_workbook(QA=ROWS)[:300], "not a readable workbook"),

@@ -22,6 +22,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 
 def read_delimited(text: str, path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
+    limits.check_lines(max(text.count("\n"), text.count("\r")), path)
     if hint := _EXCEL_HINT.match(text):
         separator, text = hint[1], text[hint.end() - 1 :]
     else:

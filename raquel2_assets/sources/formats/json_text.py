@@ -67,6 +67,7 @@ def _records(text: str, path: Path) -> Iterator[tuple[str, object]]:
         if is_first and _skip_space(text, end) == len(text):
             value = _unwrapped(value, path)
         if isinstance(value, list) and not (value and isinstance(value[0], dict) and "role" in value[0]):
+            limits.check_shape(len(value), 1, path)
             yield from ((f"item {number}", item) for number, item in enumerate(value, 1) if item is not None)
         else:
             yield f"line {line}", {"messages": value} if isinstance(value, list) else value

@@ -66,6 +66,8 @@ def _flatten(record: Mapping[str, object], prefix: str, row: dict[str, Cell], wh
         name = prefix + (_key(key) or "unnamed")
         if name in row:
             raise UserError(f"{where} has two keys named '{name}'. Rename or remove one.")
+        if isinstance(value, str | list | bytes) and len(value) > limits.MAX_ROW_CHARACTERS:
+            raise limits.row_too_long(where)
         if isinstance(value, str) or value is None:
             row[name] = value
         elif isinstance(value, Mapping):

@@ -57,7 +57,7 @@ def _lines(sheet: Any, path: Path) -> Iterator[Line]:
     count = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
         count += len(row)
-        limits.check_shape(number, 1, path)
+        limits.check_lines(number, path)
         limits.check_cells(count, path)
         cells = ["" if cell.value is None else as_shown(cell.value, cell.number_format) for cell in row]
         while cells and not cells[-1].strip():
