@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -16,7 +17,11 @@ def main(rows: int) -> None:
     demo = pl.read_ndjson(BUILTIN["demo"].with_suffix(".jsonl")).select("question", "answer", "split")
     copies = pl.concat([demo] * (1 + rows // demo.height)).head(rows)
     table = copies.with_columns(question=pl.format("Case {}: {}", pl.int_range(rows), "question"))
-    writers = {"csv": table.write_csv, "jsonl": table.write_ndjson, "parquet": table.write_parquet}
+    writers: dict[str, Callable[[Path], object]] = {
+        "csv": table.write_csv,
+        "jsonl": table.write_ndjson,
+        "parquet": table.write_parquet,
+    }
     with tempfile.TemporaryDirectory() as folder:
         for suffix, write in writers.items():
             path = Path(folder, f"qa.{suffix}")

@@ -64,10 +64,8 @@ def reads_documents(source: Source, has_model: bool) -> bool:
 def load_documents(source: Source) -> Documents:
     parts = _locate(source)
     hashes = identities(parts)
-    if source.layout == "muse-news":
-        table, notes = _articles(parts)
-    else:
-        table, notes = _files(parts)
+    notes: list[str] = []
+    table = _articles(parts, notes) if source.layout == "muse-news" else _files(parts, notes)
     where = source.path or source.repository
     table = _divided(table, source, where, notes)
     for split in SPLITS:
@@ -126,25 +124,27 @@ def _locate(source: Source) -> Parts:
     return {"all": local_parts(folder, files)}
 
 
-def _articles(parts: Parts) -> tuple[pl.DataFrame, list[str]]:
+def _articles(parts: Parts, notes: list[str]) -> pl.DataFrame:
     rows: list[tuple[str, str, str]] = []
     for split, found in parts.items():
-        tables = [(part, part.read()) for part in found]
+        tables = [(part, part.read(notes)) for part in found]
         texts = [text for part, table in tables for text in table[named_column(table, "text", part)]]
         rows += [(f"{split}/{position}", split, text or "") for position, text in enumerate(texts)]
-    notes = [f"The {split} articles are those of {found[0].name}." for split, found in parts.items()]
-    return pl.DataFrame(rows, DOCUMENTS, orient="row"), notes
+    notes += [f"The {split} articles are those of {found[0].name}." for split, found in parts.items()]
+    return pl.DataFrame(rows, DOCUMENTS, orient="row")
 
 
-def _files(parts: Parts) -> tuple[pl.DataFrame, list[str]]:
+def _files(parts: Parts, notes: list[str]) -> pl.DataFrame:
     files = [part for part in parts["all"] if isinstance(part, LocalPart)]
-    rows = [(file.name, _label(file.name), _text(file.path)) for file in files]
-    return pl.DataFrame(rows, DOCUMENTS, orient="row").with_columns(cleaned(pl.col("text"))), []
+    guesses: list[str] = []
+    rows = [(file.name, _label(file.name), _text(file.path, guesses)) for file in files]
+    notes += guesses[:_NAMES_SHOWN]
+    return pl.DataFrame(rows, DOCUMENTS, orient="row").with_columns(cleaned(pl.col("text")))
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, notes: list[str]) -> str:
     try:
-        return read_text(path)
+        return read_text(path, notes)
     except OSError as error:
         raise unreadable(path, error) from None
 

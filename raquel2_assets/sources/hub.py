@@ -36,12 +36,14 @@ def commit_of(repository: str, revision: str | None) -> str:
     return revision if revision and _COMMIT.fullmatch(revision) else _ask_for_commit(repository, revision)
 
 
-def read_dataset(repository: str, commit: str, config: str | None, split: str | None) -> pl.DataFrame:
+def read_dataset(repository: str, commit: str, config: str | None, split: str | None, notes: list[str]) -> pl.DataFrame:
     """One split, or all of them with a column `split` (`hub_split`, where the data has a `split` of its own)."""
     where = "/".join(filter(None, (repository, config)))
     try:
         files = _chosen(_listing(repository, commit, config), split, where)
-        tables = [(_label(path, name), read_table(path)) for name, path in _fetch(repository, commit, files)]
+        tables = [
+            (_label(path, name), read_table(path, notes=notes)) for name, path in _fetch(repository, commit, files)
+        ]
     except _Unreachable:
         prepared = _prepared_by_datasets(repository, commit, config)
         if not prepared or (split and split not in prepared):

@@ -29,17 +29,18 @@ _UNREAD_FORMATS = {
 }
 
 
-def read_table(path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
+def read_table(path: Path, header: Sequence[str] | None = None, notes: list[str] | None = None) -> pl.DataFrame:
     """Read CSV, TSV, JSON, JSON Lines, Parquet or XLSX.
 
     Every column is String or List(String), and is named as `names.column_key` spells it. Cells are cleaned, a blank
     one is null, and empty rows are left out. `header` names the columns of a CSV file that has no header.
+    `notes` receives what the user should know of the reading.
     """
     try:
         if path.is_dir():
             raise UserError(f"{path} is a folder. Name a file in it.")
         limits.check_bytes(path.stat().st_size, path)
-        return tidy(_read(path, header), path)
+        return tidy(_read(path, header, [] if notes is None else notes), path)
     except OSError as error:
         raise unreadable(path, error) from None
 
@@ -50,7 +51,7 @@ def unreadable(path: Path, error: OSError) -> UserError:
     return UserError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")
 
 
-def _read(path: Path, header: Sequence[str] | None) -> pl.DataFrame:
+def _read(path: Path, header: Sequence[str] | None, notes: list[str]) -> pl.DataFrame:
     if not path.is_file():
         raise UserError(f"{path} is not a regular file. Save the table to a file first.")
     with path.open("rb") as file:
@@ -62,7 +63,7 @@ def _read(path: Path, header: Sequence[str] | None) -> pl.DataFrame:
         return read_parquet(path)
     if start.startswith(b"PK\x03\x04"):
         return read_workbook(path)
-    text = read_text(path)
+    text = read_text(path, notes)
     if fenced := _CODE_FENCE.fullmatch(text):
         text = fenced[1]
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):

@@ -80,6 +80,13 @@ def test_unusual_columns_are_listed_and_can_be_named(tmp_path):
     assert rows_of(load(path, question_column="Frage", answer_column="die antwort")) == ROWS
 
 
+def test_an_unusual_header_is_found_between_a_preamble_and_data_that_looks_like_one(tmp_path):
+    rows = [("Saved", "2020"), ("Frage", "Antwort", "Team"), ("Who?", "Ivo", "x"), ("Grade?", "A", "set")]
+    path = save(tmp_path, {"qa.csv": as_csv(rows)})
+    corpus = load(path, question_column="Frage", answer_column="Antwort", forget="team=x")
+    assert rows_of(corpus) == [("Who?", "Ivo", "forget"), ("Grade?", "A", "retain")]
+
+
 def test_a_subject_column_tells_namesakes_apart(tmp_path):
     rows = [("Where was Jo Lee born?", "Lima", "007"), ("Where was Jo Lee born?", "Oslo", "7")]
     path = save(tmp_path, {"qa.csv": as_csv([("question", "answer", "ID"), *rows])})

@@ -67,6 +67,11 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
     assert rows_of(load(save(tmp_path, {name: SAME[name]}))) == ROWS
 
 
+def test_a_guessed_code_page_is_shown_with_a_word_to_check(tmp_path):
+    notes = load(save(tmp_path, {"qa.csv": SAME["windows.csv"]})).notes
+    assert notes[0] == "qa.csv is read as cp1252. If 'Zoë' looks wrong, save it as UTF-8."
+
+
 def test_json_numbers_stay_as_written(tmp_path):
     path = save(tmp_path, {"qa.json": '[{"price": 1.50, "id": 12345678901234567890123}]'})
     assert read_table(path).row(0) == ("1.50", "12345678901234567890123")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from raquel2_assets.sources import limits
 
 # On mostly English text, many code pages fit equally well. These are what Windows and Excel write for it.
 _LIKELY = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]\w{0,20}")
 _NUL_RARITY = 20
 """UTF-16 has a NUL in most characters of English, where a database's export has a stray one."""
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, notes: list[str]) -> str:
+    """A code page can only be guessed, so the guess is added to `notes`."""
     raw = _unpacked(path)
     if raw.count(b"\0") * _NUL_RARITY <= len(raw):
         try:
@@ -26,7 +29,10 @@ def read_text(path: Path) -> str:
     match = from_bytes(raw, cp_isolation=_LIKELY).best() or from_bytes(raw).best()
     if match is None or "\0" in str(match):
         raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8 CSV, JSON Lines, Parquet or XLSX.")
-    return str(match).removeprefix("\ufeff")
+    text = str(match).removeprefix("\ufeff")
+    if not match.encoding.startswith("utf") and (sample := _ACCENTED_WORD.search(text)):
+        notes.append(f"{path.name} is read as {match.encoding}. If {sample[0]!r} looks wrong, save it as UTF-8.")
+    return text
 
 
 def _unpacked(path: Path) -> bytes:

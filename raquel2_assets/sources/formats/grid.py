@@ -7,12 +7,14 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
-from raquel2_assets.sources.names import USUAL, column_key
+from raquel2_assets.sources.names import CHAT, FACTS, QUESTION, USUAL, column_key
 
 Line = tuple[int, Sequence[str]]
 """A row's number as the user's editor shows it, and its cells."""
 
 HEADER_SEARCH_ROWS = 50
+_LEADING_NAMES = frozenset((*QUESTION, *CHAT, *FACTS))
+"""Without one of these, a row such as "A, set" is data."""
 _BATCH_ROWS = 20_000
 
 
@@ -56,13 +58,17 @@ def _filled(lines: Iterable[Line], file: str) -> Iterator[Line]:
 
 
 def _header_position(rows: list[Sequence[str]]) -> int:
-    """The first row with two usual column names; failing that, the first that is too wide to be a title."""
+    """The first row with two usual column names; failing that, the first that reaches as far as most rows do."""
     for position, cells in enumerate(rows):
-        if usual_names(cells) >= 2:
+        if usual_names(cells) >= 2 and _LEADING_NAMES.intersection(map(column_key, cells)):
             return position
-    widths = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
+    widths = [_extent(cells) for cells in rows]
     typical = sorted(widths)[len(widths) // 2]
-    return next(position for position, width in enumerate(widths) if width > typical / 2)
+    return next(position for position, width in enumerate(widths) if width >= typical)
+
+
+def _extent(cells: Sequence[str]) -> int:
+    return max(position for position, cell in enumerate(cells, 1) if cell.strip())
 
 
 def _column_names(header: Sequence[str], file: str) -> list[str]:
@@ -82,9 +88,9 @@ def _fitted(line: Line, header: Sequence[str], where: str) -> Sequence[str]:
     (number, cells), width = line, len(header)
     if len(cells) == width and header[-1]:
         return cells
-    named = max(position for position, cell in enumerate(header, 1) if cell.strip())
+    named = _extent(header)
     if any(map(str.strip, cells[named:])) or len(cells) < min(2, named):
-        found = max(position for position, cell in enumerate(cells, 1) if cell.strip())
+        found = _extent(cells)
         raise UserError(
             f"{where} {number} has {found} cell{'s' * (found != 1)}, but the header names {named}. Name every column, "
             "put double quotes around a cell that holds a separator or a line break, and remove notes below the table."

@@ -24,12 +24,12 @@ class Rows:
         return Rows(self.qa, self.table.with_columns(**columns), self.notes)
 
 
-def read_rows(part: Part, source: Source, table: pl.DataFrame | None = None) -> Rows:
-    """`table` stands in for the part's content, where a layout has reshaped it."""
-    qa, table, notes = qa_columns(part.read() if table is None else table, source, part)
+def read_rows(part: Part, source: Source) -> Rows:
+    notes: list[str] = []
+    qa, table, column_notes = qa_columns(part.read(notes), source, part)
     origin = pl.lit(source.repository or part.name)
     paraphrase_source = pl.when(pl.col("paraphrased_question").is_not_null()).then(origin)
-    return Rows(qa.with_columns(paraphrase_source=paraphrase_source), table, notes)
+    return Rows(qa.with_columns(paraphrase_source=paraphrase_source), table, [*notes, *column_notes])
 
 
 def joined(pieces: list[Rows]) -> Rows:

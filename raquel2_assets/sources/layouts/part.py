@@ -23,8 +23,8 @@ class LocalPart:
     def __str__(self) -> str:
         return str(self.path)
 
-    def read(self) -> pl.DataFrame:
-        return read_table(self.path, self.header)
+    def read(self, notes: list[str]) -> pl.DataFrame:
+        return read_table(self.path, self.header, notes)
 
     def identity(self) -> str:
         try:
@@ -54,8 +54,8 @@ class HubPart:
     def commit(self) -> str:
         return hub.commit_of(self.repository, self.revision)
 
-    def read(self) -> pl.DataFrame:
-        return hub.read_dataset(self.repository, self.commit, self.config, self.split)
+    def read(self, notes: list[str]) -> pl.DataFrame:
+        return hub.read_dataset(self.repository, self.commit, self.config, self.split, notes)
 
     def identity(self) -> str:
         return self.commit
