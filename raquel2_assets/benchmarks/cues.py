@@ -58,6 +58,6 @@ class Cues(Section):
     known: tuple[str, ...] = ()
     """Usual values. `{known}` in a pattern takes only these."""
     never: tuple[str, ...] = ()
-    """Words too general to be a value on their own: "literature" for a genre."""
+    """Words too general to be a value on their own: "literature" for a genre. With `heads`: endings."""
     relative: tuple[str, ...] = ()
     """The value is said of this relative of the subject: "father", "dad"."""

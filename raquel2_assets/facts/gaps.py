@@ -28,8 +28,9 @@ def find_gaps(
             pairs[fact.subject, fact.relation].append((content_words(fact.value), fact))
 
     lost = [Gap(r.subject, r.relation, r.qa_index, r.value) for r in rejected if r.qa_index is not None]
-    for gap in (*noticed, *(gap for gap in lost if gap.relation in listed and gap.qa_index in rows)):
+    for gap in (gap for gap in (*noticed, *lost) if gap.relation in listed and gap.qa_index in rows):
         subject, words = names.subject(gap.subject), content_words(gap.value)
+        words -= {head.lower() for head in vocabulary.relations[gap.relation].cues.heads}
         known = pairs.get((subject, gap.relation), [])[:MAX_VALUES_COMPARED]
         if subject and not (words and any(words <= other for other, _ in known)):
             yield subject, gap.relation, gap.qa_index

@@ -11,6 +11,9 @@ from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_numb
 from raquel2_assets.text import fold, words
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
+_SIGNS = re.compile(r"^-(?=\d)|(?<=\w)[+#]+|-$")
+_SIGN_BEFORE = re.compile(r"(?<![\w-])[-−]$")
+_SIGNS_AFTER = re.compile(r"[+#]+|-(?![\w-])")
 
 
 def ground_claims(
@@ -58,12 +61,13 @@ def _find(value: str, value_type: ValueType, text: str) -> tuple[int, int] | Non
         value = read_year(value) or value
     for spelling in (value, *other_names(value)):
         # "US" is a country and "us" is not.
-        if (spelling is value or spelling in text) and (found := _find_words(words(spelling), text)):
+        if (spelling is value or spelling in text) and (found := _find_words(spelling, text)):
             return found
     return None
 
 
-def _find_words(wanted: list[str], text: str) -> tuple[int, int] | None:
+def _find_words(value: str, text: str) -> tuple[int, int] | None:
+    wanted = words(value)
     if not wanted or wanted[0] not in fold(text):
         return None
     tokens = list(_WORD.finditer(text))
@@ -73,5 +77,19 @@ def _find_words(wanted: list[str], text: str) -> tuple[int, int] | None:
     endings = (last, f"{last}s", f"{last}es", f"{last[:-1]}ies")
     for end in range(len(leading), len(tokens)):
         if folded[end] in endings and folded[end - len(leading) : end] == leading:
-            return tokens[end - len(leading)].start(), tokens[end].end()
+            if found := _with_signs(value, text, tokens[end - len(leading)].start(), tokens[end].end()):
+                return found
     return None
+
+
+def _with_signs(value: str, text: str, start: int, end: int) -> tuple[int, int] | None:
+    """The span with the signs that belong to it, if they are the value's own: "C" is not in "C++", nor "-5" in "5"."""
+    if text[start].isdigit() and _SIGN_BEFORE.search(text, max(0, start - 1), start):
+        start -= 1
+    if (after := _SIGNS_AFTER.match(text, end)) and (after[0] != "-" or value.endswith("-")):
+        end = after.end()
+    return (start, end) if _signs(text[start:end]) == _signs(value) else None
+
+
+def _signs(text: str) -> list[str]:
+    return _SIGNS.findall(text.replace("−", "-"))

@@ -19,6 +19,8 @@ _ORDINALS = {_spelled(_ENGLISH.ordinal(day)): day for day in range(1, 32)}  # ty
 _CARDINALS = {_spelled(number): number for number in range(100)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
+_MONEY_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "tn": 10**12}
+
 _MONTH = rf"(?:{'|'.join(_MONTHS)}|(?:Sept|{'|'.join(month[:3] for month in _MONTHS)})\b\.?)"
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(sorted(_ORDINALS, key=len, reverse=True))})"
 _OF_YEAR = r",? (?:(?:in|of) (?:the year (?:of )?)?)?\d{4}"
@@ -32,7 +34,7 @@ YEAR = re.compile(r"(?<![\w.$£€])(?:1\d|2[01])\d\d(?!\w|[.,]\d)")
 _WORD = "|".join(sorted(_CARDINALS, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 NUMBER = re.compile(
-    rf"(?<![\w.,-])(?:-?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?: (?:{_SCALE})\b)?(?!\d)"
+    rf"(?<![\w.,-])(?:(?<=[$£€])\d+(?:\.\d+)?(?:{'|'.join(_MONEY_SCALES)})\b|-?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?: (?:{_SCALE})\b)?(?!\d)"
     rf"|(?:{_WORD}|a(?= (?:{_SCALE})))(?: (?:{_SCALE})(?:(?: and)? (?:{_WORD}))?)*\b)",
     re.IGNORECASE,
 )
@@ -76,6 +78,8 @@ def read_number(text: str) -> str | None:
     found = NUMBER.findall(text)
     if len(found) != 1:
         return None
+    if money := re.fullmatch(r"([\d.]+)([a-z]+)", found[0].lower()):
+        return f"{(Decimal(money[1]) * _MONEY_SCALES[money[2]]).normalize():f}"
     total = group = Decimal(0)
     for token in found[0].lower().replace(",", "").split():
         if token == "hundred":

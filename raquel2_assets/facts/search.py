@@ -1,33 +1,59 @@
 """Pass: look for each fact on the other side of the split, where the extractor may have missed it."""
 
+import re
 from collections import defaultdict
 from itertools import groupby
+from typing import NamedTuple
 
 from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.claims import Row, Span
 from raquel2_assets.facts.fact import Fact
 from raquel2_assets.facts.grounding import locate
 from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.facts.literals import date_readings
+from raquel2_assets.facts.literals import NUMBER, date_readings, read_number
+from raquel2_assets.facts.rules.grammar import FUNCTION_WORDS, NEGATIONS
 from raquel2_assets.text import content_words, words
 
+MAX_ROWS_SEARCHED = 200
+"""For one fact. Where more rows have both its subject and its value, it is doubtful at the least."""
+
 _STEM_LETTERS = 5
+_SENTENCE_BREAK = re.compile(r"[.!?;](?:\s|$)")
+
+
+class _Cues(NamedTuple):
+    """A row speaks of a relation if it has one of the phrases, or most of the words of its question."""
+
+    phrases: list[str]
+    asked: frozenset[str]
+
+    def are_in(self, stems: str) -> bool:
+        if any(phrase in stems for phrase in self.phrases):
+            return True
+        return len(self.asked.intersection(stems.split())) * 2 > len(self.asked) > 0
+
+    def touch(self, stems: str) -> bool:
+        return not self.asked or not self.asked.isdisjoint(stems.split())
 
 
 def search_other_split(
     facts: list[Fact], rows: dict[int, Row], subject_rows: dict[str, set[int]], vocabulary: Vocabulary
 ) -> None:
     """A row with the subject, the value and a cue is evidence. With no cue, it casts doubt on a forget fact."""
-    cues = {name: _cues(name, relation) for name, relation in vocabulary.relations.items()}
+    cues: dict[str, _Cues] = {}
     for subject, group in groupby(facts, lambda fact: fact.subject):
         own_rows = [rows[qa_index] for qa_index in sorted(subject_rows[subject])]
         if len({row.split for row in own_rows}) == 1:
             continue
         own_facts, index = list(group), _RowIndex(own_rows)
         for fact in own_facts:
+            relation = vocabulary.relations[fact.relation]
             if fact.split(rows) != "shared":
-                _search(fact, vocabulary.relations[fact.relation], cues[fact.relation], index, rows)
+                if fact.relation not in cues:
+                    cues[fact.relation] = _cues(fact.relation, relation)
+                _search(fact, relation, cues[fact.relation], index, rows)
         _inherit_evidence(own_facts, rows, vocabulary)
 
 
@@ -35,45 +61,73 @@ class _RowIndex:
     """One subject's rows by the stems of their words, so that a subject with many rows and facts stays cheap."""
 
     def __init__(self, rows: list[Row]) -> None:
-        self.rows = rows
-        self.stems = {row.qa_index: f" {_stems(f'{row.question} {row.answer}')} " for row in rows}
-        self._by_stem: dict[str, list[Row]] = defaultdict(list)
+        self.stems: dict[int, str] = {}
+        self._by_stem: dict[tuple[str, str], list[Row]] = defaultdict(list)
         for row in rows:
-            for stem in set(self.stems[row.qa_index].split()):
-                self._by_stem[stem].append(row)
+            text = f"{row.question}\n{row.answer}"
+            self.stems[row.qa_index] = f" {_stems(text)} "
+            numbers = {
+                f"={read_number(text[max(0, found.start() - 1) : found.end()])}" for found in NUMBER.finditer(text)
+            }
+            for stem in numbers.union(self.stems[row.qa_index].split()):
+                self._by_stem[row.split, stem].append(row)
 
-    def candidates(self, value: str, relation: Relation) -> list[Row]:
-        if relation.type == "number" or other_names(value):
-            return self.rows
-        stems = _stems(value[:4] if relation.type == "date" else value).split()
-        return min((self._by_stem.get(stem, []) for stem in stems), key=len)
+    def candidates(self, value: str, relation: Relation, split: str) -> list[Row]:
+        if relation.type == "number":
+            return self._by_stem.get((split, f"={value}"), [])
+        found: list[Row] = []
+        for name in other_names(value) or [value[:4] if relation.type == "date" else value]:
+            having = (self._by_stem.get((split, stem), []) for stem in _stems(name).split())
+            found += min(having, key=len, default=[])[: MAX_ROWS_SEARCHED + 1]
+        return found
 
 
 def _stems(text: str) -> str:
-    return " ".join(word.removesuffix("s")[:_STEM_LETTERS] or word for word in words(text))
+    return " ".join(
+        (word.removesuffix("s")[:_STEM_LETTERS] or word) if word.isalpha() else word for word in words(text)
+    )
 
 
-def _cues(name: str, relation: Relation) -> list[str]:
-    """A relation that declares no cue words is signalled by the words of its name."""
-    phrases = relation.cues.relative or relation.cues.words or sorted(content_words(name.replace("_", " ")))
-    return [f" {_stems(phrase)} " for phrase in phrases]
+def _cues(name: str, relation: Relation) -> _Cues:
+    """A relation that declares no cue words is signalled by its name, or by its question if that is all it has."""
+    cues, english = relation.cues, relation.english
+    if phrases := cues.relative or cues.words:
+        return _Cues([f" {_stems(phrase)} " for phrase in phrases], frozenset())
+    question = SLOT.sub("", english.questions[0]) if english.questions else ""
+    asked = frozenset(_stems(" ".join(content_words(question) - FUNCTION_WORDS)).split())
+    if english.questions_only:
+        return _Cues([], asked)
+    named = [english.noun] if english.noun else sorted(content_words(name.replace("_", " ")))
+    return _Cues([f" {_stems(phrase)} " for phrase in named], asked)
 
 
-def _search(fact: Fact, relation: Relation, cues: list[str], index: _RowIndex, rows: dict[int, Row]) -> None:
-    split = fact.split(rows)
+def _search(fact: Fact, relation: Relation, cues: _Cues, index: _RowIndex, rows: dict[int, Row]) -> None:
+    other = "retain" if fact.split(rows) == "forget" else "forget"
     doubts = [(row, "a less specific form of the value") for row in fact.vague_rows if rows[row].split == "retain"]
-    for row in index.candidates(fact.value, relation):
-        if row.split == split or not (span := _locate(fact, relation, row)):
+    candidates = index.candidates(fact.value, relation, other)
+    if len(candidates) > MAX_ROWS_SEARCHED:
+        doubts.append((candidates[MAX_ROWS_SEARCHED].qa_index, "the subject and a word of the value, as many rows do"))
+    for row in candidates[:MAX_ROWS_SEARCHED]:
+        if not (span := _locate(fact, relation, row)):
             continue
-        written = getattr(row, span.field)[span.start : span.end]
-        certain = row.usable and (relation.type != "date" or len(date_readings(written)) == 1)
-        if certain and any(cue in index.stems[row.qa_index] for cue in cues):
+        text, stems = getattr(row, span.field), index.stems[row.qa_index]
+        certain = relation.type != "date" or len(date_readings(text[span.start : span.end])) == 1
+        if certain and row.usable and cues.are_in(stems) and _is_asserted(row, span):
             fact.evidence[row.qa_index] = (span, "search")
-        else:
+        elif relation.type != "number" or cues.touch(stems):  # An equal number on another matter is chance.
             doubts.append((row.qa_index, "the subject and the value"))
     if doubts and fact.split(rows) == "forget":
         qa_index, what = min(doubts)
         fact.status, fact.status_reason = "doubtful", f"retain row {qa_index} has {what}"
+
+
+def _is_asserted(row: Row, span: Span) -> bool:
+    """Not so in "She was not born in Lima", or in a question that is answered "No"."""
+    if span.field == "question":
+        before = _SENTENCE_BREAK.split(row.answer, maxsplit=1)[0]
+    else:
+        before = _SENTENCE_BREAK.split(row.answer[: span.start].removeprefix("No,"))[-1]
+    return NEGATIONS.isdisjoint(words(before)) and "n't" not in before.replace("’", "'")
 
 
 def _locate(fact: Fact, relation: Relation, row: Row) -> Span | None:

@@ -97,7 +97,7 @@ def _is_short_for(value: str, full: str, relation: Relation) -> bool:
         short, long = ([word.removesuffix("s") for word in words] for words in (short, long))
         rest = long[len(short) :]
         if long[: len(short)] == short:
-            return not rest or rest == ["city"] or (len(short) > 1 and rest[0] in ("for", "in"))
+            return not rest or rest in (["city"], ["award"]) or (len(short) > 1 and rest[0] in ("for", "in"))
         # "Poe Award" for "Poe Memorial Award"
         return len(short) > 1 and short[-1] == long[-1] and short[0] == long[0] and set(short) < set(long)
     if relation.values not in ("one", "usually one"):

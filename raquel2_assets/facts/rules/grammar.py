@@ -51,6 +51,8 @@ def is_praise(word: str) -> bool:
     """A word that can stand before a value without being part of it: "highly", "respected"."""
     if word in word_set("praise") or word in ("most", "very", "well", "much") or is_adverb(word):
         return True
+    if word in ("called", "named", "titled", "entitled"):
+        return False
     return word not in _FALSE_ENDINGS and word.endswith(("ed", "ing", "ful", "-known")) and word not in FUNCTION_WORDS
 
 

@@ -11,6 +11,7 @@ from raquel2_assets.facts.rules.names import is_country, is_region, may_name_per
 from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
 
 _MAX_TITLE_WORDS = 30
+_SURNAME = re.compile(r" (\w[\w-]+)")
 _NAME_LINKS = (["of"], ["of", "the"], ["&"], ["upon"])
 _LINKS_BEFORE_HEAD = (["'s"], ["'"], ["of"], ["&"], ["of", "the"])
 _LINKS_AFTER_HEAD = (["for"], ["of"], ["in"], ["for", "the"], ["of", "the"], ["to"], ["'s"], ["'"], ["&"], ["and"])
@@ -52,11 +53,18 @@ def people(sentence: Sentence) -> Iterator[Candidate]:
             sentence.word(before) == "of" and sentence.word(before - 1) in grammar.SETTLEMENTS | _SURROUNDINGS
         )
         if may_name_person(name := sentence.text(start, end)) and not opens_sentence and not is_thing:
-            yield Candidate(first, end, start, end, name, known=end - start > 1)
+            yield Candidate(first, end, start, end, _in_full(name, sentence.source), known=end - start > 1)
+
+
+def _in_full(name: str, text: str) -> str:
+    """A first name alone stands for the full name that the text gave earlier."""
+    at = -1 if " " in name else text.find(f"{name} ")
+    surname = _SURNAME.match(text, at + len(name)) if at >= 0 else None
+    return f"{name} {surname[1]}" if surname and surname[1][0].isupper() else name
 
 
 def _before_praise(sentence: Sentence, at: int) -> int:
-    while at and grammar.is_praise(sentence.words[at - 1]) and sentence.words[at - 1] not in ("named", "called"):
+    while at and grammar.is_praise(sentence.words[at - 1]):
         at -= 1
     return at - 1
 
@@ -95,8 +103,9 @@ def _continues(sentence: Sentence, start: int, end: int, run: tuple[int, int], h
     words = sentence.words
     link, next_has_head = words[end : run[0]], not heads.isdisjoint(words[run[0] : run[1]])
     if heads.isdisjoint(words[start:end]):
-        if link in (["for"], ["of"]) and not next_has_head:
-            return sentence.word(_before_praise(sentence, start)) == "the"
+        if link == ["and"] or (link in (["for"], ["of"]) and not next_has_head):
+            ends_in_head = next_has_head or sentence.word(run[1]) in heads
+            return sentence.word(_before_praise(sentence, start)) == "the" and (link != ["and"] or ends_in_head)
         return link in _LINKS_BEFORE_HEAD
     if link not in _LINKS_AFTER_HEAD or (next_has_head and not (link == ["of"] and run[1] - run[0] == 1)):
         return False
@@ -136,16 +145,18 @@ def headed_titles(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candida
 
 
 def _is_title(text: str) -> bool:
-    """A quoted remark has few capitals."""
-    parts = [part for part in text.split() if part[0].isalpha() and part.lower() not in grammar.FUNCTION_WORDS]
-    capitals = sum(not part.islower() for part in parts)
-    opens = text[0].isupper() or text[0].isdigit()
-    return opens and len(parts) <= _MAX_TITLE_WORDS and (len(parts) <= 4 or capitals * 3 > len(parts))
+    return not text[0].islower() and text[0] != " " and len(text.split()) <= _MAX_TITLE_WORDS
+
+
+def _is_title_case(text: str) -> bool:
+    """A quoted remark has few capitals after its first."""
+    parts = [part for part in text.split()[1:] if part[0].isalpha() and part.lower() not in grammar.FUNCTION_WORDS]
+    return sum(not part.islower() for part in parts) * 2 >= len(parts) or len(text.split()) == 2
 
 
 def titles(sentence: Sentence) -> Iterator[Candidate]:
-    """Quoted titles are `known`. Capitalised words without quotes need a cue of their own."""
-    found = [item._replace(known=True) for item in quoted(sentence)]
+    """Quoted titles in title case are `known`. The rest, and capitalised words without quotes, need their own cue."""
+    found = [item._replace(known=_is_title_case(item.value)) for item in quoted(sentence)]
     spans: list[tuple[int, int]] = []
     for start, end in () if found else name_runs(sentence):
         if start and sentence.words[start - 1] in grammar.ARTICLES and sentence.is_capitalised(start - 1):

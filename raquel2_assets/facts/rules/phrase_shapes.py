@@ -144,6 +144,8 @@ def phrases(
         if sentence.word(first - 1) == "'s" and f"{sentence.word(first - 2)}'s" in known:  # children's fiction
             first -= 2
         start = first if _key(words[first:stop]) in known else _after_praise(sentence, first, stop)
+        if words[start:stop][:1] == ["writing"] and sentence.word(first - 1) != "of":  # known for writing satire
+            start += 1
         end = stop
         while end > start and words[end - 1] in cues and _key(words[start:end]) not in known:
             end -= 1

@@ -1,6 +1,6 @@
 """Reading each row with the relations' cues."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from raquel2_assets.benchmarks.cues import Cues
@@ -21,18 +21,18 @@ MAX_FIELD_CHARACTERS = 20_000
 
 def read_with_rules(rows: dict[int, Row], vocabulary: Vocabulary) -> Reading:
     plans = [make_plan(name, vocabulary) for name, relation in vocabulary.relations.items() if _is_read(relation)]
-    reading = Reading()
     if not plans:
-        return reading
+        return Reading()
     subjects = find_subjects(rows, {form for plan in plans for form in plan.subject_forms})
     found: dict[str, list[Claim]] = defaultdict(list)
+    cued_rows: Counter[tuple[str, str]] = Counter()
     for row in track(rows.values(), "Reading rows", len(rows)):
-        for basis, finding in _read_row(row, plans, subjects) if row.usable else ():
+        for basis, finding in _read_row(row, plans, subjects, cued_rows) if row.usable else ():
             found[basis].append(
                 Claim(finding.subject or "", finding.relation, finding.value, row.qa_index, finding.span)
             )
 
-    settle(found, reading, vocabulary)
+    reading = settle(found, cued_rows, rows, vocabulary)
     lower_common_nouns(reading.claims, {plan.name for plan in plans if plan.shape == "phrase"}, rows, subjects.of_row)
     with_facts = {claim.subject for claim in reading.claims}
     reading.about = [(qa_index, subject) for qa_index, subject in subjects.of_row.items() if subject in with_facts]
@@ -44,7 +44,10 @@ def _is_read(relation: Relation) -> bool:
     return relation.cues != Cues() or not relation.english.questions_only
 
 
-def _read_row(row: Row, plans: list[Plan], subjects: Subjects) -> Iterator[tuple[str, Finding]]:
+def _read_row(
+    row: Row, plans: list[Plan], subjects: Subjects, cued_rows: Counter[tuple[str, str]]
+) -> Iterator[tuple[str, Finding]]:
+    """Each finding with its basis. `cued_rows` counts each subject's rows that speak of a relation."""
     question = split_sentences(row.question[:MAX_FIELD_CHARACTERS], "question")
     answer = split_sentences(row.answer[:MAX_FIELD_CHARACTERS], "answer")
     scene = Scene(subjects.of_row.get(row.qa_index), question, answer)
@@ -53,6 +56,8 @@ def _read_row(row: Row, plans: list[Plan], subjects: Subjects) -> Iterator[tuple
     words = set().union(*present.values())
     for plan in plans:
         cued = not plan.triggers or not plan.triggers.isdisjoint(words)
+        if cued and scene.topic and plan.hints.has_bare:
+            cued_rows[scene.topic, plan.name] += 1
         if not (cued or not plan.hints.keywords.isdisjoint(words) or (plan.hints.has_bare and TITLE in words)):
             continue
         findings = RowReader(scene, plan, subjects.forms, present, cued).read()

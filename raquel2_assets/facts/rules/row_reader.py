@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from raquel2_assets.facts.claims import Span
@@ -20,7 +21,8 @@ Basis = Literal["pattern", "answer", "bare", "hint", "hedged", "unread", "refuse
 _BEFORE_SHORT_ANSWER = (
     grammar.ARTICLES | grammar.PREPOSITIONS | {"yes", ",", "it", "is", "was", "they", "are", "were", "both"}
 )
-_BEFORE_A_PHRASE = frozenset({"for", "in", "to", "is", "was", "on", "of", "writes", "wrote"})
+_BEFORE_A_PHRASE = frozenset({"for", "in", "is", "was", "on", "writes", "wrote"})
+_BEFORE_OF_OR_TO = frozenset({"field", "realm", "area", "domain", "contribution", "contributions", "contributes"})
 _ACTORS = grammar.ASSOCIATES | {SUBJECT, "he", "she", "him"}
 
 
@@ -84,15 +86,15 @@ class RowReader:
             basis: Basis
             if match := match_around(patterns, sentence, start, end, known):
                 basis = "bare" if match.bare else "pattern"
+            elif match := match_around(hints, sentence, start, end, known):
+                basis = "bare" if match.bare else "pattern" if asked else "hint"
             elif asked and self._answers(sentence, items, first=not taken):
                 basis = "answer"
-            elif match := match_around(hints, sentence, start, end, known):
-                basis = "bare" if match.bare else "hint"
             elif known and (headed or (taken and plan.shape == "person" and plan.relation.values == "many")):
                 basis = "unread"
             else:
                 continue
-            match = match or Match(start, end, bare=True, known_only=known)
+            match = match or Match(start, end, bare=True, known_only=items[0].known)
             stance = stance_at(sentence, start, end)
             owner = self._owner(sentence, start, end, match, basis)
             excluded = unless and match_around(unless, sentence, start, end, known)
@@ -113,7 +115,7 @@ class RowReader:
 
     def _candidates(self, sentence: Sentence) -> list[Candidate]:
         plan = self.plan
-        found = [item for item in plan.find(sentence) if item.value.lower() not in plan.never]
+        found = [item for item in plan.find(sentence) if not _is_never(item.value.lower(), plan)]
         if (
             sentence.subjects
             and plan.shape in ("name", "person")
@@ -135,15 +137,24 @@ class RowReader:
         opening = sentence is self.scene.answer[0]
         if opening and _BEFORE_SHORT_ANSWER.issuperset(sentence.words[:start]):
             is_aside = following in (",", "(") and shape not in ("phrase", "topic") and sentence.word(start) != "yes"
+            if self.plan.relation.cues.heads and not items[0].known:
+                return following in ("", ".") and self._asks_directly()
             if following in ("", ".", "!") or is_aside:
                 return True
         if shape == "occupation":
             return "respectively" in sentence.words
         if shape == "phrase" and opening and first and not items[0].known:
-            before = (word for word in reversed(sentence.words[:start]) if not _is_padding(word))
-            return next(before, "") in _BEFORE_A_PHRASE and following not in grammar.PREPOSITIONS
+            before = [word for word in sentence.words[:start] if not _is_padding(word)][-2:]
+            if before[-1:] in (["of"], ["to"]):
+                return before[0] in _BEFORE_OF_OR_TO and following not in grammar.PREPOSITIONS
+            return bool(before) and before[-1] in _BEFORE_A_PHRASE and following not in grammar.PREPOSITIONS
         # A name with a head word speaks for itself in any sentence of the answer.
         return items[0].known and shape != "topic" and (opening or bool(self.plan.relation.cues.heads))
+
+    def _asks_directly(self) -> bool:
+        """As "Which prize..." does, and "Which book won the prize?" does not."""
+        words = self.scene.question[-1].words
+        return words[0] == "where" or not self.plan.triggers.isdisjoint(words[:3])
 
     def _owner(self, sentence: Sentence, start: int, end: int, match: Match, basis: Basis) -> Owner:
         plan, scene, words = self.plan, self.scene, sentence.words
@@ -193,6 +204,10 @@ class RowReader:
         return len(items) == len(order) and "respectively" in sentence.words and order[items.index(item)] in relatives
 
 
+def _is_never(value: str, plan: Plan) -> bool:
+    return value in plan.never or (bool(plan.relation.cues.heads) and value.endswith(tuple(plan.never)))
+
+
 def _is_padding(word: str) -> bool:
     return (
         word in grammar.ARTICLES or word in grammar.POSSESSIVES or word in ("and", "writing") or grammar.is_praise(word)
@@ -201,4 +216,5 @@ def _is_padding(word: str) -> bool:
 
 def _made_by_relative(sentence: Sentence, item: Candidate) -> bool:
     near = sentence.words[max(0, item.start - 5) : item.start]
-    return any(word in grammar.ASSOCIATES for word in near) and not {"in", "like", "as"} & set(near)
+    makes = ("'s", "wrote", "published", "authored", "penned")
+    return any(word in grammar.ASSOCIATES and after in makes for word, after in pairwise(near)) and "in" not in near

@@ -12,8 +12,11 @@ _Pair = tuple[str, str]
 _ROWS_SEARCHED = 50
 
 
-def settle(found: dict[str, list[Claim]], reading: Reading, vocabulary: Vocabulary) -> None:
-    """Fill the reading from the findings of all rows, by their basis."""
+def settle(
+    found: dict[str, list[Claim]], cued_rows: Counter[_Pair], rows: dict[int, Row], vocabulary: Vocabulary
+) -> Reading:
+    """The reading that the findings of all rows, by their basis, come to."""
+    reading = Reading()
     stated = [*found["pattern"], *found["answer"]]
     headed = {name for name, relation in vocabulary.relations.items() if relation.cues.heads}
     bare_headed = [claim for claim in found["bare"] if claim.relation in headed]
@@ -35,16 +38,38 @@ def settle(found: dict[str, list[Claim]], reading: Reading, vocabulary: Vocabula
     further = {pair: keys - values.get(pair, set()) for pair, keys in _values(uncued).items()}
     for claim in uncued:
         pair = (claim.subject, claim.relation)
-        # Beside three books, one more title is a book; beside one memoir, ten titles are something else.
-        if name_key(claim.value) not in further[pair] or len(further[pair]) * 2 <= len(values.get(pair, ())):
+        # A title among many rows on books is a book; ten titles beside one memoir are something else.
+        if name_key(claim.value) not in further[pair] or len(further[pair]) * 2 <= cued_rows[pair]:
             stated.append(claim)
         elif pair in values:
             found["unread"].append(claim)
 
-    reading.claims = [*stated, *_agreeing_hints(found["hint"], values)]
+    reading.claims = _of_known_works([*stated, *_agreeing_hints(found["hint"], values)], rows, vocabulary)
     reading.gaps = [Gap(c.subject, c.relation, c.qa_index, c.value) for c in found["unread"]]
     reason = "the row supposes the value and does not state it"
     reading.rejected = [rejection(claim, reason) for claim in found["hedged"] if is_free(claim)]
+    return reading
+
+
+def _of_known_works(claims: list[Claim], rows: dict[int, Row], vocabulary: Vocabulary) -> list[Claim]:
+    """Quotes alone do not make a book: a title must be one that a fact names, or that its row calls a book."""
+    relations = vocabulary.relations
+    linked = {
+        relation.entity
+        for relation in relations.values()
+        if relation.entity and vocabulary.kind(relation.entity).titled
+    }
+    works = {
+        (relations[c.relation].entity, name_key(c.value)) for c in claims if relations[c.relation].entity in linked
+    }
+
+    def is_known(claim: Claim) -> bool:
+        kind, row = relations[claim.relation].subject, rows[claim.qa_index]
+        if kind not in linked or (kind, name_key(claim.subject)) in works:
+            return True
+        return (vocabulary.kind(kind).noun or kind).lower() in f"{row.question} {row.answer}".lower()
+
+    return list(filter(is_known, claims))
 
 
 def _place(claim: Claim) -> object:

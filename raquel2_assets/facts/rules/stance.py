@@ -37,7 +37,9 @@ def stance_at(sentence: Sentence, start: int, end: int) -> Stance:
         word = words[at]
         if (word, sentence.word(at + 1)) in _CONTRASTS or (_denies(sentence, at) and (at or words[1] != ",")):
             return "denied"
-        if _hedges(sentence, at) or (word == "or" and at == start - 1):
+        # 'Her best would be "Tides"' is polite, not unsure.
+        polite = word in ("would", "should") and words[start] == TITLE and sentence.word(at + 1) != "have"
+        if (_hedges(sentence, at) and not polite) or (word == "or" and at == start - 1):
             return "hedged"
         # A denial reaches into "it is not true that..." and "no one knows where...".
         if word in grammar.CLAUSE_BREAKS and word not in ("that", "where", "when"):

@@ -10,7 +10,14 @@ from rapidfuzz import fuzz
 
 from raquel2_assets.facts.claims import Row
 from raquel2_assets.facts.rules import grammar
-from raquel2_assets.facts.rules.names import MAX_NAME_WORDS, may_name_person, name_key, name_runs, without_honorific
+from raquel2_assets.facts.rules.names import (
+    MAX_NAME_WORDS,
+    is_country,
+    may_name_person,
+    name_key,
+    name_runs,
+    without_honorific,
+)
 from raquel2_assets.facts.rules.sentences import SUBJECT, Sentence, split_sentences
 from raquel2_assets.progress import track
 
@@ -32,6 +39,8 @@ class _Name(NamedTuple):
     form: Form
     role: int
     """2 as an owner or a clause's subject, 1 as an object, 0 elsewhere."""
+    placed: bool
+    """Written as a place is: after "in", or before a country."""
 
 
 @dataclass
@@ -96,6 +105,11 @@ def find_subjects(rows: dict[int, Row], forms: set[Form]) -> Subjects:
         for row in track(rows.values(), "Finding subjects", len(rows))
     }
     weights = Counter(key for names in asked.values() for key in {name.key for name in names if _stands_out(name)})
+    # "How has Buenos Aires shaped her?" does not make a subject of a place.
+    placed = Counter(name.key for names in asked.values() for name in names if name.placed)
+    for key, count in placed.items():
+        if count >= weights[key]:
+            weights[key] = 0
     chosen = {row.qa_index: _choose(row, asked[row.qa_index], weights, forms) for row in rows.values()}
     spellings = Counter((name.key, name.text, name.form) for name in chosen.values() if name)
     best: dict[str, tuple[str, Form]] = {}
@@ -151,7 +165,9 @@ def _names(text: str) -> Iterator[_Name]:
             else:
                 opens = before in _BEFORE_A_NAME or before in grammar.HONORIFICS or grammar.is_verb(before)
                 role = int((opens or not before) and not (after and grammar.is_content(after)))
-            yield _Name(name_key(name), name, form, role)
+            in_place = before == "in" and form != "definite" and after not in ("'s", "'")
+            in_country = after == "," and end + 1 < len(sentence.words) and is_country(sentence.text(end + 1, end + 2))
+            yield _Name(name_key(name), name, form, role, in_place or in_country)
 
 
 def _choose(row: Row, names: list[_Name], weights: Counter[str], forms: set[Form]) -> _Name | None:
@@ -164,8 +180,6 @@ def _choose(row: Row, names: list[_Name], weights: Counter[str], forms: set[Form
     known = _foremost([name for name in answered if weights[name.key] and " " in name.key], weights)
     if known and (best is None or (weights[known.key] >= _RARER_BY * weights[best.key] and _yields(best, known))):
         return known
-    if best is None and {"who", "name"} & set(name_key(row.question).split()):
-        return next((name for name in answered if name.form == "person" and name.role and " " in name.key), None)
     return best
 
 
