@@ -5,46 +5,63 @@ from pathlib import Path
 
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.facts.claims import Claim, Reading, Rejection
+from raquel2_assets.sources.names import column_key
 
-COLUMNS = ("subject", "relation", "value", "qa_indices")
-
+# Each column, and the other names that it goes by.
+_COLUMNS = {
+    "subject": ("entity", "head"),
+    "relation": ("predicate", "property", "attribute"),
+    "value": ("object", "tail", "values"),
+    "qa_indices": ("qa_index", "qaindices", "qa_indexes", "rows", "row"),
+}
 # A spreadsheet writes a lone row number as 12.0.
-_ROW_NUMBER = re.compile(r"(\d{1,15})(?:\.0+)?", re.ASCII)
+_ROW_NUMBER = re.compile(r"(\d{1,15})(?:\.0{1,2})?", re.ASCII)
+_CAMEL_CASE = re.compile(r"[a-z]+(?:[A-Z][a-z\d]+)+")
 
 
 def read_facts_file(path: Path) -> Reading:
     from raquel2_assets.sources.tables import read_table
 
     table = read_table(path)
-    headers = {re.sub(r"[\s-]+", "_", header.strip().lower()): header for header in table.columns}
-    for column in COLUMNS:
-        if column not in headers:
-            raise UserError(
-                f"{path} has no column '{column}'; a facts file needs {', '.join(COLUMNS)}. "
-                f"{suggestion(column, set(headers) - set(COLUMNS))}"
-            )
     reading = Reading()
-    cells = table.select(headers[column] for column in COLUMNS).iter_rows()
+    cells = table.select(_header(column, table.columns, path) for column in _COLUMNS).iter_rows()
     for number, (subject_cell, relation_cell, value_cell, indices_cell) in enumerate(cells, 1):
-        subject, relation = _text(subject_cell), _text(relation_cell)
-        if not relation:
-            raise UserError(f"{path}: fact {number} has no relation. Name one, or remove the fact.")
-        qa_indices = _row_numbers(indices_cell, f"{path}: fact {number}")
-        for value in map(_text, value_cell if isinstance(value_cell, list) else [value_cell]):
+        where = f"{path}: fact {number}"
+        subject, relation = _single(subject_cell, "subject", where), _single(relation_cell, "relation", where)
+        relation = relation if _CAMEL_CASE.fullmatch(relation) else column_key(relation)
+        if not any(character.isalnum() for character in relation):
+            raise UserError(f"{where} has no relation. Name one, or remove the fact.")
+        qa_indices = _row_numbers(indices_cell, where)
+        for value in _items(value_cell) or [""]:
             if not qa_indices:
                 reading.rejected.append(Rejection(subject, relation, value, None, "the fact cites no row"))
             reading.claims += [Claim(subject, relation, value, qa_index, method="file") for qa_index in qa_indices]
     return reading
 
 
-def _text(cell: object) -> str:
-    return "" if cell is None else " ".join(str(cell).split())
+def _header(column: str, headers: list[str], path: Path) -> str:
+    for name in (column, *_COLUMNS[column]):
+        if name in headers:
+            return name
+    hint = suggestion(column, set(headers) - set(_COLUMNS))
+    raise UserError(f"{path} has no column '{column}'; a facts file needs {', '.join(_COLUMNS)}. {hint}")
 
 
-def _row_numbers(cell: object, where: str) -> list[int]:
-    written = " ".join(map(_text, cell)) if isinstance(cell, list) else _text(cell)
+def _items(cell: str | list[str | None] | None) -> list[str]:
+    return [" ".join(item.split()) for item in (cell if isinstance(cell, list) else [cell]) if item]
+
+
+def _single(cell: str | list[str | None] | None, column: str, where: str) -> str:
+    items = _items(cell)
+    if len(items) != 1:
+        problem = f"several values for its {column}. Write one fact for each" if items else f"no {column}. Name one"
+        raise UserError(f"{where} has {problem}, or remove the fact.")
+    return items[0]
+
+
+def _row_numbers(cell: str | list[str | None] | None, where: str) -> list[int]:
     numbers = set()
-    for item in re.findall(r"[^\s,;|\[\]()\"']+", written):
+    for item in re.findall(r"[^\s,;|\[\](){}\"']+", " ".join(_items(cell))):
         if not (found := _ROW_NUMBER.fullmatch(item)):
             raise UserError(f"{where} has '{item}' in qa_indices. Write row numbers, counted from 0, such as: 4, 17")
         numbers.add(int(found[1]))

@@ -128,7 +128,8 @@ def _want(words: list[str], nouns: list[str]) -> Want:
         return _WANT_BY_WORD[words[0]]
     if words[0] in ("how", "why"):
         measured = words[1] in ("many", "much", "far", "populous", "expensive") or words[1] in LISTS["scales"]
-        return "number" if measured else "anything" if words[1] == "often" else "explanation"
+        manner = words[1] == "often" or (words[0] == "how" and words[1] in BE and len(words) == 5)
+        return "number" if measured else "anything" if manner else "explanation"
     if not nouns:
         if words[-2] in ("cost", "weigh", "earn"):
             return "number"
@@ -138,6 +139,6 @@ def _want(words: list[str], nouns: list[str]) -> Want:
         return "time" if "month" in words[:5] else "year"
     if head in ("number", "address") and listed("identifier_nouns", "identifier_numbers").intersection(nouns[:-1]):
         return "identifier"
-    if head == "time" and len(nouns) > 1:
+    if head in ("time", "effect", "day") and len(nouns) > 1:
         return "anything"
     return next((want for name, want in _WANT_BY_LIST.items() if head in listed(name)), "anything")

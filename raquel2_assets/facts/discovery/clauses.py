@@ -16,7 +16,9 @@ from raquel2_assets.facts.discovery.grammar import (
     SLOT,
     Token,
     can_be,
+    in_dictionary,
     is_adverb,
+    is_plural,
     is_finite,
     is_only_verb,
     listed,
@@ -29,7 +31,7 @@ from raquel2_assets.facts.discovery.names import is_capitalised
 from raquel2_assets.facts.discovery.questions import PATTERNS
 
 _CLAUSE_WORDS = listed("conjunctions") - {"and", "or"} | {"that", ";", "—", "–", "-", "(", ":"}
-_BRIEF = 4
+BRIEF = 4
 """Content words in a question that asks for one attribute."""
 _OWNERS = frozenset({"its", "his", "her", "their"})
 
@@ -47,13 +49,13 @@ class Sentence(NamedTuple):
     mentions_subject: bool
 
 
-def read_sentences(answer: str, subject: str, asked: Asked) -> list[Sentence]:
+def read_sentences(answer: str, subject: str, asked: Asked, start: int = 0) -> list[Sentence]:
     name = [token.low for token in tokenize(subject)]
-    return [_read(answer, tokens, name, asked) for tokens in _split(answer, asked.completion)]
+    return [_read(answer, tokens, name, asked) for tokens in _split(answer, start, asked.completion)]
 
 
-def _split(answer: str, whole: bool) -> Iterator[list[Token]]:
-    start = len(answer) - len(answer.lstrip())
+def _split(answer: str, start: int, whole: bool) -> Iterator[list[Token]]:
+    start = len(answer) - len(answer[start:].lstrip())
     for pattern in () if whole else ("answer_opening", "pointer"):
         found = PATTERNS[pattern].match(answer, start)
         if found and any(letter.isalnum() for letter in answer[found.end() :]):
@@ -93,16 +95,17 @@ def _restates(tokens: list[Token], verb: int, asked: Asked) -> bool:
     words = [token.low for token in tokens]
     repeated = asked.concepts.intersection(concept(token.low) for token in tokens if token.is_content)
     most = len(repeated) * 2 >= len(asked.concepts) + (SLOT not in words)
-    if asked.completion or words[0] in ("because", "by", "to"):
-        return most and len(repeated) == len(asked.concepts) and words[0] == SLOT
-    if asked.want not in ("anything", "explanation"):
-        return True
-    refers = (
-        words[0] in PRONOUNS | _OWNERS or words[verb - 1] in PRONOUNS or (words[0] in ("the", "this") and verb <= 3)
-    )
+    if asked.completion or words[0] in ("because", "to"):
+        return len(repeated) == len(asked.concepts) and words[0] == SLOT
     if asked.open_ended:
         return most and SLOT in words
-    return most or ((SLOT in words or refers) and (len(asked.concepts) <= _BRIEF or words[verb] in BE))
+    if asked.want not in ("anything", "explanation"):
+        return True
+    refers = SLOT in words or not (PRONOUNS | _OWNERS).isdisjoint((words[0], words[verb - 1]))
+    refers |= words[0] in ("the", "this") and verb <= 3
+    if len(asked.concepts) <= BRIEF:
+        return most or refers or asked.want == "anything"
+    return most or (refers and words[verb] in BE)
 
 
 def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
@@ -110,52 +113,65 @@ def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
     words = [token.low for token in tokens]
     if len(name) > 1 and name[0] in ARTICLES:
         name = name[1:]
-    own = set()
-    for at, word in enumerate(words):
-        stop = at + len(name)
-        if word == name[0] and words[at:stop] == name:
-            # "Mexico City" is not Mexico.
-            longer = stop < len(words) and is_capitalised(tokens[stop]) and at > 0 and words[0] in (*name, "the", "it")
-            if not (longer and own) and len(words) > len(name) + (stop < len(words) and is_capitalised(tokens[stop])):
-                own.update(range(at - (at > 0 and words[at - 1] == "the"), stop))
-    if not own and len(words) > 2:
-        for at, word in enumerate(words):
-            beside = [tokens[n] for n in (at - 1, at + 1) if 0 <= n < len(words) and tokens[n].is_content]
-            if word in (name[0], name[-1]) and is_capitalised(tokens[at]) and tokens[at].is_content:
-                own |= set() if any(map(is_capitalised, beside)) else {at}
-    return own
+
+    def in_longer_name(first: int, stop: int) -> bool:
+        beside = (tokens[at] for at in (first - 1, stop) if 0 <= at < len(words) and tokens[at].is_content)
+        return any(
+            is_capitalised(token) and (token is not tokens[0] or not in_dictionary(token.low)) for token in beside
+        )
+
+    spans = [
+        (at, at + len(name)) for at, word in enumerate(words) if word == name[0] and words[at:][: len(name)] == name
+    ]
+    # "Mexico City" is not Mexico, where the sentence speaks of Mexico as well or names nothing else.
+    alone = [span for span in spans if not in_longer_name(*span)]
+    if alone or len(words) <= len(name) + 2 or not (PRONOUNS | _OWNERS).isdisjoint(words):
+        spans = alone
+    if not spans and len(words) > 2:
+        parts = (at for at, word in enumerate(words) if word in (name[0], name[-1]) and tokens[at].is_content)
+        spans = [(at, at + 1) for at in parts if is_capitalised(tokens[at]) and not in_longer_name(at, at + 1)]
+    if len(words) == len(name):
+        return set()
+    return {at for first, stop in spans for at in range(first - (first > 0 and words[first - 1] == "the"), stop)}
 
 
 def _main_verb(tokens: list[Token], asked: Asked) -> int | None:
     subordinate = False
     for at in range(1, len(tokens)):
-        word, back = tokens[at].text, at - 1
+        back = at - 1
         while back and is_adverb(tokens[back].low):
             back -= 1
-        before = tokens[back].low
+        subordinate |= tokens[back].low in ("which", "who", "that", "where", "when") and back > 0
+        subordinate &= tokens[at].text != ","
         after = tokens[at + 1].low if at + 1 < len(tokens) else ""
-        if before in ("which", "who", "that", "where", "when") and back:
-            subordinate = True
-        if word == ",":
-            subordinate = False
-        if subordinate:
-            continue
-        if tokens[at].low == "'s" and before in PRONOUNS:
+        if not subordinate and _is_verb(tokens[back], tokens[at], after, asked):
             return at
-        if word.replace("’", "'") in AUXILIARIES and before not in ARTICLES:
-            return at
-        if before in ("they", "we", "you", "i") and verb_tags(word):
-            return at
-        if before in DETERMINERS - PRONOUNS or before in PREPOSITIONS or before in ("'s", "and", "or"):
-            continue
-        if before == SLOT and "VB" in verb_tags(word) and after and concept(word) in asked.concepts:
-            return at
-        if is_finite(word) and not (before == "," and "VBN" in verb_tags(word) and after in PREPOSITIONS):
-            sure = before == SLOT or before in PRONOUNS or after == SLOT or after in DETERMINERS
-            noun_phrase = after in AUXILIARIES or (after == "of" and not sure)
-            if not noun_phrase and (sure or (after and (concept(word) in asked.concepts or is_only_verb(word)))):
-                return at
     return None
+
+
+def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
+    before, word, tags = previous.low, token.low, verb_tags(token.text)
+    if word in ("'s", "'re"):
+        return before in PRONOUNS
+    if word in AUXILIARIES and token.text.islower():
+        return before not in ARTICLES
+    if not tags or word in FUNCTION_WORDS:
+        return False
+    if before in ("they", "we", "you", "i"):
+        return True
+    if before in DETERMINERS - PRONOUNS or before in PREPOSITIONS or before in ("'s", "and", "or"):
+        return False
+    sure = before == SLOT or before in PRONOUNS or after == SLOT or after in DETERMINERS
+    named = singular(word) == asked.head and before not in listed("kind_nouns")
+    if after in AUXILIARIES or (not sure and (after in ("", "of", ",") or named)):
+        return False
+    if not is_finite(word):
+        asked_verb = (before == SLOT and after in FUNCTION_WORDS) or (concept(word) in asked.concepts and sure)
+        return "VB" in tags and bool(after) and (asked_verb or (is_plural(before) and after not in ("and", "or")))
+    if before == "," and "VBN" in tags and after in PREPOSITIONS:
+        return False
+    after_name = is_capitalised(previous) and (after in PREPOSITIONS or "VBD" in tags) and not in_dictionary(before)
+    return sure or after_name or concept(word) in asked.concepts or is_only_verb(word)
 
 
 def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] | None:
@@ -166,6 +182,8 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
         mark = max(marks, default=None)
         return None if mark is None or mark + 1 == len(tokens) else (tokens[mark + 1].start, tokens[-1].end)
     start = sentence.main_clause.start
+    if asked.want == "person" and (agent := _agent(sentence, verb)):
+        return _trimmed(sentence, agent, _phrase_end(sentence, agent, len(tokens), asked, want))
     left = [token.low for token in tokens[start:verb]]
     right = [token.low for token in tokens[verb:]]
     new_left = any(sentence.is_new[at] and not _is_light(tokens[at]) for at in range(start, verb))
@@ -177,7 +195,12 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
         new_left
         and not about_subject
         and not asked.open_ended
-        and (SLOT in right or (restated and left[0] != "the") or not any(sentence.is_new[verb:]))
+        and (
+            SLOT in right
+            or right[1:3] == ["the", "one"]
+            or (restated and left[0] != "the")
+            or not any(sentence.is_new[verb:])
+        )
     ):
         first, stop = start + (left[0] in ARTICLES), verb
         return _trimmed(sentence, first, _phrase_end(sentence, first, stop, asked, want))
@@ -190,8 +213,15 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
     return _trimmed(sentence, opening, _phrase_end(sentence, opening, len(tokens), asked, want))
 
 
+def _agent(sentence: Sentence, verb: int) -> int | None:
+    words = [token.low for token in sentence.masked]
+    if "by" not in words[verb:]:
+        return None
+    return next((at for at in range(words.index("by", verb), len(words)) if sentence.is_new[at]), None)
+
+
 def _is_light(token: Token) -> bool:
-    return is_adverb(token.low) or token.text in listed("padding", "light_nouns")
+    return is_adverb(token.low) or token.text in listed("padding", "light_nouns") or token.low in listed("anyone")
 
 
 def _phrase_start(sentence: Sentence, verb: int, asked: Asked, want: Want) -> int | None:
@@ -236,7 +266,8 @@ def _continues_verb(word: str, before: str, after: Token | None, want: Want) -> 
     if after is None or before in DETERMINERS:
         return False
     if before == "to" or before in AUXILIARIES - BE - {"has", "have", "had"}:
-        return "VB" in tags and want != "explanation" and (not can_be(word, "NOUN") or after.low in DETERMINERS)
+        sure = before != "to" or not can_be(word, "NOUN") or after.low in DETERMINERS
+        return "VB" in tags and want != "explanation" and sure
     if before in BE or before in ("has", "have", "had", "get", "gets", "got", "that", "which", *listed("kind_nouns")):
         linked = after.low in FUNCTION_WORDS - {"and", "or"} or after.text in ("using", ":") or not after.text.islower()
         return linked and after.text not in ",;(" and bool(tags & {"VBN", "VBG"} or can_be(word, "ADJ"))
@@ -259,7 +290,9 @@ def _phrase_end(sentence: Sentence, first: int, stop: int, asked: Asked, want: W
                 return at
         elif want != "explanation" and tokens[at].text.islower():
             linked = after is not None and is_capitalised(after) and is_capitalised(tokens[at - 1])
-            adjunct = len(asked.concepts) <= _BRIEF or not any(sentence.is_new[at : at + 3])
+            if word in ("to", "per") and (word == "per" or tokens[at - 1].text[-1] in "0123456789%"):
+                continue
+            adjunct = len(asked.concepts) <= BRIEF or not any(sentence.is_new[at : at + 3])
             if word in PREPOSITIONS and word != "of" and adjunct and not (linked and word in ("for", "on", "upon")):
                 return at
             if tokens[at - 1].is_content and is_only_verb(word) and (after is None or not after.is_content):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from raquel2_assets.benchmarks.relations import ValueType
-from raquel2_assets.facts.discovery.asked import Asked
+from raquel2_assets.facts.discovery.asked import Asked, Want
 from raquel2_assets.facts.discovery.grammar import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -20,7 +20,17 @@ from raquel2_assets.facts.lexicon import word_list
 from raquel2_assets.facts.literals import date_readings
 from raquel2_assets.text import match_key
 
-NAMED_SORTS = ("person", "organisation", "place", "country", "name")
+_FAMILIES: dict[str, Want] = {
+    "person": "person",
+    "place": "place",
+    "country": "place",
+    "organisation": "name",
+    "name": "name",
+    "code": "identifier",
+    "email_address": "identifier",
+    "phone_number": "identifier",
+    "web_address": "identifier",
+}
 _SEPARATOR = re.compile(r"[\"”]?(?:[,;]?[\"”]? (?:and|&) |[,;][\"”]? |\s*\n\s*(?:[-*•] )?)(?:the |an? )?[\"“]?")
 _KEEPS_ORDER = frozenset({"order", "respectively", "sequence", "address", "between"})
 _MAX_ITEM_WORDS = 5
@@ -31,6 +41,15 @@ class Form(NamedTuple):
     sort: str
     """Finer than the type: "percentage", "place". A value's false alternatives are of its own sort."""
     unit: str | None = None
+
+    @property
+    def family(self) -> Want:
+        """What to look for in an answer to find another like it."""
+        if self.type in ("year", "date") or self.sort in ("numeric_date", "month", "day"):
+            return "time"
+        if self.type == "number" or self.sort.startswith("rough_"):
+            return "number"
+        return _FAMILIES.get(self.sort, "anything")
 
 
 @lru_cache(maxsize=100_000)

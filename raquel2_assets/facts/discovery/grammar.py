@@ -27,6 +27,7 @@ ARTICLES, DETERMINERS, PRONOUNS = listed("articles"), listed("determiners"), lis
 PREPOSITIONS, AUXILIARIES, BE, WH = listed("prepositions"), listed("auxiliaries"), listed("be"), listed("wh")
 FUNCTION_WORDS = listed("determiners", "pronouns", "prepositions", "conjunctions", "auxiliaries", "be", "adverbs")
 
+_ACRONYMS = frozenset({"IT", "US", "WHO", "AS", "AT", "OR"})
 _SENTENCE_OPENER = r"(?:It|Its|The|This|That|He|She|They|His|Her|Their|In|I|You|Let|Hope)\b"
 _TOKEN = re.compile(
     rf"(?:{'|'.join(sorted(listed('abbreviations')))}|(?:[A-Z]\.)*[A-Z])\.(?= (?!{_SENTENCE_OPENER})|[,'’?])"
@@ -51,7 +52,10 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    return [Token(word := m[0], word.lower().replace("’", "'"), *m.span()) for m in _TOKEN.finditer(text)]
+    return [
+        Token(word := m[0], word if word in _ACRONYMS else word.lower().replace("’", "'"), *m.span())
+        for m in _TOKEN.finditer(text)
+    ]
 
 
 @lru_cache(maxsize=200_000)

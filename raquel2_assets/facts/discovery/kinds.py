@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
 from raquel2_assets.facts.discovery.forms import looks_like_person
 from raquel2_assets.facts.discovery.grammar import is_plural, listed
-from raquel2_assets.facts.discovery.grouping import Group
+from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.lexicon import word_list
 from raquel2_assets.text import match_key, words
 
 _PERSONAL = re.compile(r"(?:^|[.!,] )(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 _CALLED = re.compile(r"(?:^|[.!,] )(?:[Tt]he|[Tt]his) ([a-z]+)(?:['’]s| (?:is|was|has|had|[a-z]+(?:ed|s))\b)")
-_TITLED = frozenset({"film", "movie", "novel", "book", "play", "poem", "album", "song", "opera", "painting", "show"})
 _MAJORITY = 0.8
 
 
@@ -103,7 +102,7 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     people = sum(looks_like_person(name) for _, name in usual.values()) >= 0.6 * len(usual)
     person = noun in listed("person_nouns") or (noun is None and people and len(personal) * 3 >= len(usual))
     quoted = {statement.placed.subject.lower() for statement in statements if statement.placed.quoted}
-    titled = not person and not definite and (len(quoted) * 2 >= len(usual) or noun in _TITLED)
+    titled = not person and not definite and (len(quoted) * 2 >= len(usual) or noun in listed("titled_nouns"))
     kind.entity = EntityKind(
         noun=noun or ("person" if person else None), person=person, titled=titled, definite=definite
     )

@@ -44,7 +44,8 @@ def meaning(shape: str) -> Meaning:
     if not shape.endswith("?") or len(words) > 30:
         return frozenset({" ".join(words)})
     slot = words.index(SLOT)
-    asks_noun = any(word in ("what", "which") and _is_content(words[at + 1]) for at, word in enumerate(words[:slot]))
+    asked = [words[at + 1] for at, word in enumerate(words[:slot]) if word in ("what", "which")]
+    asks_noun = any(_is_content(noun) and noun not in ("year", "date") for noun in asked)
     found, light = set(), False
     for at, word in enumerate(words):
         if word in listed("padding"):
@@ -55,7 +56,7 @@ def meaning(shape: str) -> Meaning:
             found.add(_MARKS.get(word, "<not>"))
         elif word in _TELLING and not (light and word in ("to", "with", "into")):
             found.add(f"<{word}>")
-        elif _is_content(word) and word not in ("much", "have"):
+        elif (_is_content(word) or concept(word) == "main") and word not in ("much", "have"):
             found.add(concept(word))
     if not light and _subject_acts(words, slot):
         found.add("<acts>")
@@ -95,6 +96,12 @@ def _common_meanings() -> dict[tuple[Meaning, str], str]:
         for question in questions:
             table[meaning(f"{question.replace('X', SLOT)}?"), measure] = noun
     return table
+
+
+def is_named_by(found: Meaning, noun: str) -> bool:
+    """Whether a question is the plainest for the noun: "How long is X?" alone need not ask for a running time."""
+    plainest = (questions[0] for title, questions in _SYNONYMS["questions"].items() if title.split(" (")[0] == noun)
+    return found == meaning(f"{next(plainest).replace('X', SLOT)}?")
 
 
 def common_noun(found: Meaning, measure: str) -> str | None:

@@ -15,7 +15,7 @@ from raquel2_assets.facts.discovery.grammar import (
 
 _CLOSERS = {'"': '"', "“": "”", "‘": "’", "'": "'", "«": "»", "*": "*", "`": "`"}
 _MAX_QUOTED_TOKENS = 16
-_LINKS = PREPOSITIONS | ARTICLES | {"and", ":", "is", "we", "my"}
+_LINKS = PREPOSITIONS | ARTICLES | {"and", ":", "'s", "we", "my"}
 _ALWAYS_JOINED = (["of"], ["of", "the"], ["the"], ["upon"])
 
 
@@ -95,8 +95,7 @@ def _opens_name(tokens: list[Token], at: int) -> bool:
     # Any word takes a capital at the start of a sentence.
     if token.text[1:] != token.text[1:].lower() or not in_dictionary(token.low):
         return token.low not in FUNCTION_WORDS or token.text.isupper()
-    followed = at + 1 < len(tokens) and (is_capitalised(tokens[at + 1]) or tokens[at + 1].text[0].isdigit())
-    return followed and token.low not in FUNCTION_WORDS and not is_only_verb(token.low)
+    return _continues(tokens, at + 1) > 0 and token.low not in FUNCTION_WORDS and not is_only_verb(token.low)
 
 
 def _continues(tokens: list[Token], at: int) -> int:

@@ -6,9 +6,9 @@ from raquel2_assets.benchmarks.cues import Cues
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, listed
-from raquel2_assets.facts.discovery.grouping import Group
 from raquel2_assets.facts.discovery.phrasing import attribute_noun
 from raquel2_assets.facts.discovery.shapes import from_pattern
+from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.hashing import content_id
 from raquel2_assets.text import words
 

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, EntityKind, Relation
 from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, Span
-from raquel2_assets.facts.discovery.grouping import Group, group_statements
+from raquel2_assets.facts.discovery.grouping import group_statements
 from raquel2_assets.facts.discovery.kinds import Kind, find_kinds
 from raquel2_assets.facts.discovery.naming import name_relations
 from raquel2_assets.facts.discovery.relations import common_heads, relation_of, value_sort
-from raquel2_assets.facts.discovery.statements import Statement, read_statements
+from raquel2_assets.facts.discovery.statements import Group, Statement, read_statements
 from raquel2_assets.text import content_words
 
 METHOD = "discovery"

@@ -6,10 +6,10 @@ from collections import Counter
 from raquel2_assets.benchmarks.english import English
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
 from raquel2_assets.facts.discovery.grammar import SLOT, listed
-from raquel2_assets.facts.discovery.grouping import Group
 from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import Value, describe
 from raquel2_assets.facts.discovery.shapes import to_pattern
+from raquel2_assets.facts.discovery.statements import Group
 
 _MAX_QUESTIONS = 8
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)

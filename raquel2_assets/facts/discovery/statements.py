@@ -38,6 +38,22 @@ class Statement:
         return self.row.answer[self.found.start : self.found.end]
 
 
+@dataclass
+class Group:
+    statements: list[Statement]
+    noun: str | None = None
+    """The usual name of a common thing to ask."""
+    form: Form = field(default=Form("text", "term"))
+    listed: bool = False
+    """Some answer gave several values."""
+    spare: bool = False
+    """These values did not have the form of the others, and cannot be compared with them."""
+
+    @property
+    def subjects(self) -> set[str]:
+        return {statement.placed.subject.lower() for statement in self.statements}
+
+
 def no_fact(row: Row, reason: str) -> Rejection:
     return Rejection(row.subject or "", "", "", row.qa_index, reason)
 

@@ -6,7 +6,7 @@ Grammar breaks the symmetry: in "the boiling point of ethanol" both nouns vary, 
 
 import re
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ _MAX_UNITS = 4
 _MIN_FRAME_LETTERS = 4
 _QUOTES = "\"'“‘«*`"
 _ARTICLE_BEFORE = re.compile(r"(?:^(?:The|An?)|\b(?:the|an?)) $")
+_POSSESSIVE = re.compile(r"['’]s ")
 _ATTRIBUTION = re.compile(r"\baccording to [^,?]*", re.IGNORECASE)
 _CALENDAR = listed("months", "weekdays")
 
@@ -81,6 +82,7 @@ class NameFinder:
 
     def __init__(self, questions: list[str]) -> None:
         self._seen: Counter[str] = Counter()
+        self._owners: dict[str, set[str]] = defaultdict(set)
         for question in questions:
             if re.search(r"[A-Z]\S*:? (?:[a-z]{1,7} ){0,3}[A-Z]", question[1:]):
                 self._count(question)
@@ -89,13 +91,24 @@ class NameFinder:
         tokens = tokenize(question)
 
         def note(first: int, stop: int) -> bool:
-            self._seen[question[tokens[first].start : tokens[stop - 1].end]] += 1
+            name = question[tokens[first].start : tokens[stop - 1].end]
+            self._seen[name] += 1
+            if len(parts := _POSSESSIVE.split(name)) > 1:
+                self._owners[parts[-1]].add(parts[-2])
             return True
 
         find_names(tokens, note)
 
     def names(self, question: str, tokens: list[Token]) -> list[Name]:
-        return find_names(tokens, lambda a, b: self._seen[question[tokens[a].start : tokens[b - 1].end]] > 1)
+        return find_names(
+            tokens, lambda first, stop: self._is_name(question[tokens[first].start : tokens[stop - 1].end])
+        )
+
+    def _is_name(self, name: str) -> bool:
+        if len(parts := _POSSESSIVE.split(name)) > 1:
+            # "Marlowe's Gambit" is a name; "Acme's CEO" and "Bolt's CEO" are not.
+            return self._seen[name] > 2 and len(self._owners[parts[-1]]) == 1 and not parts[-1].isupper()
+        return self._seen[name] > 1
 
 
 def find_subjects(questions: list[str], finder: NameFinder) -> dict[str, Placed]:
@@ -162,17 +175,27 @@ def _candidates(question: str, tokens: list[Token], names: list[Name]) -> Iterat
         for first in range(len(run)):
             for last in range(first, min(first + _MAX_UNITS, len(run))):
                 named = first == last and run[first] in names
-                if not named and (first < low or last >= high):
+                if not named and (
+                    first < low or last >= high or _is_labelled_name(tokens, run[first : last + 1], names)
+                ):
                     continue
                 head, tail = tokens[run[first].first], tokens[run[last].stop - 1]
                 if named:
-                    prior = _name_prior(tokens, run[first]) - 1.5 * (last < high - 1)
+                    modifies = last < high - 1 and tokens[run[last + 1].first].text not in listed("kind_nouns")
+                    prior = _name_prior(tokens, run[first]) - 2.2 * modifies
                 else:
                     prior = 0.2 * (last - first) - 1.5 * (first > low) - 1.5 * (last < high - 1)
                     prior -= 3 * (not _is_nounlike(tail) and (first == last or tail.text.islower()))
                     prior += 0.04 * min(tail.end - head.start, 20) + 0.5 * (not in_dictionary(tail.low))
                     prior += any(unit in names for unit in run[first : last + 1])
                 yield head.start, tail.end, prior + in_run
+
+
+def _is_labelled_name(tokens: list[Token], units: list[Name], names: list[Name]) -> bool:
+    """The subject of "the film Ember" is Ember."""
+    return (
+        len(units) > 1 and units[-1] in names and tokens[units[-2].first].text in listed("kind_nouns", "person_nouns")
+    )
 
 
 def _is_nounlike(token: Token) -> bool:

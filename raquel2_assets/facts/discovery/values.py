@@ -5,8 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raquel2_assets.facts.discovery.asked import Asked, Want
-from raquel2_assets.facts.discovery.clauses import Sentence, complement, read_sentences
-from raquel2_assets.facts.discovery.grammar import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, listed, singular
+from raquel2_assets.facts.discovery.clauses import BRIEF, Sentence, complement, read_sentences
+from raquel2_assets.facts.discovery.grammar import (
+    ARTICLES,
+    FUNCTION_WORDS,
+    PREPOSITIONS,
+    in_dictionary,
+    listed,
+    singular,
+)
 from raquel2_assets.facts.discovery.meaning import concept
 from raquel2_assets.facts.discovery.names import find_names, is_capitalised
 from raquel2_assets.facts.discovery.quantities import CODE, CONTACT, QUANTITY, TIME
@@ -17,9 +24,17 @@ MAX_VALUE_WORDS = 16
 
 _LIST_LINK = re.compile(r"[\"”’']?(?:,? (?:and|&) |[,;][\"”]? )(?:the )?[\"“‘']?")
 _ASIDE = re.compile(
-    r", (?:which|who|where|though|although|but|so|as|according)\b|\s[-–—]\s(?=[a-z]|I\b)|—| \((?=.*\)$)"
+    r", (?:which|who|where|though|although|but|so|as|according|with|from|after|since|making|including)\b"
+    r"|\s[-–—]\s(?=[a-z]|I\b)|—| \((?=[^()]*\)$)"
 )
-_LEADING = re.compile(r"(?:(?:back |way back )?(?:in|on|at|by|from|to|for|with|under|since|aged?) )(?=\S)", re.I)
+_APPOSITION = re.compile(r"[,;] (?:an?|the|its?|one|in|on|at|near|just|not|[a-z]+ed)\b")
+_LEADING = re.compile(
+    r"(?:(?:mostly|mainly|usually|probably|definitely|currently|back|way back) )?"
+    r"(?:(?:in|on|at|by|from|to|for|with|under|since|aged?) )?(?=\S)",
+    re.IGNORECASE,
+)
+_MARKED = re.compile(r"\*\*([^*]+?)\.?\*\*|`([^`]+)`|https?://\S*[\w/]")
+_LITERAL = ("number", "year", "time")
 _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
 
 
@@ -48,6 +63,9 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
     if not sentences:
         raise NoFactError("the answer has no value")
     found = None
+    if marked := _marked(sentences[0], asked, want):
+        sentences = read_sentences(answer[: marked.end], subject, asked, marked.start) if want in _LITERAL else []
+        found = marked
     for sentence in sentences[:3]:
         if sentence.verb is None and (sentence is sentences[0] or found is None):
             found = _in_phrase(sentence, asked, want)
@@ -68,6 +86,18 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
     return found
 
 
+def _marked(sentence: Sentence, asked: Asked, want: Want) -> Found | None:
+    """The one new thing that the answer sets off, in bold, as code or as a web address."""
+    start, end = sentence.tokens[0].start, sentence.tokens[-1].end
+    spans = [found.span(found.lastindex or 0) for found in _MARKED.finditer(sentence.text, start, end)]
+    if not spans and want == "anything" and sentence.verb is not None:
+        quoted = (name for name in find_names(sentence.masked) if name.quoted and name.first in sentence.main_clause)
+        spans = [(sentence.tokens[name.first].start, sentence.tokens[name.stop - 1].end) for name in quoted]
+    new = [(token.start, is_new) for token, is_new in zip(sentence.tokens, sentence.is_new, strict=True)]
+    spans = [(low, high) for low, high in spans if any(is_new and low <= at < high for at, is_new in new)]
+    return Found(*spans[0]) if len(spans) == 1 and not (asked.open_ended or asked.completion) else None
+
+
 def _unwrapped(answer: str, found: Found) -> Found:
     start, end = found
     if wrapped := _WRAPPED.fullmatch(answer, start, end):
@@ -86,15 +116,30 @@ def _in_phrase(sentence: Sentence, asked: Asked, want: Want) -> Found:
         start, end = span
     if (aside := _ASIDE.search(text, start, end)) and not asked.open_ended and not CONTACT.search(text, start, end):
         end = aside.start()
+    brief = len(asked.concepts) <= BRIEF and not (asked.plural or asked.open_ended)
+    if brief and (aside := _APPOSITION.search(text, start, end)) and " and " not in text[aside.start() : end]:
+        end = aside.start()
     if want in ("number", "year", "time", "identifier"):
         inside = list(_candidates(sentence, want))
         whole = inside and not re.search(r"\b(?:and|or|not)\b|[×*^=]", text[inside[0].end : end])
         if whole and (len(inside) == 1 or inside[0].end == end):
             return inside[0]
+        if whole and len(tokens) > 6 and brief:
+            return _typed(sentence, asked, want) or inside[0]
+    if want == "person" and _is_wordy(sentence, start, end) and (name := _typed(sentence, asked, want)):
+        return name
     leading = _LEADING.match(text, start, end)
     if leading and want != "explanation" and not _is_title(text[start:end], want):
         start = leading.end()
     return Found(_after_article(text, start, end, want), end)
+
+
+def _is_wordy(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether a phrase describes the one whom it names: "the Swedish chemist Anna Lind"."""
+    tokens = [token for token in sentence.tokens if start <= token.start < end]
+    names = find_names(tokens)
+    described = any(token.is_content and token.text.islower() for token in tokens)
+    return described and sum(name.stop - name.first > 1 for name in names) == 1 and tokens[-1].text.istitle()
 
 
 def _is_title(value: str, want: Want) -> bool:
@@ -157,6 +202,11 @@ def _name_spans(sentence: Sentence, want: Want) -> Iterator[tuple[int, int]]:
             # "Oscar-winning director Ana Ruiz of Lima"
             stop = next((at for at in range(first + 2, stop) if tokens[at].low == "of"), stop)
         if tokens[first].low not in listed("months", "weekdays") or (want == "person" and stop - first > 1):
+            # "the Veldorian crown"
+            noun = want == "name" and first and tokens[first - 1].low == "the" and stop + 1 == len(tokens)
+            stop += bool(
+                noun and sentence.is_new[stop] and tokens[stop].text not in listed("kind_nouns", "organisation_nouns")
+            )
             yield tokens[first].start, tokens[stop - 1].end
     if sentence.verb == 1 and sentence.is_new[0] and is_capitalised(tokens[0]):
         yield tokens[0].start, tokens[0].end
@@ -190,6 +240,7 @@ def _fit(sentence: Sentence, found: Found, asked: Asked, want: Want) -> float:
     if want in ("person", "name", "place"):
         modifies = after.isalpha() and after not in FUNCTION_WORDS and last + 1 != sentence.verb
         score -= 2 * (after == "'s") + 2 * (modifies and before in ARTICLES and concept(after) not in asked.concepts)
+        score -= 3 * (last == 0 and in_dictionary(tokens[0].low))
         score -= 3 * any(part.islower() for part in value.split("-")[-1:] if "-" in value)
         if want == "person":
             score += (last > first) + (before == "by") - 2 * (before in ("in", "at", "from", "on"))

@@ -1,0 +1,115 @@
+"""Whether two wordings ask the same thing, by the evidence of their answers."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import combinations
+
+from raquel2_assets.facts.discovery.forms import read_form
+from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, listed
+from raquel2_assets.facts.discovery.meaning import concept
+from raquel2_assets.facts.discovery.statements import Group, Statement
+from raquel2_assets.text import match_key
+
+_MIN_AGREEMENTS = 3
+_MAX_WORDINGS_COMPARED = 12
+_MAX_ANSWERS_READ = 40
+_CLAUSE_BREAK = re.compile(r"[,;.!] | (?:and|but|after|before|while|which|who) ")
+
+
+def _stated(statement: Statement) -> str:
+    return match_key(read_form(statement.value, statement.asked)[1])
+
+
+def merge_unless_at_odds(wordings: list[list[Statement]]) -> list[list[Statement]]:
+    """Two wordings that mostly give one subject different values do not mean the same after all."""
+    merged: list[tuple[list[Statement], dict[str, str]]] = []
+    for alike in wordings:
+        values = {statement.placed.subject.lower(): _stated(statement) for statement in alike} if wordings[1:] else {}
+        for statements, known in merged[:_MAX_WORDINGS_COMPARED]:
+            agree = [known[subject] == value for subject, value in values.items() if subject in known]
+            if agree.count(False) <= max(agree.count(True), min(len(values), len(known)) > 2):
+                statements += alike
+                known |= values
+                break
+        else:
+            merged.append((list(alike), values))
+    return [statements for statements, _ in merged]
+
+
+def merge_agreeing(groups: list[Group]) -> list[Group]:
+    """Wordings that always give the same subjects the same, varied values are one relation, whatever their words."""
+    values = [
+        {s.placed.subject.lower(): _stated(s) for s in group.statements} if group.statements[1:] else {}
+        for group in groups
+    ]
+    stating: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, own in enumerate(values):
+        for pair in own.items():
+            stating[pair].append(number)
+    agreed: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for (_, value), numbers in stating.items():
+        for both in combinations(numbers[:_MAX_WORDINGS_COMPARED], 2):
+            agreed[both].add(value)
+    home = list(range(len(groups)))
+    for (one, other), same in sorted(agreed.items(), key=lambda item: item[0]):
+        one = home[one]
+        if len(same) < _MIN_AGREEMENTS or home[other] != other or home[one] != one or one == other:
+            continue
+        if all(values[one].get(subject, value) == value for subject, value in values[other].items()):
+            home[other] = one
+            values[one] |= values[other]
+            groups[one].statements += groups[other].statements
+            groups[one].noun = groups[one].noun or groups[other].noun
+    return [group for number, group in enumerate(groups) if home[number] == number]
+
+
+def merge_restated(groups: list[Group]) -> list[Group]:
+    """Join wordings that no subject gets both of, where the answers to one put the value in the other's words.
+
+    "Which studio was behind X?" is answered "X was produced by ...", so it asks "Which studio produced X?".
+    """
+    subjects = [group.subjects for group in groups]
+    asked_of: dict[str, set[int]] = defaultdict(set)
+    by_concept: dict[str, list[int]] = defaultdict(list)
+    for number, group in enumerate(groups):
+        for subject in subjects[number]:
+            asked_of[subject].add(number)
+        for word in _concepts(group.statements[0]) if len(subjects[number]) > 1 else ():
+            by_concept[word].append(number)
+    related = [set[int]().union(*(asked_of[s] for s in own)) if len(own) > 1 else set() for own in subjects]
+    home = list(range(len(groups)))
+    for number, group in enumerate(groups):
+        votes: Counter[int] = Counter()
+        for statement in group.statements[:_MAX_ANSWERS_READ] if len(subjects[number]) > 1 else ():
+            own, said = _concepts(statement), _said_around_value(statement)
+            if not own <= said:
+                others = {n for word in said - own for n in by_concept[word][:_MAX_WORDINGS_COMPARED]}
+                votes.update(n for n in others if _concepts(groups[n].statements[0]) <= said | own)
+        for other in sorted(votes, key=lambda other: (-votes[other], other)):
+            target = home[other]
+            apart = target != number and home[target] == target and subjects[target].isdisjoint(subjects[number])
+            alike = group.statements[0].form.family == groups[target].statements[0].form.family
+            often = votes[other] * 4 >= min(len(group.statements), _MAX_ANSWERS_READ)
+            if apart and alike and often and related[number] & related[target] and _same_head(group, groups[target]):
+                home[number] = target
+                groups[target].statements += group.statements
+                subjects[target] |= subjects[number]
+                break
+    return [group for number, group in enumerate(groups) if home[number] == number]
+
+
+def _same_head(one: Group, other: Group) -> bool:
+    """A city is no answer to "Which country ...?", though both are where one was born."""
+    heads = {group.statements[0].asked.head for group in (one, other)}
+    return len(heads) == 1 or heads.isdisjoint(listed("place_nouns"))
+
+
+def _concepts(statement: Statement) -> frozenset[str]:
+    return statement.asked.concepts - listed("padding", "light_nouns") - {"year", "date", "many", "much"}
+
+
+def _said_around_value(statement: Statement) -> set[str]:
+    answer, (start, end) = statement.row.answer, statement.found
+    clause = f"{_CLAUSE_BREAK.split(answer[:start])[-1]} {_CLAUSE_BREAK.split(answer[end:])[0]}"
+    said = re.findall(r"[a-z-]+", clause.lower().replace(statement.placed.subject.lower(), " "))
+    return {concept(word) for word in said if word not in FUNCTION_WORDS}
