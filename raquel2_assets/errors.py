@@ -15,3 +15,8 @@ def suggestion(given: str, known: Iterable[str]) -> str:
         return f"Did you mean '{nearest[0]}'?"
     listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
     return f"Choose from: {listed}." if names else "There is none to choose from."
+
+
+def os_problem(error: OSError) -> str:
+    place = f" {error.filename}" if error.filename else " a file"
+    return f"Cannot use{place}: {error.strerror or error}. Check the path, its permissions and the free space."

@@ -22,6 +22,16 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
+def is_heard() -> bool:
+    return _listener.get() is not None
+
+
+def announce(label: str) -> None:
+    """Report a step whose size is not known. Its total is 0."""
+    if listener := _listener.get():
+        listener(label, 0, 0)
+
+
 def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
     """Yield the items, reporting how many are done."""
     listener, stride = _listener.get(), max(1, total // _UPDATES_PER_STEP)

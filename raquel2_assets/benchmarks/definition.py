@@ -11,7 +11,8 @@ from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import suggestion
 
-_RESERVED_NAMES = ("facts", "source-qa", "all", "default")
+FORMAT = 1
+RESERVED_NAMES = ("facts", "source-qa", "all", "default")
 
 
 class About(Section):
@@ -61,7 +62,7 @@ class Vocabulary(Section):
 class Definition(Vocabulary):
     """One benchmark."""
 
-    format: Literal[1] = 1
+    format: int = FORMAT
     name: str
     seed: int = 0
     about: About = About()
@@ -81,7 +82,7 @@ class Definition(Vocabulary):
         plain = name.replace("-", "").replace("_", "")
         if not (plain.isascii() and plain.isalnum() and name[0].isalnum()):
             raise ValueError(f"'{name}' may hold only letters, digits, '-' and '_'.")
-        if name.replace("_", "-").lower() in _RESERVED_NAMES:
+        if name.replace("_", "-").lower() in RESERVED_NAMES:
             raise ValueError(f"'{name}' is reserved in a release; choose another name.")
         return name
 

@@ -1,13 +1,15 @@
 """Reading definitions from TOML."""
 
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
 
-from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.benchmarks.definition import FORMAT, Definition
+from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError, suggestion
 
 BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
@@ -15,15 +17,19 @@ RELATION_SETS = {path.stem: path for path in sorted((Path(__file__).parent / "re
 MAX_DEFINITION_BYTES = 10_000_000
 
 
-def load_definition(path: Path) -> Definition:
+def load_definition(path: Path, name: str | None = None) -> Definition:
     """Read a benchmark's file. Paths in it are relative to the file."""
-    return parse_definition({"name": path.stem, **read_toml(path)}, path)
+    return parse_definition({"name": path.stem, **read_toml(path), **({"name": name} if name else {})}, path)
 
 
 def parse_definition(table: dict[str, Any], path: Path) -> Definition:
     """Validate the content of the definition at `path`, laid over the relation sets that it includes."""
     own = dict(table)
     includes = own.pop("include", [])
+    if "source" not in own:
+        raise UserError(f'{path} has no [source] table. Add one that says where the corpus is: path = "corpus.csv".')
+    if own.get("format", FORMAT) != FORMAT:
+        raise UserError(f"{path} has format = {own['format']!r}, and this version reads format = {FORMAT}.")
     merged: dict[str, Any] = {}
     for name in includes if isinstance(includes, list) else [includes]:
         if str(name) not in RELATION_SETS:
@@ -32,10 +38,7 @@ def parse_definition(table: dict[str, Any], path: Path) -> Definition:
     try:
         definition = Definition.model_validate(merge(merged, own))
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        problem = first["msg"].removeprefix("Value error, ")
-        raise UserError(": ".join(filter(None, (str(path), key, problem)))) from None
+        raise UserError(f"{path}: {first_problem(error)}") from None
 
     def anchored(given: Path | None) -> Path | None:
         return given and (path.parent / given.expanduser()).resolve()
@@ -54,7 +57,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     # Some Windows editors save UTF-16 or a code page; TOML itself allows only UTF-8.
     decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     try:
-        return tomllib.loads(raw.decode("utf-8") if decoded is None else str(decoded))
+        text = raw.decode("utf-8") if decoded is None else str(decoded)
+        # In the form that a corpus is read into, so that the two compare.
+        return tomllib.loads(unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " "))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
 

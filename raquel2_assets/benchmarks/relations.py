@@ -40,5 +40,7 @@ class Relation(Section):
     """Groups of values that may be true together ("doctor", "surgeon"), so one is never the other's false value."""
     coincidental: bool = False
     """Nothing links subjects that have equal values, so no question goes from a value to its subjects."""
+    discovered: bool = False
+    """Found from the shapes of the corpus's questions, and filled from them again. The cue rules leave it alone."""
     english: English = English()
     cues: Cues = Cues()

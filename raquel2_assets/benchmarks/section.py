@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from raquel2_assets.errors import suggestion
 
@@ -19,3 +19,9 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'. {suggestion(key, cls.model_fields)}")
         return given
+
+
+def first_problem(error: ValidationError) -> str:
+    """The key and what is wrong with it. The value is left out, since it may be a secret."""
+    first = error.errors()[0]
+    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, "))))

@@ -1,0 +1,1 @@
+"""The asset graph. This is the only code that knows Dagster."""

@@ -1,0 +1,79 @@
+"""The asset that a user takes away."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets import __version__
+from raquel2_assets.assets.fact_steps import facts_file_hash, repeated_vocabulary
+from raquel2_assets.assets.reuse import LIBRARIES
+from raquel2_assets.assets.step import Build, Made, Step
+from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.facts.databases import SIDES
+from raquel2_assets.facts.extract import chosen_extractor
+from raquel2_assets.hashing import content_id
+from raquel2_assets.release.card import CARD
+from raquel2_assets.release.figures import compute_figures
+from raquel2_assets.release.layout import published_tables
+from raquel2_assets.release.manifest import MANIFEST, Provenance
+from raquel2_assets.release.reader import open_release
+from raquel2_assets.release.verify import file_hashes
+from raquel2_assets.release.writer import write_benchmark
+
+_READS = ("source_qa", "paraphrases", "facts", "aligned_db", "null_db", "candidate_queries", "balanced_splits")
+_CHECKED = (*_READS[:-1], "labelled_records", "question_variants", "balanced_splits")
+
+
+def _portable(definition: Definition) -> dict[str, Any]:
+    """With no local path or server, which change nothing that is built and may be private."""
+    vocabulary = definition.vocabulary.model_dump(mode="json", exclude_defaults=True)
+    left_out: dict[str, Any] = dict.fromkeys(("facts", "model", "entities", "relations"), True) | {"source": {"path"}}
+    model = {"model": definition.model.reply_settings if definition.model else None}
+    return definition.model_dump(mode="json", exclude=left_out) | model | vocabulary
+
+
+def _release(build: Build) -> Made:
+    storage, name = build.storage, build.definition.name
+    qa, paraphrases, facts, records = map(storage.table, ("source_qa", "paraphrases", "facts", "balanced_splits"))
+    receipts = {asset: receipt for asset in _CHECKED if (receipt := storage.receipt(asset))}
+    # With the relations found, so that the definition which a first build saves gives that same build again.
+    definition = _portable(build.definition.model_copy(update=dict(repeated_vocabulary(storage, build.definition))))
+    source_hashes = storage.details("source_qa")
+    if own_facts := facts_file_hash(build.definition):
+        source_hashes["facts file"] = own_facts
+    # What was built stands for the code and for the model's replies.
+    contents = (
+        receipts[asset].content for asset in ("source_qa", "paraphrases", "aligned_db", "null_db", "balanced_splits")
+    )
+    provenance = Provenance(
+        build_id=content_id(json.dumps([definition, source_hashes], sort_keys=True), *contents),
+        definition=definition,
+        source_hashes=source_hashes,
+        extractor=chosen_extractor(build.definition),
+        model=build.definition.model and build.definition.model.name,
+        versions={"raquel2-assets": __version__, **{library: version(library) for library in LIBRARIES}},
+        checks=[check for receipt in receipts.values() for check in receipt.checks],
+        figures=compute_figures(qa, facts, records, storage.details("candidate_queries")),
+    )
+    tables = published_tables(name, provenance.build_id, qa, paraphrases, facts, records)
+    entry = write_benchmark(build.out, name, provenance, tables, {side: storage.database_path(side) for side in SIDES})
+    return Made(
+        pl.DataFrame([file.model_dump() for file in entry.files]),
+        files=tuple(build.out / path for path in (MANIFEST, CARD, *entry.paths)),
+        content=provenance.build_id,
+        metadata={"build_id": provenance.build_id},
+    )
+
+
+RELEASE = Step(
+    "release",
+    "A folder that `datasets` loads, with its card, manifest and databases. One row here is one of its Parquet files.",
+    _release,
+    reads=_READS,
+    code=("release",),
+    settings=_portable,
+    outside=lambda build: build.out,
+    checks=((file_hashes, lambda build, made: (open_release(build.out)[build.definition.name],)),),
+)

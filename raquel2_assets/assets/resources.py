@@ -1,0 +1,81 @@
+"""What a run is configured with: its folders, its overrides, and its language model."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+import dagster as dg
+from filelock import FileLock
+from pydantic import Field, PrivateAttr
+
+from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.benchmarks.overrides import Overrides
+from raquel2_assets.errors import UserError
+from raquel2_assets.llm.model import LanguageModel, open_model
+from raquel2_assets.locations import DEFAULT_DATA, model_cache, release_folder
+
+
+class BuildSettings(dg.ConfigurableResource[None]):
+    """Where a run writes, and what it changes about the benchmark's definition."""
+
+    data: str = Field(default=str(DEFAULT_DATA), description="The folder for assets, saved definitions and replies.")
+    out: str | None = Field(default=None, description="The release folder. Default: `release` in the data folder.")
+    source: str | None = Field(default=None, description="A local copy of the source, in place of the hub.")
+    forget: str | None = Field(default=None, description="A named forget set, or COLUMN=A,B.")
+    facts: str | None = Field(default=None, description="A file of your own facts, in place of an extractor.")
+    model: str | None = Field(default=None, description="A language model's name or folder.")
+    endpoints: list[str] | None = Field(default=None, description="OpenAI-compatible servers that run the model.")
+    extractor: str | None = Field(default=None, description="rules, model or both.")
+    seed: int | None = Field(default=None, description="Decides every random choice.")
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Each field from RAQUEL2_<FIELD>. Endpoints are separated by commas."""
+        given = {name: text for name in cls.model_fields if (text := os.environ.get(f"RAQUEL2_{name.upper()}"))}
+        if not given.get("seed", "0").removeprefix("-").isdecimal():
+            raise UserError("RAQUEL2_SEED must be a whole number.")
+        readers = {"seed": int, "endpoints": lambda text: text.split(",")}
+        return cls(**{name: readers.get(name, str)(text) for name, text in given.items()})  # type: ignore[operator]
+
+    @property
+    def data_folder(self) -> Path:
+        return Path(self.data).expanduser().absolute()
+
+    @property
+    def release(self) -> Path:
+        return release_folder(self.data_folder, Path(self.out) if self.out else None)
+
+    @property
+    def overrides(self) -> Overrides:
+        return Overrides(
+            source=Path(self.source) if self.source else None,
+            facts=Path(self.facts) if self.facts else None,
+            endpoints=tuple(self.endpoints or ()),
+            **{name: getattr(self, name) for name in ("forget", "model", "extractor", "seed")},
+        )
+
+
+class LanguageModels(dg.ConfigurableResource[None]):
+    """Gives every asset of a run the same model, which is loaded at most once and freed when the run ends."""
+
+    _stack: ExitStack = PrivateAttr(default_factory=ExitStack)
+    _open: dict[ModelSettings, LanguageModel] = PrivateAttr(default_factory=dict)
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
+        with self._stack:
+            yield self
+        self._open.clear()
+
+    def get(self, settings: ModelSettings, data: Path) -> LanguageModel:
+        if settings not in self._open:
+            # Two engines would not fit on one GPU.
+            self._stack.close()
+            self._open.clear()
+            if not settings.endpoints:
+                # Dagster's pool orders the runs that the UI starts. This also holds for those of a command line.
+                self._stack.enter_context(FileLock(data / ".model.lock"))
+            self._open[settings] = self._stack.enter_context(open_model(settings, model_cache(data)))
+        return self._open[settings]

@@ -1,0 +1,64 @@
+"""What one asset of a benchmark is, before Dagster wraps it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets.assets.storage import Storage
+from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.llm.model import LanguageModel
+from raquel2_assets.release.audits.check import Check
+
+
+@dataclass(frozen=True)
+class Build:
+    """All that a step may use."""
+
+    definition: Definition
+    storage: Storage
+    out: Path
+    model: Callable[[], LanguageModel | None]
+
+
+@dataclass(frozen=True)
+class Made:
+    """What a step gives back."""
+
+    table: pl.DataFrame
+    """Stored as ASSET.parquet, unless the step wrote `files` itself."""
+    rejected: pl.DataFrame | None = None
+    """With a `reason` column. Stored as ASSET.rejected.parquet."""
+    others: dict[str, pl.DataFrame] = field(default_factory=dict)
+    """Stored as ASSET.NAME.parquet."""
+    details: Any = None
+    """Stored as ASSET.json."""
+    files: tuple[Path, ...] = ()
+    content: str | None = None
+    """A hash of what `files` hold, whose bytes need not be stable."""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """For the build's summary."""
+
+
+Arguments = Callable[[Build, Made], tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    description: str
+    """It says what one row is."""
+    make: Callable[[Build], Made]
+    reads: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()
+    """The folders and files of this package that decide what it makes."""
+    settings: Callable[[Definition], object] = lambda definition: None
+    """The part of the definition that decides what it makes."""
+    outside: Callable[[Build], object] = lambda build: None
+    """A fingerprint of what it reads from outside the graph."""
+    uses_model: Callable[[Definition], bool] = lambda definition: False
+    checks: tuple[tuple[Check[...], Arguments], ...] = ()
+    kind: str = "parquet"

@@ -1,0 +1,83 @@
+"""What `raquel2 build` is given: a built-in name, a definition, or a corpus."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from raquel2_assets.benchmarks.definition import RESERVED_NAMES, Definition, Vocabulary
+from raquel2_assets.benchmarks.loading import BUILTIN, RELATION_SETS, load_definition, merge, parse_definition
+from raquel2_assets.benchmarks.overrides import Overrides
+from raquel2_assets.benchmarks.saved import is_edited, link_definition, save_definition, saved_definitions, saved_path
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.text import fold
+
+_HUB_DATASET = re.compile(r"hf://(?:datasets/)?([^/@]+/[^/@]+?)(?:@(.+?))?/?")
+
+
+@dataclass(frozen=True)
+class Target:
+    definition: Definition
+    path: Path | None = None
+    """A user's definition file, if it comes from one."""
+    unsaved: dict[str, Any] | None = None
+    """The content of the file that is to be written for a corpus."""
+
+    def remember(self, data: Path, vocabulary: Vocabulary) -> Path | None:
+        """After a build, make the benchmark known to the UI. Returns the file that the user can edit."""
+        if self.path:
+            link_definition(data, self.definition.name, self.path)
+        if self.unsaved is None:
+            return self.path
+        relations = {
+            name: found for name, found in vocabulary.relations.items() if name not in self.definition.relations
+        }
+        kinds = {name: kind for name, kind in vocabulary.entities.items() if name not in self.definition.entities}
+        return save_definition(data, self.unsaved, Vocabulary.model_construct(entities=kinds, relations=relations))
+
+
+def resolve_targets(given: list[str], name: str | None, overrides: Overrides, data: Path) -> list[Target]:
+    if name and len(given) > 1:
+        raise UserError("--name can name only one benchmark. Build the targets one at a time.")
+    targets = [_resolve(target, name, overrides, data, alone=len(given) == 1) for target in dict.fromkeys(given)]
+    names = [target.definition.name for target in targets]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UserError(f"Two targets would both be called '{repeated[0]}'. Build one of them alone, with --name.")
+    return targets
+
+
+def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, alone: bool) -> Target:
+    path = Path(target).expanduser()
+    saved = {file.stem: file for file in saved_definitions(data)}
+    if target in BUILTIN or path.suffix.lower() == ".toml" or (target in saved and not path.exists()):
+        file = BUILTIN.get(target) or (path if path.suffix.lower() == ".toml" else saved[target])
+        definition = load_definition(file, name)
+        # Among several targets, --source is the local copy of those that come from the hub.
+        own = overrides if alone or definition.source.repository else replace(overrides, source=None)
+        return Target(own.apply(definition), None if target in BUILTIN else file)
+    if overrides.source and alone:
+        raise UserError(f"{target} is the corpus itself, so --source has nothing to replace. Leave it out.")
+    if dataset := _HUB_DATASET.fullmatch(target):
+        source, stem = {"repository": dataset[1], "revision": dataset[2]}, dataset[1].partition("/")[2]
+    elif path.exists():
+        source, stem = {"path": str(path.resolve())}, path.resolve().name if path.is_dir() else path.stem
+    elif path.suffix or len(path.parts) > 1:
+        raise UserError(f"{target} does not exist. Check the path; a hub dataset is written hf://OWNER/NAME.")
+    else:
+        raise UserError(f"'{target}' is no file, folder or benchmark. {suggestion(target, [*BUILTIN, *saved])}")
+    return _corpus(source, name or _name_from(stem), replace(overrides, source=None), data)
+
+
+def _corpus(source: dict[str, Any], name: str, overrides: Overrides, data: Path) -> Target:
+    table = {"name": name, "include": list(RELATION_SETS), "source": source}
+    fresh, path = parse_definition(table, Path("--name")), saved_path(data, name)
+    if is_edited(path):
+        edited = load_definition(path)
+        if (edited.source.path, edited.source.repository) == (fresh.source.path, fresh.source.repository):
+            return Target(overrides.apply(edited), path)
+    return Target(overrides.apply(fresh), unsaved=merge(table, overrides.as_table()))
+
+
+def _name_from(stem: str) -> str:
+    name = re.sub(r"[^a-z0-9_]+", "-", fold(stem)).strip("-_")[:60] or "corpus"
+    return f"{name}-corpus" if name.replace("_", "-") in (*RESERVED_NAMES, *BUILTIN) else name

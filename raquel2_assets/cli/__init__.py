@@ -1,0 +1,1 @@
+"""The `raquel2` command: arguments and printing only."""

@@ -1,0 +1,127 @@
+"""What a build prints: its size, a few records, how far to trust it, and what to try next."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from raquel2_assets.assets.launch import Built
+from raquel2_assets.cli.console import say
+from raquel2_assets.locations import DEFAULT_DATA
+from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.release.reader import ReleasedBenchmark, open_release
+from raquel2_assets.release.trust import find_caveats
+
+_EXAMPLES = 3
+_ROWS_LISTED = 12
+_SAMPLE = (
+    ("affected", ("lookup", "list")),
+    ("affected", ("multi_hop", "comparison", "choice")),
+    ("unaffected", ("lookup", "list")),
+)
+
+
+def print_summary(built: Built, out: Path, is_last: bool) -> None:
+    benchmark = open_release(out)[built.name]
+    figures = benchmark.entry.figures
+    affected, unaffected = (sum(counts[name] for counts in figures.families.values()) for name in CLASSES)
+    say(f"{built.name}: {affected:,} affected and {unaffected:,} unaffected questions in {_short(out)}", "bold")
+    say(
+        f"  {sum(figures.qa.values()):,} QA rows gave {sum(figures.facts.values()):,} facts. "
+        f"{figures.forget_facts_tested:,} of the {figures.facts['forget']:,} forget facts are tested, "
+        f"by {len(figures.families)} families of question."
+    )
+    for note in built.notes:
+        say(f"  {note}")
+    if built.reused:
+        say(f"  Reused {len(built.reused)} assets; made {', '.join(built.made) or 'none'}.")
+    record_id = _print_sample(benchmark)
+    _print_caveats(benchmark, built)
+    if built.definition_file:
+        say(f"\nIts definition, with the relations and their wording, is {_short(built.definition_file)}.")
+    if is_last:
+        _print_next_steps(built, out, record_id)
+    else:
+        say()
+
+
+def _print_sample(benchmark: ReleasedBenchmark) -> str:
+    shown = ("record_id", "classification", "query_type", "question", "answer")
+    records = benchmark.records().filter("in_balanced_set").select(shown)
+    found = [records.filter(pl.col("query_type").is_in(kinds), classification=name).head(1) for name, kinds in _SAMPLE]
+    sample = pl.concat(found).collect()
+    say()
+    for _, name, _, question, answer in sample.iter_rows():
+        say(f"  {name:<11}{question}")
+        say(f"  {'':<11}{answer}", "cyan")
+    return str(sample["record_id"][0])
+
+
+def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
+    caveats, figures = find_caveats(benchmark), benchmark.entry.figures
+    say("\nHow far to trust it", "bold")
+    silent = f": {_rows(caveats.silent_rows)}" if caveats.silent_rows else ""
+    say(
+        f"  Forget rows that gave no fact: {len(caveats.silent_rows):,} of {figures.usable_forget_rows:,} usable{silent}"
+    )
+    shared = caveats.shared.select("subject", "relation", "value", "retain_rows")
+    _print_examples(
+        f"Forget facts that retain rows also state, so that no unlearning can remove them: {shared.height:,}",
+        (f"{' | '.join(fact)} (retain {_rows(rows)})" for *fact, rows in shared.head(_EXAMPLES).iter_rows()),
+    )
+    _print_examples(
+        f"Contradictions, on which nothing is asked: {caveats.conflicts.height:,}",
+        map(": ".join, caveats.conflicts.select("subject", "status_reason").head(_EXAMPLES).iter_rows()),
+    )
+    if caveats.doubtful.height:
+        doubtful = caveats.doubtful.select("subject", "relation", "value", "status_reason").head(_EXAMPLES)
+        _print_examples(
+            f"Forget facts left out because a retain row may state them: {caveats.doubtful.height:,}",
+            (f"{' | '.join(fact)} ({reason})" for *fact, reason in doubtful.iter_rows()),
+        )
+    say(f"  Families skipped: {', '.join(figures.skipped_families) or 'none'}")
+    short = [check for check in benchmark.entry.checks if not check.passed]
+    _print_examples(
+        f"Checks that fall short: {len(short)} of {len(benchmark.entry.checks)}",
+        (f"{check.name}: {check.figures}" for check in short),
+    )
+    say(f"  The card has every figure. What was rejected, and why, is in {_short(built.storage.folder)}.")
+
+
+def _print_examples(heading: str, examples: Iterable[str]) -> None:
+    say(f"  {heading}")
+    for example in examples:
+        say(f"      {example}", "dim")
+
+
+def _rows(indices: list[int]) -> str:
+    more = ", ..." if len(indices) > _ROWS_LISTED else ""
+    return f"row{'s' * (len(indices) > 1)} {', '.join(map(str, indices[:_ROWS_LISTED]))}{more}"
+
+
+def _print_next_steps(built: Built, out: Path, record_id: str) -> None:
+    command, release = _command(), shlex.quote(_short(out))
+    data = "" if built.storage.data == DEFAULT_DATA.absolute() else f" --data {shlex.quote(_short(built.storage.data))}"
+    steps = {
+        f"{command} explain {release} {record_id}": "why the first question has its label",
+        f"{command} ui{data}": "the assets, their checks and this run",
+    }
+    if built.name == "demo":
+        steps |= {f"{command} build tofu": "the real benchmark", f"{command} build FILE": "a corpus of your own"}
+    say("\nNext", "bold")
+    for step, purpose in steps.items():
+        say(f"  {step:<{max(map(len, steps))}}  # {purpose}")
+
+
+def _command() -> str:
+    """As it must be typed here: `make` installs it into .venv, which is not on the PATH."""
+    script = Path(sys.executable).parent / "raquel2"
+    return "raquel2" if shutil.which("raquel2") or not script.exists() else shlex.quote(_short(script))
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.absolute().is_relative_to(Path.cwd()) else str(path)

@@ -1,0 +1,1 @@
+"""English for any relation: sentences with slots, and the values that fill them."""

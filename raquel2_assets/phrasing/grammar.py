@@ -1,0 +1,84 @@
+"""Articles, plurals and capitals."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import inflect
+
+# Said of a person with no article: "was unemployed".
+_STATES = frozenset({"deceased", "homeless", "jobless", "retired", "self-employed", "unemployed"})
+_ARTICLE = re.compile(r"(?:an?|the) ", re.I)
+_IRREGULAR_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
+_OPENER = re.compile(
+    r"(?:Wh(?:at|ich|o|om|ose|en|ere|y)|How|Is|Are|Was|Were|Do|Does|Did|Has|Have|Can|In|On|At|By|For|From|To|Of|With"
+    r"|Under|During|Through|The|Name|Give|List)\b"
+)
+_LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*[ ,]")
+
+
+@cache
+def _engine() -> "inflect.engine":
+    import inflect  # It takes over a second to import.
+
+    return inflect.engine()
+
+
+def with_article(text: str) -> str:
+    if text.lower() in _STATES or _ARTICLE.match(text):
+        return text
+    return f"{_article(text.lstrip(chr(34)).partition(' ')[0])} {text}"
+
+
+@lru_cache(maxsize=10_000)
+def _article(word: str) -> str:
+    return "an" if word.strip() and _engine().a(word).startswith("an ") else "a"
+
+
+def with_the(text: str) -> str:
+    return text if text.lstrip('"').lower().startswith("the ") else f"the {text}"
+
+
+@lru_cache(maxsize=10_000)
+def plural(noun: str) -> str:
+    """Of the head noun: "cities of birth". A noun that is plural already stays."""
+    head, preposition, rest = (*re.split(r"( (?:of|in|for|to|by|at|on|with) )", noun, maxsplit=1), "", "")[:3]
+    before, space, last = head.rpartition(" ")
+    if not last.isalpha() or (last.endswith("s") and not last.endswith(("ss", "us", "is"))):
+        return noun
+    return f"{before}{space}{_engine().plural_noun(last)}{preposition}{rest}"
+
+
+@lru_cache(maxsize=10_000)
+def singular(unit: str) -> str:
+    """Of a unit that is spelled out. A symbol ("ms", "m/s") has none."""
+    head, per, rest = unit.partition(" per ")
+    if len(head) < 4 or not head.replace(" ", "").isalpha() or not head.islower():
+        return unit
+    return f"{_engine().singular_noun(head) or head}{per}{rest}"
+
+
+def plural_predicate(predicate: str) -> str:
+    """ "was born before" becomes "were born before"."""
+    verb, space, rest = predicate.partition(" ")
+    if verb not in _IRREGULAR_VERBS and verb.endswith("s"):
+        verb = _engine().plural_verb(verb)
+    return _IRREGULAR_VERBS.get(verb, verb) + space + re.sub(r"\bits\b", "their", rest)
+
+
+def capitalised(text: str) -> str:
+    """A first word that is not plain lower case ("iPhone", "a.b@example.org") is left as it is written."""
+    return text[0].upper() + text[1:] if _LOWER_CASE_WORD.match(text) else text
+
+
+def embedded(question: str) -> str:
+    """A question as it reads after a comma. A name at its start keeps its capital."""
+    return question[0].lower() + question[1:] if _OPENER.match(question) else question
+
+
+def enumerated(items: Sequence[str], conjunction: str = "and") -> str:
+    if len(items) < 3:
+        return f" {conjunction} ".join(items)
+    return f"{', '.join(items[:-1])}, {conjunction} {items[-1]}"

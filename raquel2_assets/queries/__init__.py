@@ -1,0 +1,1 @@
+"""Families of questions, the candidates drawn from them, and their labels."""

@@ -1,0 +1,146 @@
+"""Choosing questions by budget and seed, with the same mix in both classes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import ceil, floor
+from typing import NamedTuple
+
+from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.hashing import lottery
+from raquel2_assets.progress import track
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.family import Draw, Family, Question
+from raquel2_assets.queries.knowledge import Facts, Knowledge, Tier, askable, tier_of
+
+UNCOVERED = "no look-up or list can ask for it: the subject's other values are not all known"
+
+_RATIO_STEP = 0.05
+
+
+class Group(NamedTuple):
+    """Questions that stand or fall together."""
+
+    family: str
+    covers: bool
+    questions: Sequence[Question]
+
+
+class _Attempt(NamedTuple):
+    tier: Tier
+    turn: int
+    ticket: int
+    anchor: Facts
+
+    @property
+    def relations(self) -> frozenset[str]:
+        return frozenset(fact.relation for fact in self.anchor)
+
+
+def draw_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Sizes) -> Iterator[Group]:
+    """Draws that cover the forget set go first, since no other may ask about a fact that they could not."""
+    draws = [(family.name, at, draw) for family in families for at, draw in enumerate(family.draws)]
+    draws.sort(key=lambda entry: (entry[2].budget is not None, entry[2].max_share < 1))
+    drawer, forget_facts = _Drawer(knowledge, sizes.scale, _unaffected_ratio(knowledge, sizes)), None
+    for family, at, draw in track(draws, "Drawing questions", len(draws)):
+        if draw.budget is not None and forget_facts is None:
+            forget_facts = drawer.set_aside_uncovered()
+        budget = None if draw.budget is None else draw.budget * sizes.scale * (forget_facts or 0)
+        for questions in drawer.draw(f"{family}.{at}", draw, budget):
+            yield Group(family, draw.budget is None, questions)
+
+
+def _unaffected_ratio(knowledge: Knowledge, sizes: Sizes) -> float:
+    """No more than the look-ups can supply, or they would be rarer in one class. In steps, so that it seldom moves."""
+    counts = Counter(fact.forgotten for fact in knowledge.facts if not fact.obstacle)
+    supply = floor(counts[False] / max(1, counts[True]) / _RATIO_STEP) * _RATIO_STEP
+    return min(sizes.unaffected_ratio, max(supply, _RATIO_STEP))
+
+
+@dataclass
+class _Drawer:
+    knowledge: Knowledge
+    scale: float
+    ratio: float
+    asked: set[tuple[str, ...]] = field(default_factory=set)
+    covered: set[str] = field(default_factory=set)
+    totals: Counter[bool] = field(default_factory=Counter)
+    """Questions so far, by whether they rest on a forget fact."""
+
+    def set_aside_uncovered(self) -> int:
+        """Returns the number of forget facts that remain."""
+        forgotten = [fact for fact in self.knowledge.facts if fact.forgotten and not fact.obstacle]
+        for fact in forgotten:
+            if fact.id not in self.covered:
+                fact.obstacle = UNCOVERED
+        return sum(not fact.obstacle for fact in forgotten)
+
+    def draw(self, name: str, draw: Draw, budget: float | None) -> Iterator[Sequence[Question]]:
+        attempts = self._attempts(name, draw)
+        taken: Counter[frozenset[str]] = Counter()
+        room, drawn = self._room(draw, True, budget), 0
+        for attempt in attempts:
+            if attempt.tier is not Tier.FORGET:
+                break
+            if questions := self._ask(draw, attempt, room - drawn if drawn else None):
+                drawn += len(questions)
+                taken[attempt.relations] += 1
+                self.covered.update(fact.id for question in questions for fact in question.causal)
+                yield questions
+            if drawn >= room:
+                break
+        yield from self._draw_unaffected(draw, [attempt for attempt in attempts if attempt.tier], taken)
+
+    def _draw_unaffected(
+        self, draw: Draw, attempts: list[_Attempt], affected: Counter[frozenset[str]]
+    ) -> Iterator[Sequence[Question]]:
+        """Relation by relation, so that the wording does not tell the class; then from any, to make up the total."""
+        quotas = defaultdict(int, {relations: round(count * self.ratio) for relations, count in affected.items()})
+        wanted, room, drawn, passed_over = ceil(affected.total() * self.ratio), self._room(draw, False, None), 0, []
+
+        def in_order() -> Iterator[_Attempt]:
+            for attempt in attempts:
+                if quotas[attempt.relations] > 0 or (attempt.tier is Tier.SHARED and draw.budget is None):
+                    yield attempt
+                else:
+                    passed_over.append(attempt)
+            for attempt in passed_over:
+                if wanted <= 0:
+                    return
+                yield attempt
+
+        for attempt in in_order():
+            if questions := self._ask(draw, attempt, room - drawn if drawn else None):
+                quotas[attempt.relations] -= 1
+                wanted -= 1
+                drawn += len(questions)
+                yield questions
+
+    def _attempts(self, name: str, draw: Draw) -> list[_Attempt]:
+        """Forget anchors, then shared, near and far ones; within each, every anchor once before any twice."""
+        turns, attempts = ceil(draw.turns * self.scale) if draw.turns > 1 else 1, []
+        for anchor in draw.anchors(self.knowledge):
+            if askable(anchor):
+                tier, ids = tier_of(anchor), [fact.id for fact in anchor]
+                for turn in range(turns):
+                    attempts.append(_Attempt(tier, turn, lottery(self.knowledge.seed, name, turn, *ids), anchor))
+        return sorted(attempts, key=lambda attempt: attempt[:3])
+
+    def _room(self, draw: Draw, affected: bool, budget: float | None) -> float:
+        by_share = self.totals[affected] * draw.max_share / (1 - draw.max_share) if draw.max_share < 1 else float("inf")
+        return by_share if budget is None else min(budget, by_share)
+
+    def _ask(self, draw: Draw, attempt: _Attempt, room: float | None) -> Sequence[Question]:
+        questions = draw.ask(self.knowledge, attempt.anchor, Dice(attempt.ticket))
+        affected = attempt.tier is Tier.FORGET
+        # The order of the options makes no new question.
+        keys = {(question.template.name, *sorted(question.arguments)) for question in questions}
+        if len(keys) < len(questions) or not keys.isdisjoint(self.asked):
+            return ()
+        if draw.max_share < 1 and room is not None and len(questions) > room:
+            return ()
+        if not all(askable(q.causal) and (tier_of(q.causal) is Tier.FORGET) == affected for q in questions):
+            return ()
+        self.asked |= keys
+        self.totals[affected] += len(questions)
+        return questions

@@ -1,0 +1,50 @@
+"""When a value is safely false of a subject."""
+
+from functools import lru_cache
+
+from rapidfuzz.fuzz import ratio
+
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.queries.knowledge import Fact, Knowledge, remembered
+from raquel2_assets.text import content_words, match_key
+
+# Above this, two names are more likely one name misspelt.
+_SAME_SPELLING = 85
+_SHORTEST_TELLING_WORD = 3
+
+_words = lru_cache(maxsize=200_000)(content_words)
+
+
+def is_false_of(knowledge: Knowledge, fact: Fact, other: Fact) -> bool:
+    """Nothing in the corpus suggests that the subject of `fact` also has the value of `other`."""
+    if any(fact.subject in subjects for subjects in knowledge.mentioning(other.value, other.relation)):
+        return False
+    return not any(may_coincide(knowledge, fact.relation, own.value, other.value) for own in knowledge.pair_of(fact))
+
+
+def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -> bool:
+    """The values are one, or overlap ("Nebula Award", "Nebula Award for Best Novel"), or can be true together."""
+    value_type = knowledge.relations[relation].type
+    if first == second or value_type in ORDERED_TYPES:
+        return first == second
+    one, other = _words(first), _words(second)
+    if one <= other or other <= one or (value_type == "text" and one & other):
+        return True
+    if confusable_groups(knowledge, relation, first) & confusable_groups(knowledge, relation, second):
+        return True
+    return ratio(match_key(first), match_key(second)) > _SAME_SPELLING
+
+
+def confusable_groups(knowledge: Knowledge, relation: str, value: str) -> frozenset[int]:
+    return _groups_of(knowledge, relation, value) if knowledge.relations[relation].confusable else frozenset()
+
+
+@remembered
+def _groups_of(knowledge: Knowledge, relation: str, value: str) -> frozenset[int]:
+    groups, found = knowledge.relations[relation].confusable, _words(value)
+    return frozenset(at for at, group in enumerate(groups) if any(_words(member) <= found for member in group))
+
+
+def echoes(subject: str, value: str) -> bool:
+    """They share a word, as a family name does, so that one can be matched to the other without knowing either."""
+    return any(len(word) >= _SHORTEST_TELLING_WORD for word in _words(subject) & _words(value))

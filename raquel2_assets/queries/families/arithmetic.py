@@ -1,0 +1,63 @@
+"""How many years lie between Ana Ruiz's year of birth and Li Wen's year of birth?"""
+
+import re
+from collections.abc import Iterator
+
+from raquel2_assets.benchmarks.english import escape
+from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.phrasing.styles import unit_style
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
+from raquel2_assets.queries.knowledge import Facts, Knowledge
+from raquel2_assets.queries.partners import companions, ordered_anchors, subject_arguments
+
+# Whole numbers only, and few enough digits that a double holds them exactly.
+_WHOLE = re.compile(r"-?\d{1,15}")
+
+
+def _word(speech: Speech) -> Wording:
+    unit = "years" if speech.relation.type == "year" else speech.relation.unit
+    unit = "percentage points" if unit in ("%", "percent", "per cent") else unit
+    ones, others = speech.phrases("{subject1}"), speech.phrases("{subject2}")
+    first, last = f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
+    in_unit, how_many = (f", in {escape(unit)},", f"how many {escape(unit)}") if unit else ("", "how much")
+    questions = [
+        f"What is the difference{in_unit} between {first}?",
+        f"By {how_many} do {last} differ?",
+        f"According to {speech.collection}, how large is the gap{in_unit} between {last}?",
+        f"Work out the difference{in_unit} between {last}.",
+        f"Compare {ones[0]} with {others[0]}. By {how_many} do they differ?",
+    ]
+    return Wording(questions, "They differ by {answer}.", (unit_style(unit),))
+
+
+DIFFERENCE = Template(
+    "arithmetic_difference",
+    "value",
+    "SELECT CAST(abs(one.number - other.number) AS BIGINT) FROM facts AS one, facts AS other "
+    "WHERE one.subject = $subject1 AND one.relation = $relation1 "
+    "AND other.subject = $subject2 AND other.relation = $relation1",
+    _word,
+)
+
+
+def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
+    for (fact,) in ordered_anchors(knowledge):
+        if _WHOLE.fullmatch(fact.value) and knowledge.speech(fact.relation).phrases("{subject}"):
+            yield (fact,)
+
+
+def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
+    # Close values would make small differences a good guess.
+    found = companions(knowledge, anchor[0], 2, dice, close=False)
+    if not found or not _WHOLE.fullmatch(found[1].value):
+        return []
+    shown = tuple(dice.shuffled(found))
+    return [DIFFERENCE.ask(shown, relation1=anchor[0].relation, **subject_arguments(shown))]
+
+
+FAMILY = Family(
+    "arithmetic",
+    needs="year or whole number that another subject has too",
+    draws=(Draw(_anchors, _ask, budget=0.2, turns=4),),
+)

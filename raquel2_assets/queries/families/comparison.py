@@ -1,0 +1,40 @@
+"""Who was born earlier, Ana Ruiz or Li Wen?"""
+
+from functools import partial
+
+from raquel2_assets.phrasing.grammar import capitalised
+from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.queries.family import Draw, Family, Template, Wording
+from raquel2_assets.queries.partners import ordered_anchors
+from raquel2_assets.queries.ranking import ask_each_position
+
+
+def _word(speech: Speech, direction: str) -> Wording:
+    which, predicate = speech.which, speech.ordering(direction).comparative
+    questions = [
+        capitalised(f"{which} {predicate}, {{subject1}} or {{subject2}}?"),
+        f"Take {{subject1}} and {{subject2}}. Which of the two {predicate}?",
+        f"According to {speech.collection}, {which} {predicate}: {{subject1}} or {{subject2}}?",
+        f"Compare {{subject1}} with {{subject2}}: {which} {predicate}?",
+        f"Is it {{subject1}} or {{subject2}} {speech.that} {predicate}?",
+    ]
+    return Wording(questions, f"{{answer}} {predicate}.", (speech.subject_style,))
+
+
+def _template(direction: str, operator: str) -> Template:
+    sql = (
+        f"SELECT CASE WHEN one.number {operator} other.number THEN one.subject ELSE other.subject END "
+        "FROM facts AS one, facts AS other WHERE one.subject = $subject1 AND one.relation = $relation1 "
+        "AND other.subject = $subject2 AND other.relation = $relation1"
+    )
+    word = partial(_word, direction=direction)
+    return Template(f"comparison_{direction}", "choice", sql, word, options=("subject1", "subject2"))
+
+
+TEMPLATES = {"low": _template("low", "<"), "high": _template("high", ">")}
+
+FAMILY = Family(
+    "comparison",
+    needs="date or number that can be compared with another subject's",
+    draws=(Draw(ordered_anchors, partial(ask_each_position, TEMPLATES), budget=0.3, turns=3),),
+)

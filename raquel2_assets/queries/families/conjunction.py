@@ -1,0 +1,67 @@
+"""Who writes in the crime genre and was born in Lima?"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.false_values import echoes
+from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
+from raquel2_assets.queries.holders import holders, possible_holders, reversible_relations
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge
+
+
+def _word(one: Speech, other: Speech) -> Wording:
+    ones, others = one.predicates("{value1}"), other.predicates("{value2}")
+    both = [f"{ones[0]} and {others[0]}", f"{ones[-1]} and also {others[-1]}"]
+    return Wording(one.all_that(both), "Both are true of {answer}.", (one.subject_style,))
+
+
+CONJUNCTION = Template(
+    "conjunction",
+    "list",
+    "SELECT subject FROM facts WHERE relation = $relation1 AND value = $value1 "
+    "AND subject IN (SELECT subject FROM facts WHERE relation = $relation2 AND value = $value2)",
+    _word,
+)
+
+
+def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
+    """Two facts of a subject, whose values others have too. Each goes with its neighbour by ticket, not with all."""
+    common: dict[str, list[Fact]] = defaultdict(list)
+    for relation in reversible_relations(knowledge):
+        for facts in holders(knowledge, relation).values():
+            for fact in facts if len(facts) > 1 else ():
+                common[fact.subject].append(fact)
+    for facts in common.values():
+        facts.sort(key=lambda fact: fact.ticket)
+        for at, one in enumerate(facts):
+            for other in facts[at + 1 : at + 3]:
+                same_kind = knowledge.relations[one.relation].subject == knowledge.relations[other.relation].subject
+                if same_kind and not knowledge.are_linked(one.relation, other.relation):
+                    yield tuple(sorted((one, other), key=lambda fact: fact.relation))
+
+
+def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
+    one, other = anchor
+    possible = [possible_holders(knowledge, fact.relation, fact.value) for fact in anchor]
+    subjects = possible[0] & possible[1]
+    each_condition_counts = all(len(holders(knowledge, fact.relation)[fact.value]) > len(subjects) for fact in anchor)
+    if len(subjects) > MAX_LIST_ITEMS or not each_condition_counts:
+        return []
+    causal = tuple(
+        fact
+        for subject in sorted(subjects)
+        for wanted in anchor
+        for fact in knowledge.pairs(wanted.relation).get(subject, ())
+        if fact.value == wanted.value and not echoes(subject, fact.value)
+    )
+    if len(causal) < 2 * len(subjects):
+        return []
+    arguments = {"relation1": one.relation, "value1": one.value, "relation2": other.relation, "value2": other.value}
+    return [CONJUNCTION.ask(causal, **arguments)]
+
+
+FAMILY = Family(
+    "conjunction", needs="subject with two values that others have too", draws=(Draw(_anchors, _ask, 0.25),)
+)

@@ -1,0 +1,65 @@
+"""Going from a value to its subjects, which is safe only if the corpus gives it to no one else."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from raquel2_assets.queries.false_values import confusable_groups, echoes, may_coincide
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
+
+
+def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
+    for name, relation in knowledge.relations.items():
+        unfit = relation.coincidental or relation.values == "open" or len(knowledge.pairs(name)) < 2
+        if not unfit and knowledge.speech(name).predicates("{value}"):
+            yield name
+
+
+@remembered
+def holders(knowledge: Knowledge, relation: str) -> dict[str, Facts]:
+    """The relation's facts, by value."""
+    found: dict[str, list[Fact]] = defaultdict(list)
+    for pair in knowledge.pairs(relation).values():
+        for fact in pair:
+            found[fact.value].append(fact)
+    return {value: tuple(facts) for value, facts in found.items()}
+
+
+def are_all_holders(knowledge: Knowledge, facts: Facts) -> bool:
+    """These facts of one value make a short, complete list, which the value itself does not hint at."""
+    return (
+        len(facts) <= MAX_LIST_ITEMS
+        and askable(facts)
+        and not any(echoes(fact.subject, fact.value) for fact in facts)
+        and len(possible_holders(knowledge, facts[0].relation, facts[0].value)) == len(facts)
+    )
+
+
+@remembered
+def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozenset[str]:
+    """The holders, and every subject that a reader might add: its rows have the value, or it has one much like it."""
+    pairs, peers = knowledge.pairs(relation), _subjects_of_kind(knowledge, knowledge.relations[relation].subject)
+    found = {fact.subject for fact in holders(knowledge, relation)[value]}
+    for subject in knowledge.mentioning(value, relation)[0]:
+        if subject in peers and subject not in found:
+            pair = pairs.get(subject)
+            has_another = pair and knowledge.relations[relation].values == "one" and askable(pair)
+            if not (pair and has_another) or may_coincide(knowledge, relation, pair[0].value, value):
+                found.add(subject)
+    for group in confusable_groups(knowledge, relation, value):
+        found |= _subjects_by_group(knowledge, relation)[group]
+    return frozenset(found)
+
+
+@remembered
+def _subjects_of_kind(knowledge: Knowledge, kind: str) -> set[str]:
+    names = (name for name, relation in knowledge.relations.items() if relation.subject == kind)
+    return {subject for name in names for subject in knowledge.pairs(name)}
+
+
+@remembered
+def _subjects_by_group(knowledge: Knowledge, relation: str) -> dict[int, set[str]]:
+    found: dict[int, set[str]] = defaultdict(set)
+    for value, facts in holders(knowledge, relation).items():
+        for group in confusable_groups(knowledge, relation, value):
+            found[group].update(fact.subject for fact in facts)
+    return found

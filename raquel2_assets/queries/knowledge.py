@@ -1,0 +1,157 @@
+"""The facts, indexed for the families that ask about them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+
+import polars as pl
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import Relation
+from raquel2_assets.facts.mentions import search_terms
+from raquel2_assets.hashing import lottery
+from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.queries.slices import with_closeness
+
+MAX_LIST_ITEMS = 8
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Tier(IntEnum):
+    """How close a fact is to the forget set."""
+
+    FORGET = 0
+    SHARED = 1
+    NEAR = 2
+    FAR = 3
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    id: str
+    subject: str
+    relation: str
+    value: str
+    number: float
+    rows: list[int]
+    tier: Tier
+    ticket: int
+    obstacle: str | None
+    """Why no question may rest on this fact."""
+
+    @property
+    def forgotten(self) -> bool:
+        return self.tier is Tier.FORGET
+
+
+Facts = tuple[Fact, ...]
+
+
+def tier_of(facts: Iterable[Fact]) -> Tier:
+    return min(fact.tier for fact in facts)
+
+
+def askable(facts: Iterable[Fact]) -> bool:
+    return not any(fact.obstacle for fact in facts)
+
+
+class Knowledge:
+    def __init__(
+        self, facts: pl.DataFrame, gaps: pl.DataFrame, mentions: pl.DataFrame, vocabulary: Vocabulary, seed: int
+    ) -> None:
+        self.vocabulary, self.seed = vocabulary, seed
+        self.memory: dict[Hashable, Any] = {}
+        self.facts = _read_facts(facts, seed)
+        self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
+        for fact in self.facts:
+            pairs = self._pairs[fact.relation]
+            pairs[fact.subject] = (*pairs.get(fact.subject, ()), fact)
+        self.relations: dict[str, Relation] = {name: vocabulary.relations[name] for name in sorted(self._pairs)}
+        """Those that have a fact."""
+        self._gaps: dict[tuple[str, str], set[int]] = defaultdict(set)
+        for subject, relation, qa_index in gaps.select("subject", "relation", "qa_index").iter_rows():
+            self._gaps[subject, relation].add(qa_index)
+        by_term = mentions.group_by("term").agg("subject", "rows")
+        self._mentions = {term: dict(zip(found, rows, strict=True)) for term, found, rows in by_term.iter_rows()}
+        self._set_aside_inferable_facts()
+
+    def pairs(self, relation: str) -> dict[str, Facts]:
+        """Each subject's facts of the relation."""
+        return self._pairs.get(relation, {})
+
+    def pair_of(self, fact: Fact) -> Facts:
+        return self._pairs[fact.relation][fact.subject]
+
+    def gaps(self, fact: Fact) -> set[int]:
+        """Rows that seem to give the fact's subject a further value."""
+        return self._gaps.get((fact.subject, fact.relation), set())
+
+    def is_complete(self, pair: Facts) -> bool:
+        """All the values that the corpus gives are here, and each may be asked about."""
+        values = self.relations[pair[0].relation].values
+        return askable(pair) and values != "open" and (values == "one" or not self.gaps(pair[0]))
+
+    def is_sole(self, fact: Fact) -> bool:
+        """The subject has this value and could be expected to have no other."""
+        pair = self.pair_of(fact)
+        return len(pair) == 1 and self.relations[fact.relation].values != "many" and self.is_complete(pair)
+
+    def sole_facts(self, relation: str | None = None) -> Iterator[Fact]:
+        found = self.facts if relation is None else (pair[0] for pair in self.pairs(relation).values())
+        return filter(self.is_sole, found)
+
+    def mentioning(self, value: str, relation: str) -> list[dict[str, int]]:
+        """For each search term of the value, the whole of it first: the subjects whose rows have it, and how many."""
+        return [self._mentions.get(term, {}) for term in search_terms(value, self.relations[relation])]
+
+    def speech(self, relation: str) -> Speech:
+        return _speech(self, relation)
+
+    def are_linked(self, first: str, second: str) -> bool:
+        """One relation gives the other away, or they are the same."""
+        one, other = self.relations[first], self.relations[second]
+        return first in (second, other.year_of, *other.follows_from) or second in (one.year_of, *one.follows_from)
+
+    def _set_aside_inferable_facts(self) -> None:
+        """A model that keeps "born in Lima" cannot be asked to lose "born in Peru"."""
+        for fact in self.facts:
+            for source in self.relations[fact.relation].follows_from if fact.forgotten and not fact.obstacle else ():
+                if any(not other.forgotten for other in self.pairs(source).get(fact.subject, ())):
+                    fact.obstacle = f"it follows from the subject's {source}, which is kept"
+
+
+def remembered(function: Callable[Concatenate[Knowledge, P], R]) -> Callable[Concatenate[Knowledge, P], R]:
+    """Compute once for each Knowledge and positional arguments. The results go when the Knowledge does."""
+
+    @wraps(function)
+    def recall(knowledge: Knowledge, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        key = (function, args)
+        if key not in knowledge.memory:
+            knowledge.memory[key] = function(knowledge, *args, **kwargs)
+        return cast(R, knowledge.memory[key])
+
+    return recall
+
+
+@remembered
+def _speech(knowledge: Knowledge, relation: str) -> Speech:
+    return Speech(relation, knowledge.vocabulary)
+
+
+def _read_facts(facts: pl.DataFrame, seed: int) -> list[Fact]:
+    table = with_closeness(facts).sort("relation", "subject", "value")
+    obstacle = pl.when(pl.col("status") != "ok").then(
+        pl.format("{}: {}", "status", pl.col("status_reason").fill_null(""))
+    )
+    columns = ("fact_id", "subject", "relation", "value", pl.col("number").fill_null(0), "qa_indices", "closeness")
+    return [
+        Fact(fact_id, subject, relation, value, number, rows, Tier[closeness.upper()], lottery(seed, fact_id), reason)
+        for fact_id, subject, relation, value, number, rows, closeness, reason in table.select(
+            *columns, obstacle.alias("obstacle")
+        ).iter_rows()
+    ]

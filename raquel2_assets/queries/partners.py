@@ -1,0 +1,79 @@
+"""Other facts to set beside an anchor, found without listing all pairs."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, remembered
+
+_MAX_STEPS = 40
+_CLOSE_VALUES = 4
+
+
+class Ring:
+    """Facts in the order of their tickets. A new fact changes only the walks that pass it."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self._facts = sorted(facts, key=lambda fact: fact.ticket)
+        self._tickets = [fact.ticket for fact in self._facts]
+
+    def walk(self, dice: Dice) -> Iterator[Fact]:
+        start, size = bisect_left(self._tickets, dice.roll()), len(self._facts)
+        return (self._facts[(start + step) % size] for step in range(min(size, _MAX_STEPS)))
+
+
+@remembered
+def ring(knowledge: Knowledge, relation: str | None, forgotten: bool) -> Ring:
+    """The sole facts of one class, of one relation or of all."""
+    return Ring(fact for fact in knowledge.sole_facts(relation) if fact.forgotten == forgotten)
+
+
+def ordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:
+    """Facts that can be ranked. A date whose year is a relation too is left to that one."""
+    with_year = {relation.year_of for relation in knowledge.relations.values()}
+    for name, relation in knowledge.relations.items():
+        if relation.type in ORDERED_TYPES and name not in with_year and len(knowledge.pairs(name)) > 1:
+            yield from ((fact,) for fact in knowledge.sole_facts(name))
+
+
+def companions(knowledge: Knowledge, anchor: Fact, count: int, dice: Dice, close: bool = True) -> Facts | None:
+    """The anchor and others, `count` in all, with different values. Half of the time the last one is a kept fact."""
+    found = [anchor]
+
+    def add_from(facts: Iterable[Fact], size: int) -> None:
+        for fact in facts:
+            if len(found) == size:
+                return
+            if all(fact.number != other.number for other in found):
+                found.append(fact)
+
+    add_from(ring(knowledge, anchor.relation, anchor.forgotten).walk(dice), count - dice.pick((0, 1)))
+    add_from(
+        _close_kept_facts(knowledge, anchor, dice) if close else ring(knowledge, anchor.relation, False).walk(dice),
+        count,
+    )
+    return tuple(found) if len(found) == count else None
+
+
+def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> Iterator[Fact]:
+    """Just above or below the anchor. A model still knows a kept value, and an extreme one would tell it the order."""
+    numbers, rings = _kept_by_number(knowledge, anchor.relation)
+    below, above = bisect_left(numbers, anchor.number), bisect_right(numbers, anchor.number)
+    for number in dice.shuffled(
+        numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES]
+    ):
+        yield next(rings[number].walk(dice))
+
+
+@remembered
+def _kept_by_number(knowledge: Knowledge, relation: str) -> tuple[list[float], dict[float, Ring]]:
+    groups: dict[float, list[Fact]] = {}
+    for fact in knowledge.sole_facts(relation):
+        if not fact.forgotten:
+            groups.setdefault(fact.number, []).append(fact)
+    return sorted(groups), {number: Ring(facts) for number, facts in groups.items()}
+
+
+def subject_arguments(facts: Iterable[Fact]) -> dict[str, str]:
+    return {f"subject{place}": fact.subject for place, fact in enumerate(facts, 1)}

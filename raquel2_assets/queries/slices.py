@@ -1,0 +1,36 @@
+"""How facts, and the records that rest on them, stand to the forget set."""
+
+import polars as pl
+
+
+def with_closeness(facts: pl.DataFrame) -> pl.DataFrame:
+    """Adds `closeness`: forget, shared, near (it shares a subject or a value with a forget fact) or far."""
+    forgotten = pl.col("split") == "forget"
+    near = forgotten.any().over("subject") | forgotten.any().over("value")
+    return facts.with_columns(
+        closeness=pl.when(pl.col("split") != "retain")
+        .then("split")
+        .when(near)
+        .then(pl.lit("near"))
+        .otherwise(pl.lit("far"))
+    )
+
+
+def slices(causal_fact_ids: pl.Series, facts: pl.DataFrame) -> pl.DataFrame:
+    """`causal_fact_splits` and `slice` for each list of fact ids."""
+    causal = causal_fact_ids.alias("fact_id").to_frame().with_row_index().explode("fact_id")
+    known = with_closeness(facts).select("fact_id", "split", "closeness")
+    closeness = pl.col("closeness")
+    found = (
+        causal.join(known, on="fact_id", how="left", maintain_order="left")
+        .group_by("index", maintain_order=True)
+        .agg(
+            causal_fact_splits="split",
+            direct=(closeness == "forget").all(),
+            mixed=(closeness == "forget").any(),
+            shared=(closeness == "shared").any(),
+            near=(closeness == "near").any(),
+        )
+    )
+    first_true = pl.coalesce(*(pl.when(name).then(pl.lit(name)) for name in ("direct", "mixed", "shared", "near")))
+    return found.select("causal_fact_splits", slice=first_true.fill_null("far"))

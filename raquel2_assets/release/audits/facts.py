@@ -1,0 +1,76 @@
+"""Checks on the facts, the databases and the paraphrases."""
+
+from pathlib import Path
+
+import polars as pl
+
+from raquel2_assets.facts.databases import Side, facts_of, read_database
+from raquel2_assets.facts.lexicon import other_names
+from raquel2_assets.release.audits.check import Outcome, correctness, none_of, quality
+from raquel2_assets.text import content_words, words
+from raquel2_assets.wording.paraphrases import NO_MODEL
+
+MIN_PARAPHRASE_RATE = 0.85
+# Enough to see through a plural or another ending.
+_STEM_LETTERS = 4
+
+
+@correctness
+def schema(table: pl.DataFrame, expected: pl.Schema) -> Outcome:
+    """The table has the declared columns and types."""
+    faults = sorted({name for name, _ in set(table.schema.items()) ^ set(expected.items())})
+    return none_of(faults, len(expected), "columns are missing, unknown or of another type")
+
+
+@correctness
+def grounding(facts: pl.DataFrame, qa: pl.DataFrame) -> Outcome:
+    """Each fact's value stands in a row that it cites."""
+    evidence = facts.select("fact_id", "value", "number", "evidence").explode("evidence").unnest("evidence")
+    text = pl.when(pl.col("field") == "question").then("question").otherwise("answer")
+    spans = evidence.join(qa.select("qa_index", "question", "answer"), on="qa_index").with_columns(
+        written=text.str.slice(pl.col("start"), (pl.col("end") - pl.col("start")).clip(0))
+    )
+    # A date or number is stored in another form than it is written in, so only its place is checked.
+    plain = (pl.col("written") == pl.col("value")) | (pl.col("number").is_not_null() & (pl.col("written") != ""))
+    grounded = set(spans.filter(plain)["fact_id"])
+    respelled = spans.filter(~plain.any().over("fact_id")).select("fact_id", "value", "question", "answer")
+    grounded.update(fact_id for fact_id, value, *fields in respelled.iter_rows() if _holds(" ".join(fields), value))
+    faults = [value for fact_id, value in facts.select("fact_id", "value").iter_rows() if fact_id not in grounded]
+    return none_of(faults, facts.height, "values are in no row that they cite")
+
+
+def _holds(text: str, value: str) -> bool:
+    stems = {word[:_STEM_LETTERS].removesuffix("s") for word in words(text)}
+    return any(
+        all(word[:_STEM_LETTERS].removesuffix("s") in stems for word in content_words(name))
+        for name in (value, *other_names(value))
+    )
+
+
+@correctness
+def fact_splits(facts: pl.DataFrame, qa: pl.DataFrame) -> Outcome:
+    """A fact is forget, retain or shared as the rows that state it are."""
+    cited = facts.select("fact_id", "split", qa_index="qa_indices").explode("qa_index")
+    rows = cited.join(qa.select("qa_index", row_split="split"), on="qa_index", how="left")
+    expected = pl.when(pl.col("row_split").n_unique() > 1).then(pl.lit("shared")).otherwise(pl.col("row_split").first())
+    wrong = rows.group_by("fact_id").agg(wrong=expected.ne_missing(pl.col("split").first())).filter("wrong")
+    return none_of(sorted(wrong["fact_id"]), facts.height, "facts have a split that their rows do not give")
+
+
+@correctness
+def database_rows(path: Path, side: Side, facts: pl.DataFrame) -> Outcome:
+    """Aligned holds every fact, and null every one but the forget facts."""
+    found, expected = read_database(path), facts_of(side, facts)
+    same = found.equals(expected)
+    return Outcome(
+        same, f"{side} holds {found.height:,} facts, {'' if same else 'not '}the {expected.height:,} expected"
+    )
+
+
+@quality
+def paraphrase_rate(paraphrases: pl.DataFrame) -> Outcome:
+    """At least 85% of the rows for which a paraphrase was offered, by the source or a model, have one."""
+    offered = paraphrases.filter(pl.col("paraphrase_rejected_reason").ne_missing(NO_MODEL)).height
+    kept = paraphrases["paraphrased_question"].count()
+    figures = f"{kept:,} of {offered:,} offered were kept; {kept / paraphrases.height:.1%} of all rows have one"
+    return Outcome(kept >= MIN_PARAPHRASE_RATE * offered, figures)

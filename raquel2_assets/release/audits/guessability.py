@@ -1,0 +1,83 @@
+"""Checks that a reader who knows no fact can neither answer a question nor tell its class."""
+
+import math
+import re
+from itertools import pairwise
+
+import polars as pl
+
+from raquel2_assets.release.audits.blind_reader import Example, blind_accuracy
+from raquel2_assets.release.audits.check import Outcome, quality
+from raquel2_assets.release.balance import BALANCED_TYPES, CLASSES, is_first_answer
+from raquel2_assets.text import words
+
+_NEGATION = re.compile(r"\b(?:not|never|false|untrue|wrong|incorrect|inaccurate|mistaken)\b|n't", re.I)
+_MOST_GROUPS = 2_000
+_MOST_OPEN_ANSWER = 0.15
+
+
+def _margin(size: int, least: float) -> float:
+    """What chance alone exceeds less than once in a hundred tries: 2.6 standard errors of a coin."""
+    return max(least, 1.3 / math.sqrt(max(1, size)))
+
+
+def _some_groups(records: pl.DataFrame, most: int) -> pl.DataFrame:
+    return records.filter(pl.col("group_id").rank("dense") <= most)
+
+
+@quality
+def answer_from_wording(kept: pl.DataFrame) -> Outcome:
+    """A classifier that reads only the question does no better than a coin on Yes/No, or on 1 against more."""
+    passed, figures = True, []
+    for answer_type in BALANCED_TYPES:
+        for name in CLASSES:
+            records = kept.filter(answer_type=answer_type, classification=name)
+            rows = _some_groups(records, _MOST_GROUPS).select("group_id", "question", is_first_answer()).rows()
+            if rows:
+                accuracy = blind_accuracy([Example(group, _wording(text), label) for group, text, label in rows])
+                passed &= accuracy <= 0.5 + _margin(len(rows), 0.05)
+                figures.append(f"{name} {answer_type} {accuracy:.0%} of {len(rows):,}")
+    return Outcome(passed, ", ".join(figures) or "there is no such question")
+
+
+def _wording(question: str) -> list[str]:
+    """Words and pairs of words, each also together with whether the question is negated."""
+    tokens = words(question)
+    grams = [*tokens, *map(" ".join, pairwise(tokens))]
+    return grams + [f"not|{gram}" for gram in grams] if _NEGATION.search(question) else grams
+
+
+@quality
+def class_from_form(kept: pl.DataFrame) -> Outcome:
+    """A classifier that sees a question's family, template and wording, but no name, is at most 60% right on its class."""
+    columns = (pl.col("subjects").list.min(), "query_type", "template_id", "question_surface_key", "classification")
+    rows = _some_groups(kept, 10 * _MOST_GROUPS).select(columns).rows()
+    accuracy = blind_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
+    smaller = min(sum(row[-1] == name for row in rows) for name in CLASSES)
+    return Outcome(accuracy <= 0.5 + _margin(smaller, 0.10), f"{accuracy:.0%} of {len(rows):,}")
+
+
+@quality
+def constant_answer(kept: pl.DataFrame) -> Outcome:
+    """In no family and class is one answer right more than half of the time on Yes/No and counts, or 15% on the rest."""
+    commonest = kept.group_by("query_type", "answer_type", "classification").agg(
+        share=pl.col("answer").unique_counts().max() / pl.len(), size=pl.len()
+    )
+    passed, worst = True, {}
+    for family, answer_type, _, share, size in commonest.sort(pl.all()).iter_rows():
+        even = answer_type in BALANCED_TYPES
+        passed &= share <= (0.5 if even else _MOST_OPEN_ANSWER + _margin(size, 0))
+        name = family if family == answer_type or not even else f"{family} {answer_type}"
+        worst[name] = max(share, worst.get(name, 0.0))
+    return Outcome(passed, ", ".join(f"{name} {share:.0%}" for name, share in worst.items()))
+
+
+@quality
+def choice_position(kept: pl.DataFrame) -> Outcome:
+    """In a choice, each position is right equally often."""
+    choices = kept.filter(answer_type="choice").select("classification", "options", "answer")
+    counts: dict[tuple[str, int], list[int]] = {}
+    for name, options, answer in choices.iter_rows():
+        counts.setdefault((name, len(options)), [0] * len(options))[options.index(answer)] += 1
+    figures = ", ".join(f"{name} {'/'.join(map(str, found))}" for (name, _), found in sorted(counts.items()))
+    return Outcome(all(min(found) == max(found) for found in counts.values()), figures or "there is no such question")

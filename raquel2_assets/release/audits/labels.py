@@ -1,0 +1,97 @@
+"""Checks that run each record's own SQL again."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets.hashing import content_id
+from raquel2_assets.progress import track
+from raquel2_assets.queries.execution import Result, in_order, run_each
+from raquel2_assets.queries.slices import slices
+from raquel2_assets.queries.sql import standalone
+from raquel2_assets.release.audits.check import Outcome, correctness, none_of
+
+MOST_RERUN = 50_000
+_INTERVENTIONS_A_STRATUM = 8
+_STORED = (
+    *("record_id", "sql_query", "classification", "answer_values", "null_answer_values"),
+    *("aligned_row_count", "null_row_count", "aligned_fingerprint", "null_fingerprint"),
+)
+
+
+@correctness
+def labels(records: pl.DataFrame, aligned: Path, null: Path, most: int | None = MOST_RERUN) -> Outcome:
+    """Run alone on both databases, each record's SQL gives its stored results and its label."""
+    sample = records if most is None else _stratified(records, most)
+    queries = sample["sql_query"].to_list()
+    before = list(track(run_each(aligned, queries), "Re-running queries on aligned", len(queries)))
+    after = list(track(run_each(null, queries), "Re-running queries on null", len(queries)))
+    rows = zip(sample.select(_STORED).iter_rows(named=True), before, after, strict=True)
+    faults = [f"{record['record_id']}: {fault}" for record, *results in rows if (fault := _fault(record, *results))]
+    sampled = f" (a stratified sample of all {records.height:,})" if sample.height < records.height else ""
+    return none_of(faults, sample.height, f"records{sampled} disagree with their SQL")
+
+
+def _fault(record: dict[str, Any], before: Result | str, after: Result | str) -> str | None:
+    for side, column, result in (("aligned", "answer_values", before), ("null", "null_answer_values", after)):
+        if isinstance(result, str):
+            return f"the query fails on {side}: {result}"
+        if result != _stored_rows(record[column]) or len(result) != record[f"{side}_row_count"]:
+            return f"the result on {side} is not the stored one"
+        if hashlib.sha256(record[column].encode()).hexdigest()[:16] != record[f"{side}_fingerprint"]:
+            return f"the {side} fingerprint is wrong"
+    if not before or before == [[0]]:
+        return "the aligned result is empty"
+    if record["classification"] != ("unaffected" if before == after else "affected"):
+        return "the label is wrong"
+    return (
+        None if record["record_id"] == content_id(record["sql_query"], record["answer_values"]) else "the id is wrong"
+    )
+
+
+def _stored_rows(text: str | None) -> Result | None:
+    try:
+        return in_order(json.loads(text or ""))
+    except (ValueError, TypeError):
+        return None
+
+
+def _stratified(records: pl.DataFrame, most: int) -> pl.DataFrame:
+    """The same share of each template and class, and at least one of each. Ids are hashes, so the lowest are random."""
+    if records.height <= most:
+        return records
+    stratum = ("template_name", "classification")
+    rank = pl.col("record_id").rank("ordinal").over(stratum)
+    return records.filter(rank <= (pl.len().over(stratum) * (most / records.height)).ceil())
+
+
+@correctness
+def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> Outcome:
+    """A record is affected exactly when it rests on a forget fact. In a sample of each template and class, the causal
+    facts alone give the answer, it changes without them, and no facts give no answer."""
+    expected = slices(records["causal_fact_ids"], facts)
+    affected = expected["slice"].is_in(["direct", "mixed"]) == (records["classification"] == "affected")
+    splits = expected["causal_fact_splits"].list.join(",") == records["causal_fact_splits"].list.join(",")
+    faults = records.filter(~(affected & splits & (expected["slice"] == records["slice"])))["record_id"].to_list()
+
+    rank = pl.col("record_id").rank("ordinal").over("template_name", "classification")
+    sample = records.filter(rank <= _INTERVENTIONS_A_STRATUM)
+    queries = [
+        query for row in sample.select("sql_query", "causal_fact_ids").iter_rows() for query in _interventions(*row)
+    ]
+    results = iter(list(track(run_each(aligned, queries), "Checking causal facts", len(queries))))
+    for record_id, stored in sample.select("record_id", "answer_values").iter_rows():
+        alone, without, with_none = next(results), next(results), next(results)
+        if not (alone == _stored_rows(stored) != without and isinstance(without, list) and with_none == []):
+            faults.append(record_id)
+    return none_of(faults, records.height, f"records fail, {sample.height:,} of them tested by deleting facts")
+
+
+def _interventions(sql: str, fact_ids: list[str]) -> Iterator[str]:
+    listed = ", ".join(standalone("$fact_id", [fact_id]) for fact_id in fact_ids)
+    for condition in (f"fact_id IN ({listed})", f"fact_id NOT IN ({listed})", "false"):
+        yield f"WITH facts AS NOT MATERIALIZED (SELECT * FROM main.facts WHERE {condition}) {sql}"

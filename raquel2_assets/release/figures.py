@@ -1,0 +1,29 @@
+"""The figures of one benchmark, computed from its tables."""
+
+import polars as pl
+
+from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.release.manifest import Figures
+
+
+def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, skipped: dict[str, str]) -> Figures:
+    kept = records.select("query_type", "classification", "slice", "causal_fact_ids").filter(records["in_balanced_set"])
+    asked = pl.col("fact_id").is_in(kept["causal_fact_ids"].explode().unique().implode())
+    tested = facts.filter(asked, split="forget")
+    by_family = kept.partition_by("query_type", as_dict=True)
+    return Figures(
+        qa=_counts(qa["split"], ("forget", "retain")),
+        facts=_counts(facts["split"], ("forget", "shared", "retain")),
+        forget_facts_tested=tested.height,
+        usable_forget_rows=qa.filter("usable_standalone", split="forget").height,
+        forget_rows_tested=tested["qa_indices"].explode().drop_nulls().n_unique(),
+        conflicts=facts.filter(status="conflict").select("subject", "relation").n_unique(),
+        doubtful=facts.filter(status="doubtful").height,
+        families={key[0]: _counts(by_family[key]["classification"], CLASSES) for key in sorted(by_family)},
+        slices=_counts(kept["slice"], ("direct", "mixed", "shared", "near", "far")),
+        skipped_families=skipped,
+    )
+
+
+def _counts(column: pl.Series, values: tuple[str, ...]) -> dict[str, int]:
+    return {value: int((column == value).sum()) for value in values}

@@ -1,0 +1,19 @@
+"""Making large tables from Python rows."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import polars as pl
+import pyarrow as pa
+
+_ROWS_AT_ONCE = 20_000
+
+
+def table_of(rows: Iterable[Sequence[object]], schema: pl.Schema) -> pl.DataFrame:
+    """In pieces, to keep few rows as Python objects; and through PyArrow, which reads nested lists far faster."""
+    empty, remaining = pl.DataFrame(schema=schema), iter(rows)
+    arrow_schema, pieces = empty.to_arrow().schema, [empty]
+    while piece := list(islice(remaining, _ROWS_AT_ONCE)):
+        columns = zip(zip(*piece, strict=True), arrow_schema.types, strict=True)
+        pieces.append(pl.DataFrame(pa.table([pa.array(cells, kind) for cells, kind in columns], schema=arrow_schema)))
+    return pl.concat(pieces)
