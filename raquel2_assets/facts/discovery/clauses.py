@@ -1,10 +1,9 @@
-"""An answer's sentences: which words are new, where the verb is, and what the sentence says of its subject."""
+"""An answer's sentences: which words are new, and where the verb is."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from raquel2_assets.facts.discovery.asked import Asked, Want
+from raquel2_assets.facts.discovery.asked import Asked
 from raquel2_assets.facts.discovery.grammar import (
     ARTICLES,
     AUXILIARIES,
@@ -15,12 +14,11 @@ from raquel2_assets.facts.discovery.grammar import (
     PRONOUNS,
     SLOT,
     Token,
-    can_be,
     in_dictionary,
     is_adverb,
-    is_plural,
     is_finite,
     is_only_verb,
+    is_plural,
     listed,
     singular,
     tokenize,
@@ -30,10 +28,10 @@ from raquel2_assets.facts.discovery.meaning import concept
 from raquel2_assets.facts.discovery.names import is_capitalised
 from raquel2_assets.facts.discovery.questions import PATTERNS
 
-_CLAUSE_WORDS = listed("conjunctions") - {"and", "or"} | {"that", ";", "—", "–", "-", "(", ":"}
+CLAUSE_WORDS = listed("conjunctions") - {"and", "or"} | {"that", ";", "—", "–", "-", "(", ":"}
 BRIEF = 4
 """Content words in a question that asks for one attribute."""
-_OWNERS = frozenset({"its", "his", "her", "their"})
+OWNERS = frozenset({"its", "his", "her", "their"})
 
 
 class Sentence(NamedTuple):
@@ -83,9 +81,9 @@ def _read(answer: str, tokens: list[Token], name: list[str], asked: Asked) -> Se
         verb = None
     main = range(len(tokens))
     if verb is not None:
-        opening = tokens[0].low in PREPOSITIONS | _CLAUSE_WORDS or bool(verb_tags(tokens[0].low) & {"VBN", "VBG"})
+        opening = tokens[0].low in PREPOSITIONS | CLAUSE_WORDS or bool(verb_tags(tokens[0].low) & {"VBN", "VBG"})
         start = max((at + 1 for at in range(verb) if opening and tokens[at].text == ","), default=0)
-        ends = (at for at in range(verb + 2, len(tokens)) if tokens[at].low in _CLAUSE_WORDS - {":"} | {","})
+        ends = (at for at in range(verb + 2, len(tokens)) if tokens[at].low in CLAUSE_WORDS - {":"} | {","})
         main = range(start, next(ends, len(tokens)))
     return Sentence(answer, tokens, masked, is_new, verb, main, bool(own))
 
@@ -101,7 +99,7 @@ def _restates(tokens: list[Token], verb: int, asked: Asked) -> bool:
         return most and SLOT in words
     if asked.want not in ("anything", "explanation"):
         return True
-    refers = SLOT in words or not (PRONOUNS | _OWNERS).isdisjoint((words[0], words[verb - 1]))
+    refers = SLOT in words or not (PRONOUNS | OWNERS).isdisjoint((words[0], words[verb - 1]))
     refers |= words[0] in ("the", "this") and verb <= 3
     if len(asked.concepts) <= BRIEF:
         return most or refers or asked.want == "anything"
@@ -125,7 +123,7 @@ def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
     ]
     # "Mexico City" is not Mexico, where the sentence speaks of Mexico as well or names nothing else.
     alone = [span for span in spans if not in_longer_name(*span)]
-    if alone or len(words) <= len(name) + 2 or not (PRONOUNS | _OWNERS).isdisjoint(words):
+    if alone or len(words) <= len(name) + 2 or not (PRONOUNS | OWNERS).isdisjoint(words):
         spans = alone
     if not spans and len(words) > 2:
         parts = (at for at, word in enumerate(words) if word in (name[0], name[-1]) and tokens[at].is_content)
@@ -136,6 +134,10 @@ def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
 
 
 def _main_verb(tokens: list[Token], asked: Asked) -> int | None:
+    first, second = tokens[0].low, "".join(token.low for token in tokens[1:2])
+    # "Give it full sun."
+    if "VB" in verb_tags(first) and first not in FUNCTION_WORDS and second in (SLOT, "it", "them") and tokens[2:]:
+        return 0
     subordinate = False
     for at in range(1, len(tokens)):
         back = at - 1
@@ -162,6 +164,7 @@ def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
     if before in DETERMINERS - PRONOUNS or before in PREPOSITIONS or before in ("'s", "and", "or"):
         return False
     sure = before == SLOT or before in PRONOUNS or after == SLOT or after in DETERMINERS
+    sure |= after.endswith("ly") and is_adverb(after)
     named = singular(word) == asked.head and before not in listed("kind_nouns")
     if after in AUXILIARIES or (not sure and (after in ("", "of", ",") or named)):
         return False
@@ -172,168 +175,3 @@ def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
         return False
     after_name = is_capitalised(previous) and (after in PREPOSITIONS or "VBD" in tags) and not in_dictionary(before)
     return sure or after_name or concept(word) in asked.concepts or is_only_verb(word)
-
-
-def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] | None:
-    """The phrase that the sentence adds: after the verb, or before it where the subject comes after."""
-    tokens, verb = sentence.masked, sentence.verb
-    if verb is None:
-        marks = (at for at, token in enumerate(tokens) if token.text in ":—–-=?" and not any(sentence.is_new[:at]))
-        mark = max(marks, default=None)
-        return None if mark is None or mark + 1 == len(tokens) else (tokens[mark + 1].start, tokens[-1].end)
-    start = sentence.main_clause.start
-    if asked.want == "person" and (agent := _agent(sentence, verb)):
-        return _trimmed(sentence, agent, _phrase_end(sentence, agent, len(tokens), asked, want))
-    left = [token.low for token in tokens[start:verb]]
-    right = [token.low for token in tokens[verb:]]
-    new_left = any(sentence.is_new[at] and not _is_light(tokens[at]) for at in range(start, verb))
-    about_subject = SLOT in left or not _OWNERS.isdisjoint(left[:1]) or not PRONOUNS.isdisjoint(left[:1])
-    restated = any(
-        not new and token.is_content for token, new in zip(tokens[verb:], sentence.is_new[verb:], strict=True)
-    )
-    if (
-        new_left
-        and not about_subject
-        and not asked.open_ended
-        and (
-            SLOT in right
-            or right[1:3] == ["the", "one"]
-            or (restated and left[0] != "the")
-            or not any(sentence.is_new[verb:])
-        )
-    ):
-        first, stop = start + (left[0] in ARTICLES), verb
-        return _trimmed(sentence, first, _phrase_end(sentence, first, stop, asked, want))
-    if asked.open_ended and "because" in right:
-        first = verb + right.index("because") + 1
-        first += tokens[first].low == "of" if first < len(tokens) else 0
-        return (tokens[first].start, tokens[-1].end) if first < len(tokens) else None
-    if (opening := _phrase_start(sentence, verb, asked, want)) is None:
-        return None
-    return _trimmed(sentence, opening, _phrase_end(sentence, opening, len(tokens), asked, want))
-
-
-def _agent(sentence: Sentence, verb: int) -> int | None:
-    words = [token.low for token in sentence.masked]
-    if "by" not in words[verb:]:
-        return None
-    return next((at for at in range(words.index("by", verb), len(words)) if sentence.is_new[at]), None)
-
-
-def _is_light(token: Token) -> bool:
-    return is_adverb(token.low) or token.text in listed("padding", "light_nouns") or token.low in listed("anyone")
-
-
-def _phrase_start(sentence: Sentence, verb: int, asked: Asked, want: Want) -> int | None:
-    tokens, is_new = sentence.masked, sentence.is_new
-    # "... is a drug in the statin class"
-    for at in range(verb + 2, len(tokens)):
-        if asked.head and singular(tokens[at].low) == asked.head and is_new[at - 1] and not _is_light(tokens[at - 1]):
-            first = at - 1
-            while first - 1 > verb and is_new[first - 1] and not is_only_verb(tokens[first - 1].text):
-                first -= 1
-            following = tokens[at + 1].low if at + 1 < len(tokens) else ""
-            if following not in ("of", "is", ":") and tokens[first - 1].low in ARTICLES | {"in", "to", "under"}:
-                return first
-    if want == "explanation" and tokens[verb].low not in AUXILIARIES | BE and is_new[verb]:
-        return verb
-    passed = None
-    for at in range(verb + 1, len(tokens)):
-        token = tokens[at]
-        before = next((tokens[n].low for n in range(at - 1, -1, -1) if not is_adverb(tokens[n].low)), "")
-        after = tokens[at + 1] if at + 1 < len(tokens) else None
-        if token.low in listed("negations"):
-            return None
-        if token.text in ",;" and passed is not None:
-            break
-        if not is_new[at] and not (is_capitalised(token) and after and is_capitalised(after)):
-            continue
-        chained = _continues_verb(token.text, before, after, want)
-        if not (chained or (_is_light(token) and after) or (token.text in listed("kind_nouns") and _leads_on(after))):
-            return at
-        passed = at
-    return passed
-
-
-def _leads_on(after: Token | None) -> bool:
-    return after is not None and (
-        after.low in PREPOSITIONS or after.low in ("that", "which") or is_only_verb(after.text)
-    )
-
-
-def _continues_verb(word: str, before: str, after: Token | None, want: Want) -> bool:
-    tags = verb_tags(word)
-    if after is None or before in DETERMINERS:
-        return False
-    if before == "to" or before in AUXILIARIES - BE - {"has", "have", "had"}:
-        sure = before != "to" or not can_be(word, "NOUN") or after.low in DETERMINERS
-        return "VB" in tags and want != "explanation" and sure
-    if before in BE or before in ("has", "have", "had", "get", "gets", "got", "that", "which", *listed("kind_nouns")):
-        linked = after.low in FUNCTION_WORDS - {"and", "or"} or after.text in ("using", ":") or not after.text.islower()
-        return linked and after.text not in ",;(" and bool(tags & {"VBN", "VBG"} or can_be(word, "ADJ"))
-    return word in ("using", "called", "named")
-
-
-def _phrase_end(sentence: Sentence, first: int, stop: int, asked: Asked, want: Want) -> int:
-    tokens = sentence.masked
-    for at in range(first + 1, stop):
-        word = tokens[at].low
-        after = tokens[at + 1] if at + 1 < stop else None
-        if word == ",":
-            if not _list_goes_on(tokens[at + 1 : stop], asked):
-                return at
-        elif word in ("and", "or"):
-            if after is None or not _is_item(tokens[at + 1 : stop]):
-                return at
-        elif word in _CLAUSE_WORDS and (want != "explanation" or not word.isalpha()):
-            if word not in "-(" or tokens[at].start > tokens[at - 1].end:
-                return at
-        elif want != "explanation" and tokens[at].text.islower():
-            linked = after is not None and is_capitalised(after) and is_capitalised(tokens[at - 1])
-            if word in ("to", "per") and (word == "per" or tokens[at - 1].text[-1] in "0123456789%"):
-                continue
-            adjunct = len(asked.concepts) <= BRIEF or not any(sentence.is_new[at : at + 3])
-            if word in PREPOSITIONS and word != "of" and adjunct and not (linked and word in ("for", "on", "upon")):
-                return at
-            if tokens[at - 1].is_content and is_only_verb(word) and (after is None or not after.is_content):
-                return at
-    return stop
-
-
-def _is_item(tokens: list[Token]) -> bool:
-    """Whether the words after "and" go on with a list, rather than start a clause."""
-    first = tokens[0]
-    if first.low in PRONOUNS | AUXILIARIES | _OWNERS | {SLOT, "then", "so"} or is_adverb(first.low):
-        return False
-    if is_finite(first.text) and len(tokens) > 1 and (tokens[1].low in FUNCTION_WORDS or tokens[1].text[0].isdigit()):
-        return False
-    return not AUXILIARIES.intersection(token.low for token in tokens[1:3])
-
-
-def _list_goes_on(rest: list[Token], asked: Asked) -> bool:
-    if not rest or rest[0].low in FUNCTION_WORDS - {"and", "or"} or is_only_verb(rest[0].text):
-        return False
-    if rest[0].low in ("and", "or"):
-        return len(rest) > 1 and _is_item(rest[1:])
-    if re.search(r"address|location", asked.head) or asked.plural:
-        return True
-    upto = next((at for at, token in enumerate(rest) if token.low in ("and", "or")), None)
-    return upto is not None and all(token.is_content or token.text == "," for token in rest[:upto])
-
-
-def _trimmed(sentence: Sentence, first: int, stop: int) -> tuple[int, int] | None:
-    """Without the question's own words at its end: "Finance" of "Finance department"."""
-    tokens = sentence.masked
-    while stop - first > 1:
-        last = tokens[stop - 1]
-        in_name = is_capitalised(last) and (is_capitalised(tokens[stop - 2]) or tokens[stop - 2].is_content)
-        padding = is_adverb(last.low) or last.text in listed("kind_nouns") - listed("person_nouns", "explanation_nouns")
-        if in_name or (sentence.is_new[stop - 1] and not (padding and last.text not in _KEPT)) or last.text in "%)+°":
-            break
-        stop -= 1
-    if not any(sentence.is_new[first:stop]):
-        return None
-    return tokens[first].start, tokens[stop - 1].end
-
-
-_KEPT = frozenset({"disease", "condition", "state", "service", "opera", "language", "star", "game", "plant"})

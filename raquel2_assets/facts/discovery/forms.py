@@ -13,6 +13,7 @@ from raquel2_assets.facts.discovery.grammar import (
     in_dictionary,
     is_finite,
     is_only_verb,
+    is_plural,
     listed,
 )
 from raquel2_assets.facts.discovery.quantities import CONTACT, MEASURES, TIME, read_amount
@@ -91,7 +92,9 @@ def _worded_form(value: str, asked: Asked) -> Form:
             return Form("name", "organisation")
         if asked.want == "place":
             return Form("name", "place")
-        if asked.want == "person" and looks_like_person(value):
+        if asked.want == "person" and asked.concepts & listed("acts_of_firms"):
+            return Form("name", "organisation")
+        if asked.want == "person" and (looks_like_person(value) or (len(words) == 2 and not is_plural(lowered[1]))):
             return Form("person", "person")
         # The first word of an answer has a capital anyway.
         if len(words) > 1 or not in_dictionary(lowered[0]):

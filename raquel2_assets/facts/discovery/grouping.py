@@ -1,14 +1,13 @@
 """Statements that ask the same thing become one group, whose values have one form."""
 
 from collections import Counter, defaultdict
-from contextlib import suppress
 
+from raquel2_assets.facts.discovery.alignment import align_values
 from raquel2_assets.facts.discovery.forms import Form, list_items, read_form
 from raquel2_assets.facts.discovery.meaning import Meaning, common_noun, is_named_by, meaning
 from raquel2_assets.facts.discovery.merging import merge_agreeing, merge_restated, merge_unless_at_odds
-from raquel2_assets.facts.discovery.questions import NoFactError
 from raquel2_assets.facts.discovery.statements import Group, Statement
-from raquel2_assets.facts.discovery.values import Found, find_value
+from raquel2_assets.facts.discovery.values import Found
 from raquel2_assets.text import match_key
 
 
@@ -23,7 +22,7 @@ def group_statements(statements: list[Statement]) -> list[Group]:
         by_meaning[common_noun(meaning(shape), measure) or meaning(shape)].append(alike)
     groups = []
     for key, wordings in by_meaning.items():
-        _reread([statement for alike in wordings for statement in alike])
+        align_values([statement for alike in wordings for statement in alike])
         groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(wordings)]
     return [part for group in merge_restated(merge_agreeing(groups)) for part in _by_form(group)]
 
@@ -33,18 +32,6 @@ def _noun(key: Meaning | str, statements: list[Statement]) -> str | None:
         return None
     meanings = {meaning(statement.shape) for statement in statements}
     return key if len(meanings) > 1 or is_named_by(*meanings, key) else None
-
-
-def _reread(statements: list[Statement]) -> None:
-    """Most answers to a question show what to look for in the others."""
-    want, count = Counter(statement.form.family for statement in statements).most_common(1)[0]
-    if want == "anything" or count < max(2, len(statements) / 2):
-        return
-    for statement in statements:
-        if statement.form.family != want and statement.asked.want != want:
-            with suppress(NoFactError):
-                statement.found = find_value(statement.row.answer, statement.placed.subject, statement.asked, want)
-                statement.form = read_form(statement.value, statement.asked)[0]
 
 
 def _by_form(group: Group) -> list[Group]:

@@ -22,6 +22,8 @@ class Kind:
     spellings: dict[str, str] = field(default_factory=dict)
     """Each subject's name, by its lower case."""
     name: str = DEFAULT_KIND
+    impersonal: bool = False
+    """Plainly not people."""
     entity: EntityKind = field(default_factory=EntityKind)
 
 
@@ -101,6 +103,7 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     noun = _agreed_noun(nouns, len(usual))
     people = sum(looks_like_person(name) for _, name in usual.values()) >= 0.6 * len(usual)
     person = noun in listed("person_nouns") or (noun is None and people and len(personal) * 3 >= len(usual))
+    kind.impersonal = not person and not personal and (noun is not None or not people)
     quoted = {statement.placed.subject.lower() for statement in statements if statement.placed.quoted}
     titled = not person and not definite and (len(quoted) * 2 >= len(usual) or noun in listed("titled_nouns"))
     kind.entity = EntityKind(

@@ -94,7 +94,8 @@ def _verbal_english(verb: str, link: str, value: Value) -> English:
     if value.form.type == "number":
         return describe([f"How much {clause}{link and ' '}{link}?"], value, None)
     placed = link in ("in", "at") or (not link and verb in ("born", "based", "located", "headquartered", "lives"))
-    asking = "Who" if value.form.type == "person" else "What"
+    agent = value.form.type == "name" and (link == "by" or verb == "married")
+    asking = "Who" if value.form.type == "person" or agent else "What"
     english = describe([f"{asking} {clause} {link or ('in' if placed else '')}".strip() + "?"], value, None)
     if placed and value.form.type == "name" and verb not in listed("not_of_place"):
         return english.model_copy(update={"questions": (to_pattern(f"Where {clause}?"),)})

@@ -47,7 +47,7 @@ def _may_join(tokens: list[Token], left: Name, right: Name) -> bool:
     before = [token.low for token in tokens[max(left.first - 3, 0) : left.first]]
     if link[0] in ("of", "for", "at", "in"):
         # "the CEO of Acme" and "Who is the Mayor of Lima?" ask about Acme and Lima.
-        asked_for = before[:1] in (["who"], ["what"]) and before[-1] == "the"
+        asked_for = before[:1] in (["who"], ["what"]) and before[1:2] in (["is"], ["was"]) and before[-1] == "the"
         owns = right.stop < len(tokens) and tokens[right.stop].low == "'s"
         if (tokens[left.stop - 1].text.isupper() or asked_for) and not owns:
             return False

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.cues import Cues
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
+from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.facts.claims import Reading
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, listed
+from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import attribute_noun
 from raquel2_assets.facts.discovery.shapes import from_pattern
 from raquel2_assets.facts.discovery.statements import Group
@@ -13,6 +15,29 @@ from raquel2_assets.hashing import content_id
 from raquel2_assets.text import words
 
 _MAX_NAME_WORDS = 6
+
+
+def name_kinds(kinds: list[Kind], earlier: Reading, vocabulary: Vocabulary) -> None:
+    """A kind whose subjects the rules know takes their kind's name. Others share one only if written alike."""
+    known: dict[str, str] = {}
+    for claim in earlier.claims:
+        if relation := vocabulary.relations.get(claim.relation):
+            known |= {claim.value.lower(): relation.entity or "", claim.subject.lower(): relation.subject}
+    named: dict[str, EntityKind] = {}
+    counts: Counter[str] = Counter()
+    for kind in kinds:
+        declared = Counter(known[key] for key in kind.spellings if known.get(key) in vocabulary.entities)
+        for name, count in declared.most_common(1):
+            if count * 3 >= len(kind.spellings):
+                kind.name, kind.entity = name, vocabulary.entities[name]
+        if kind.name != DEFAULT_KIND:
+            continue
+        base = name = kind.entity.noun or "entity"
+        while name in named and (named[name] != kind.entity or not kind.entity.noun):
+            counts[base] += 1
+            name = f"{base}_{counts[base] + 1}"
+        kind.name, named[name] = name, kind.entity
+        kind.entity = kind.entity.model_copy(update={"noun": base})
 
 
 def name_relations(described: list[tuple[Group, Relation]], vocabulary: Vocabulary) -> list[str]:

@@ -27,6 +27,7 @@ _ATTRIBUTE = re.compile(
     rf"(?:What|Who) (?P<be>is|was|are|were) (?:the (?P<noun>{_WORDS}) (?P<link>of|for) {SLOT}|{SLOT}['’]s? (?P<own>{_WORDS}))\?"
 )
 _AGENT = re.compile(rf"(?:Who|(?:Which|What) (?P<head>[a-z]+)) (?P<verb>[a-z]+) {SLOT}\?")
+_CLASS = re.compile(rf"(?:What|Which) (?P<noun>[a-z]+(?: [a-z]+)?) (?:is {SLOT}|does {SLOT} have)\?")
 _MEASURE = re.compile(rf"How (?P<adjective>[a-z]+) (?P<be>is|was) {SLOT}\?")
 _INVERTED = re.compile(
     rf"(?:(?P<front>(?i:{_PREPOSITION})) )?(?P<wh>(?i:who|whom|what|which|when|where|how many|how much))"
@@ -101,6 +102,14 @@ def _from_attribute(shape: str, value: Value) -> dict[str, object]:
         return {"noun": noun}
     statement = f"{phrase} {found['be']} {value.slot}"
     return {"noun": noun, "phrases": (phrase,), "statements": (statement,)}
+
+
+def _from_class(shape: str, value: Value) -> dict[str, object]:
+    """ "What genre is X?", "What colour does X have?"."""
+    found = _CLASS.fullmatch(shape)
+    if not found or FUNCTION_WORDS.intersection(found["noun"].split()) or is_plural(found["noun"].split()[-1]):
+        return {}
+    return {"noun": found["noun"]} if value.form.type not in ("year", "date") else {}
 
 
 def _from_agent(shape: str, value: Value) -> dict[str, object]:
@@ -178,6 +187,9 @@ def _from_inverted(shape: str, value: Value) -> dict[str, object]:
     if head and not value.many and not is_plural(head.split()[-1]):
         parts["same"] = clause.predicate(_joined(link, f"the same {head} as {{subject}}"))
         parts["phrases"] = (f"the {head} that {{subject}} {clause.predicate(link)}",)
+        if link == "by" and len(words) == 1 and clause.auxiliary in ("is", "was"):
+            active = inflected(base_verb(words[0]), "VBZ" if clause.auxiliary == "is" else "VBD")
+            parts["phrases"] = (f"the {head} {'who' if head == 'person' else 'that'} {active or words[0]} {{subject}}",)
     return parts
 
 
@@ -224,6 +236,7 @@ def _counted(clause: _Clause, head: str, value: Value) -> dict[str, object]:
 _DERIVATIONS: tuple[Callable[[str, Value], dict[str, object]], ...] = (
     _from_attribute,
     _from_measure,
+    _from_class,
     _from_agent,
     _from_inverted,
 )

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from raquel2_assets.facts.discovery.asked import Asked, Want
-from raquel2_assets.facts.discovery.clauses import BRIEF, Sentence, complement, read_sentences
+from raquel2_assets.facts.discovery.clauses import BRIEF, Sentence, read_sentences
+from raquel2_assets.facts.discovery.complements import complement
 from raquel2_assets.facts.discovery.grammar import (
     ARTICLES,
     FUNCTION_WORDS,
@@ -21,6 +22,7 @@ from raquel2_assets.facts.discovery.questions import PATTERNS, NoFactError
 
 MAX_ANSWER_WORDS = 80
 MAX_VALUE_WORDS = 16
+_ESSAY_WORDS = 18
 
 _LIST_LINK = re.compile(r"[\"”’']?(?:,? (?:and|&) |[,;][\"”]? )(?:the )?[\"“‘']?")
 _ASIDE = re.compile(
@@ -33,7 +35,7 @@ _LEADING = re.compile(
     r"(?:(?:in|on|at|by|from|to|for|with|under|since|aged?) )?(?=\S)",
     re.IGNORECASE,
 )
-_MARKED = re.compile(r"\*\*([^*]+?)\.?\*\*|`([^`]+)`|https?://\S*[\w/]")
+_MARKED = re.compile(r"\*\*([^*]+?)\.?\*\*|`([^`]+)`|https?://\S*[\w/]|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _LITERAL = ("number", "year", "time")
 _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
 
@@ -81,9 +83,22 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
     if found is None:
         raise NoFactError("the answer adds nothing to the question")
     found = _unwrapped(answer, found)
+    if _is_essay(answer, found, asked, want):
+        raise NoFactError("the answer is a long explanation")
     if len(answer[slice(*found)].split()) > MAX_VALUE_WORDS * (1 + (answer.count(",", *found) > 2)):
         raise NoFactError("the answer is a long explanation")
     return found
+
+
+def _is_essay(answer: str, found: Found, asked: Asked, want: Want) -> bool:
+    """Whether a few plain words would be an arbitrary cut from a longer account."""
+    value = answer[slice(*found)]
+    if len(answer.split()) <= max(_ESSAY_WORDS, 2 * len(value.split())) or CONTACT.fullmatch(value):
+        return False
+    if asked.open_ended or asked.head in listed("essay_nouns"):
+        return True
+    pointed = bool(asked.head) and len(asked.concepts) <= BRIEF
+    return value.islower() and not pointed and want in ("anything", "explanation") and len(asked.concepts) > 2
 
 
 def _marked(sentence: Sentence, asked: Asked, want: Want) -> Found | None:
@@ -95,7 +110,9 @@ def _marked(sentence: Sentence, asked: Asked, want: Want) -> Found | None:
         spans = [(sentence.tokens[name.first].start, sentence.tokens[name.stop - 1].end) for name in quoted]
     new = [(token.start, is_new) for token, is_new in zip(sentence.tokens, sentence.is_new, strict=True)]
     spans = [(low, high) for low, high in spans if any(is_new and low <= at < high for at, is_new in new)]
-    return Found(*spans[0]) if len(spans) == 1 and not (asked.open_ended or asked.completion) else None
+    if len(spans) != 1 or asked.completion or (asked.open_ended and not CONTACT.fullmatch(sentence.text, *spans[0])):
+        return None
+    return Found(*spans[0])
 
 
 def _unwrapped(answer: str, found: Found) -> Found:
@@ -195,7 +212,7 @@ def _candidates(sentence: Sentence, want: Want) -> Iterator[Found]:
 
 def _name_spans(sentence: Sentence, want: Want) -> Iterator[tuple[int, int]]:
     tokens = sentence.masked
-    for first, stop, quoted in find_names(tokens, lambda a, b: want == "name" and _is_linked_title(sentence, a, b)):
+    for first, stop, quoted in find_names(tokens, lambda a, b: want != "person" and _is_linked_title(sentence, a, b)):
         if first == 1 and not quoted and sentence.verb == stop and tokens[0].low not in FUNCTION_WORDS:
             first = 0
         if want == "person" and not quoted:
@@ -213,9 +230,11 @@ def _name_spans(sentence: Sentence, want: Want) -> Iterator[tuple[int, int]]:
 
 
 def _is_linked_title(sentence: Sentence, first: int, stop: int) -> bool:
-    return any(token.low in ("for", "and") for token in sentence.tokens[first:stop]) and any(
-        token.low in ("award", "prize", "institute", "centre", "center") for token in sentence.tokens[first:stop]
-    )
+    """Whether small words lie within one name: "Orme Prize for Fiction", "St. Ann's Church", "Rain on the Pier"."""
+    words = {token.low for token in sentence.tokens[first:stop]}
+    if words & {"'s", "on"}:
+        return words.isdisjoint(listed("months", "weekdays")) and ("'s" in words or "the" in words)
+    return bool(words & {"for", "and"} and words & {"award", "prize", "institute", "centre", "center"})
 
 
 def _fit(sentence: Sentence, found: Found, asked: Asked, want: Want) -> float:
@@ -236,12 +255,14 @@ def _fit(sentence: Sentence, found: Found, asked: Asked, want: Want) -> float:
     if want == "number":
         score -= 3 * bool(TIME.fullmatch(value) and (before in PREPOSITIONS - {"of"} or before in ARTICLES))
         score -= 3 * (value.lower() == "one" and after == "of") + 2 * (first > 0 and is_capitalised(tokens[first - 1]))
+        score += 2 * (value[0] in "$£€¥₹" and not asked.concepts.isdisjoint(listed("money_nouns")))
         return score + 2 * (bool(asked.head) and singular(after) == asked.head) + 0.3 * (not value.isalnum())
     if want in ("person", "name", "place"):
         modifies = after.isalpha() and after not in FUNCTION_WORDS and last + 1 != sentence.verb
         score -= 2 * (after == "'s") + 2 * (modifies and before in ARTICLES and concept(after) not in asked.concepts)
         score -= 3 * (last == 0 and in_dictionary(tokens[0].low))
         score -= 3 * any(part.islower() for part in value.split("-")[-1:] if "-" in value)
+        score += 1.5 * (last + 1 == sentence.verb)
         if want == "person":
             score += (last > first) + (before == "by") - 2 * (before in ("in", "at", "from", "on"))
         elif want == "place":
