@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from os.path import commonprefix
 
 from raquel2_assets.facts.discovery.asked import Want
 from raquel2_assets.facts.discovery.forms import read_form
@@ -72,8 +71,8 @@ def _drop_boilerplate(statements: list[Statement]) -> None:
     uses = Counter(statement.value.lower() for statement in statements)
     for alike in by_opening.values():
         wordings = sorted({tuple(token.low for token in tokens) for _, tokens in alike})
-        prefix = len(commonprefix(wordings))
-        suffix = len(commonprefix([wording[prefix:][::-1] for wording in wordings]))
+        prefix = _shared_length(wordings)
+        suffix = _shared_length([wording[prefix:][::-1] for wording in wordings])
         if len(wordings) < 2 or not all(0 < len(words) - prefix - suffix <= _MAX_TERSE_WORDS for words in wordings):
             continue
         for statement, tokens in alike:
@@ -83,6 +82,11 @@ def _drop_boilerplate(statements: list[Statement]) -> None:
             padded = start < tokens[first].start and tokens[stop - 1].end <= end and start == 0
             if (missed and statement.value.islower() and len(wordings) > 2) or padded:
                 _settle(statement, Found(tokens[first].start, tokens[stop - 1].end))
+
+
+def _shared_length(sequences: list[tuple[str, ...]]) -> int:
+    differing = (at for at, column in enumerate(zip(*sequences, strict=False)) if len(set(column)) > 1)
+    return next(differing, min(map(len, sequences)))
 
 
 def _masked(statement: Statement) -> list[Token]:

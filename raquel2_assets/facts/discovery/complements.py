@@ -48,6 +48,7 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
         and not asked.open_ended
         and (
             SLOT in right
+            or right[-1] == "it"
             or right[1:3] == ["the", "one"]
             or (restated and left[0] != "the")
             or not any(sentence.is_new[verb:])

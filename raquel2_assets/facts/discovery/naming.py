@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 
-from raquel2_assets.benchmarks.cues import Cues
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, EntityKind, Relation
 from raquel2_assets.facts.claims import Reading
@@ -41,19 +40,21 @@ def name_kinds(kinds: list[Kind], earlier: Reading, vocabulary: Vocabulary) -> N
 
 
 def name_relations(described: list[tuple[Group, Relation]], vocabulary: Vocabulary) -> list[str]:
-    """A declared relation takes the group that has its questions or, failing that, its name."""
-    saved = {name: relation for name, relation in vocabulary.relations.items() if _is_free(relation)}
+    """A saved relation takes the group that has its questions or, failing that, its name: either may be edited."""
+    declared = vocabulary.relations
     asking: dict[str, list[str]] = defaultdict(list)
-    for name, relation in saved.items():
+    for name, relation in declared.items():
         for pattern in relation.english.questions:
             asking[pattern].append(name)
-    proposed = _distinct_names(described, set(vocabulary.relations) - set(saved))
+    proposed = _distinct_names(described, {name for name, relation in declared.items() if not relation.discovered})
+    renamed = declared.keys() - set(proposed)
     names: list[str | None] = []
     for (group, relation), own in zip(described, proposed, strict=True):
         matches = [name for pattern in relation.english.questions for name in asking.get(pattern, ())]
-        alike = [name for name in matches if (saved[name].type, saved[name].unit) == (relation.type, relation.unit)]
-        # Relations that differ only in unit have the same questions.
-        names.append(own if own in matches else next(iter(alike or ([] if group.spare else matches)), None))
+        # Relations may have a question in common and differ in unit, or in the kind of subject.
+        alike = [name for name in matches if _signature(declared[name]) == _signature(relation)]
+        edited = [name for name in matches if declared[name].discovered and name in renamed and not group.spare]
+        names.append(own if own in matches else next(iter(alike or edited), None))
     claimed = set(names)
     return [
         name or (own if own not in claimed else _marked(own, relation))
@@ -61,9 +62,8 @@ def name_relations(described: list[tuple[Group, Relation]], vocabulary: Vocabula
     ]
 
 
-def _is_free(relation: Relation) -> bool:
-    """Relations with cues are the rules' own, and are often of another kind of subject: a writer's genre."""
-    return relation.cues == Cues() and relation.year_of is None
+def _signature(relation: Relation) -> tuple[str, str, str | None]:
+    return relation.subject, relation.type, relation.unit
 
 
 def _distinct_names(described: list[tuple[Group, Relation]], reserved: set[str]) -> list[str]:

@@ -28,6 +28,7 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
         values="many" if group.listed else "one",
         unit=group.form.unit,
         coincidental=not repeated or group.spare or not shapes[0].endswith("?") or group.form.type == "number",
+        discovered=True,
         english=english,
     )
 
