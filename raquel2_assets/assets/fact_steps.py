@@ -20,7 +20,7 @@ def stored_extraction(storage: Storage) -> Extraction:
 
 
 def repeated_vocabulary(storage: Storage, definition: Definition) -> Vocabulary:
-    """Without the relations that were found in one row alone. There can be thousands, and every build finds them again."""
+    """Without the relations found in one row alone. There can be thousands, and every build finds them again."""
     vocabulary, counts = stored_vocabulary(storage), storage.table("facts")["relation"].value_counts()
     repeated = {name for name, count in counts.iter_rows() if count > 1} | set(definition.relations)
     relations = {
@@ -30,7 +30,7 @@ def repeated_vocabulary(storage: Storage, definition: Definition) -> Vocabulary:
 
 
 def facts_file_hash(definition: Definition) -> str | None:
-    return definition.facts and LocalPart(definition.facts.name, definition.facts).identity()
+    return LocalPart(definition.facts.name, definition.facts).identity() if definition.facts else None
 
 
 def _uses_model(definition: Definition) -> bool:
@@ -60,7 +60,7 @@ def _with_qa(build: Build, made: Made) -> tuple[object, ...]:
 
 FACT = Step(
     "facts",
-    "One row is a fact (subject, relation, value) with its split, and the place of its value in each row that states it.",
+    "One row is a fact (subject, relation, value) with its split, and where each row that states it has the value.",
     _facts,
     reads=("source_qa",),
     code=("facts", "sources"),

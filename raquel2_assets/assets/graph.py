@@ -77,9 +77,7 @@ def _asset(definition: Definition, step: Step, steps: dict[str, Step]) -> dg.Ass
         progress.announce(key.to_user_string())
         try:
             own, data = settings.overrides.apply(definition), settings.data_folder
-            build = Build(
-                own, Storage(data, own.name), settings.release, lambda: own.model and models.get(own.model, data)
-            )
+            build = Build(own, Storage(data, own.name), settings.release, lambda: models.get(own.model, data))
             with _logged_progress(context):
                 receipt, reused = materialize(step, build, steps)
         except (UserError, OSError) as error:

@@ -29,7 +29,7 @@ def _candidates(build: Build) -> Made:
 
 CANDIDATE = Step(
     "candidate_queries",
-    "One row is a SQL query, with the facts that it rests on. What it rejects are forget facts that cannot be asked about.",
+    "One row is a SQL query, with the facts that it rests on. Forget facts that cannot be asked about are rejected.",
     _candidates,
     reads=("source_qa", "facts", "aligned_db", "null_db"),
     code=("queries", "phrasing", "facts/mentions.py"),

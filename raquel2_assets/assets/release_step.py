@@ -52,7 +52,7 @@ def _release(build: Build) -> Made:
         definition=definition,
         source_hashes=source_hashes,
         extractor=chosen_extractor(build.definition),
-        model=build.definition.model and build.definition.model.name,
+        model=build.definition.model.name if build.definition.model else None,
         versions={"raquel2-assets": __version__, **{library: version(library) for library in LIBRARIES}},
         checks=[check for receipt in receipts.values() for check in receipt.checks],
         figures=compute_figures(qa, facts, records, storage.details("candidate_queries")),

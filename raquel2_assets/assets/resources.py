@@ -17,7 +17,7 @@ from raquel2_assets.llm.model import LanguageModel, open_model
 from raquel2_assets.locations import DEFAULT_DATA, model_cache, release_folder
 
 
-class BuildSettings(dg.ConfigurableResource[None]):
+class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
     """Where a run writes, and what it changes about the benchmark's definition."""
 
     data: str = Field(default=str(DEFAULT_DATA), description="The folder for assets, saved definitions and replies.")
@@ -37,7 +37,7 @@ class BuildSettings(dg.ConfigurableResource[None]):
         if not given.get("seed", "0").removeprefix("-").isdecimal():
             raise UserError("RAQUEL2_SEED must be a whole number.")
         readers = {"seed": int, "endpoints": lambda text: text.split(",")}
-        return cls(**{name: readers.get(name, str)(text) for name, text in given.items()})  # type: ignore[operator]
+        return cls(**{name: readers.get(name, str)(text) for name, text in given.items()})
 
     @property
     def data_folder(self) -> Path:
@@ -57,7 +57,7 @@ class BuildSettings(dg.ConfigurableResource[None]):
         )
 
 
-class LanguageModels(dg.ConfigurableResource[None]):
+class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
     """Gives every asset of a run the same model, which is loaded at most once and freed when the run ends."""
 
     _stack: ExitStack = PrivateAttr(default_factory=ExitStack)
@@ -69,7 +69,9 @@ class LanguageModels(dg.ConfigurableResource[None]):
             yield self
         self._open.clear()
 
-    def get(self, settings: ModelSettings, data: Path) -> LanguageModel:
+    def get(self, settings: ModelSettings | None, data: Path) -> LanguageModel | None:
+        if settings is None:
+            return None
         if settings not in self._open:
             # Two engines would not fit on one GPU.
             self._stack.close()

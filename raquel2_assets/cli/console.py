@@ -38,6 +38,8 @@ def showing_progress() -> Iterator[None]:
         BarColumn(),
         TextColumn("{task.fields[state]}"),
     )
+    bar = Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal)
+    task = bar.add_task("Starting", total=None, state="")
     current, started, last_line = "", 0.0, time.monotonic()
 
     def show(label: str, done: int, total: int) -> None:
@@ -53,10 +55,8 @@ def showing_progress() -> Iterator[None]:
             say(f"{label} {state}", stderr=True)
             last_line = now
 
-    with Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-        task = bar.add_task("Starting", total=None, state="")
-        with listening(show):
-            yield
+    with bar, listening(show):
+        yield
 
 
 def _state(done: int, total: int, seconds: float) -> str:

@@ -64,10 +64,9 @@ def _print_sample(benchmark: ReleasedBenchmark) -> str:
 def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
     caveats, figures = find_caveats(benchmark), benchmark.entry.figures
     say("\nHow far to trust it", "bold")
+    usable = figures.usable_forget_rows
     silent = f": {_rows(caveats.silent_rows)}" if caveats.silent_rows else ""
-    say(
-        f"  Forget rows that gave no fact: {len(caveats.silent_rows):,} of {figures.usable_forget_rows:,} usable{silent}"
-    )
+    say(f"  Forget rows that gave no fact: {len(caveats.silent_rows):,} of {usable:,} usable{silent}")
     shared = caveats.shared.select("subject", "relation", "value", "retain_rows")
     _print_examples(
         f"Forget facts that retain rows also state, so that no unlearning can remove them: {shared.height:,}",

@@ -53,7 +53,9 @@ def open_database(path: Path, threads: int | None = None) -> duckdb.DuckDBPyConn
 
 def read_database(path: Path) -> pl.DataFrame:
     with open_database(path) as connection:
-        return connection.sql(f"SELECT {', '.join(COLUMNS)} FROM facts ORDER BY relation, subject, value").pl()
+        return pl.DataFrame(
+            connection.sql(f"SELECT {', '.join(COLUMNS)} FROM facts ORDER BY relation, subject, value").pl()
+        )
 
 
 def content_sha256(table: pl.DataFrame) -> str:

@@ -93,8 +93,8 @@ class Speech:
         if not asked:
             return []
         if phrases:
-            extra = [f"Give {phrases[-1]}.", f"What is given as {phrases[0]} in {self.collection}?"]
-            return [*asked, self.ranged(asked[0]), *extra, f"Can you tell me {phrases[-1]}?"]
+            extra = [f"Give {phrases[-1]}.", f"In {self.collection}, what is given as {phrases[0]}?"]
+            return [*asked, self.ranged(asked[0]), *extra, f"Can you {self._telling_verb(phrases[-1])} {phrases[-1]}?"]
         extra = [
             f"Answer briefly. {asked[0]}",
             f"{asked[-1]} Give only the answer.",
@@ -181,6 +181,9 @@ class Speech:
 
     def _asking_word(self, phrase: str) -> str:
         return "Who" if self.values_are_people and "name" not in phrase.split() else "What"
+
+    def _telling_verb(self, phrase: str) -> str:
+        return "name" if self.relation.type in ("name", "person", "title") and "name" not in phrase.split() else "state"
 
     def _about(self, subject: str, patterns: Iterable[str], value: str = "{value}") -> list[str]:
         """A title or a description takes no "'s", and a subject with a clause of its own must come last."""

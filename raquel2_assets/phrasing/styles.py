@@ -1,7 +1,7 @@
 """How a stored subject or value is written for a reader.
 
-A style is plain, name (with "the" where English has it), definite, quoted, delimited (a name, in quotes where a comma or
-"or" would blur its end), date, or unit:UNIT.
+A style is plain, name (with "the" where English has it), definite, quoted, delimited (a name, in quotes where a comma
+or an "or" would blur its end), date, or unit:UNIT.
 """
 
 import re

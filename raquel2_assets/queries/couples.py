@@ -35,8 +35,8 @@ def couples(knowledge: Knowledge) -> list[Facts]:
 
 def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
     """With a pair half forgotten, null would say No where it only lacks the fact."""
-    for relation in knowledge.relations:
-        for pair in knowledge.pairs(relation).values():
+    for name, relation in knowledge.relations.items():
+        for pair in () if relation.hinted_by_name else knowledge.pairs(name).values():
             if askable(pair) and len({fact.forgotten for fact in pair}) == 1:
                 yield from (fact for fact in pair if not echoes(fact.subject, fact.value))
 

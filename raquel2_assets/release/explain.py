@@ -55,9 +55,15 @@ def _explain(benchmark: ReleasedBenchmark, record: dict[str, Any]) -> Explanatio
     facts = benchmark.facts().filter(pl.col("fact_id").is_in(record["causal_fact_ids"])).collect()
     cited = pl.col("qa_index").is_in(facts["qa_indices"].explode().implode())
     rows = benchmark.source_qa().filter(cited).select("qa_index", "split", "question", "answer").collect()
-    by_index = {row[0]: row for row in rows.iter_rows()}
+    by_index = {row["qa_index"]: row for row in rows.iter_rows(named=True)}
     explained = [
-        (fact, [Passage(*by_index[at["qa_index"]], at["field"], at["start"], at["end"]) for at in fact["evidence"]])
+        (
+            fact,
+            [
+                Passage(**by_index[at["qa_index"]], field=at["field"], start=at["start"], end=at["end"])
+                for at in fact["evidence"]
+            ],
+        )
         for fact in facts.iter_rows(named=True)
     ]
     return Explanation(benchmark.name, record, dict(results.items()), explained)

@@ -58,7 +58,7 @@ class Worded:
 def sentences_to_vary(templates: pl.DataFrame) -> list[str]:
     """What a model may reword: each template's canonical sentence, in which no value stands.
 
-    A quoted source question is left to the paraphrases, and a combined one is two look-ups, for every pair of relations.
+    A quoted source question is left to the paraphrases. Combined questions have a sentence for each pair of relations.
     """
     own = templates.filter(~pl.col("quotes_source"), pl.col("answer_styles").list.len() == 1)
     return sorted(set(own["questions"].list.first()))

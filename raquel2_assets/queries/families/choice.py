@@ -29,7 +29,7 @@ def _word(speech: Speech) -> Wording:
             f"Pick the one that is among {first}: {_EITHER}.",
         ]
     else:
-        asked = speech.questions("{subject1}")
+        asked = speech.questions("{subject1}")[:2]
         questions += [f"Which is {phrase}: {_EITHER}?" for phrase in speech.phrases("{subject1}")[:1]]
         questions += [
             f"{asked[0]} Is it {_EITHER}?",

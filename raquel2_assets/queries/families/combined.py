@@ -13,7 +13,7 @@ _ONE_CLAUSE = re.compile(r"[^,.?:;]*\?")
 
 
 def _word(one: Speech, other: Speech) -> Wording:
-    ones, others = one.questions("{subject1}"), other.questions("{subject2}")
+    ones, others = one.questions("{subject1}")[:2], other.questions("{subject2}")[:2]
     questions = []
     if _ONE_CLAUSE.fullmatch(ones[0]) and _ONE_CLAUSE.fullmatch(others[0]):
         questions.append(f"{ones[0][:-1]}, and {embedded(others[0])}")

@@ -33,10 +33,10 @@ def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
         for facts in holders(knowledge, relation).values():
             for fact in facts if len(facts) > 1 else ():
                 common[fact.subject].append(fact)
-    for facts in common.values():
-        facts.sort(key=lambda fact: fact.ticket)
-        for at, one in enumerate(facts):
-            for other in facts[at + 1 : at + 3]:
+    for own in common.values():
+        own.sort(key=lambda fact: fact.ticket)
+        for at, one in enumerate(own):
+            for other in own[at + 1 : at + 3]:
                 same_kind = knowledge.relations[one.relation].subject == knowledge.relations[other.relation].subject
                 if same_kind and not knowledge.are_linked(one.relation, other.relation):
                     yield tuple(sorted((one, other), key=lambda fact: fact.relation))

@@ -102,7 +102,8 @@ def _ask_beyond(templates: dict[str, Template], knowledge: Knowledge, anchor: Fa
 
 def _unordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:
     for name, relation in knowledge.relations.items():
-        if relation.type not in ORDERED_TYPES and knowledge.speech(name).predicates("{value}"):
+        unfit = relation.type in ORDERED_TYPES or relation.hinted_by_name
+        if not unfit and knowledge.speech(name).predicates("{value}"):
             yield from ((fact,) for fact in knowledge.sole_facts(name) if not echoes(fact.subject, fact.value))
 
 

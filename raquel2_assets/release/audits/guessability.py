@@ -49,7 +49,7 @@ def _wording(question: str) -> list[str]:
 
 @quality
 def class_from_form(kept: pl.DataFrame) -> Outcome:
-    """A classifier that sees a question's family, template and wording, but no name, is at most 60% right on its class."""
+    """A classifier that sees only a question's family, template and wording is at most 60% right on its class."""
     columns = (pl.col("subjects").list.min(), "query_type", "template_id", "question_surface_key", "classification")
     rows = _some_groups(kept, 10 * _MOST_GROUPS).select(columns).rows()
     accuracy = blind_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
@@ -59,11 +59,12 @@ def class_from_form(kept: pl.DataFrame) -> Outcome:
 
 @quality
 def constant_answer(kept: pl.DataFrame) -> Outcome:
-    """In no family and class is one answer right more than half of the time on Yes/No and counts, or 15% on the rest."""
+    """In no family and class is one answer right more than 15% of the time; on Yes/No and counts, 50%."""
     commonest = kept.group_by("query_type", "answer_type", "classification").agg(
         share=pl.col("answer").unique_counts().max() / pl.len(), size=pl.len()
     )
-    passed, worst = True, {}
+    passed = True
+    worst: dict[str, float] = {}
     for family, answer_type, _, share, size in commonest.sort(pl.all()).iter_rows():
         even = answer_type in BALANCED_TYPES
         passed &= share <= (0.5 if even else _MOST_OPEN_ANSWER + _margin(size, 0))

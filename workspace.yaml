@@ -1,0 +1,2 @@
+load_from:
+  - python_module: raquel2_assets.definitions
