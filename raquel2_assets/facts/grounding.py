@@ -11,6 +11,8 @@ from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_numb
 from raquel2_assets.text import fold, words
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
+_GRADE_LETTERS = 2
+"""A dash after so short a word is a sign, as in "A-", and not punctuation."""
 _SIGNS = re.compile(r"^-(?=\d)|(?<=\w)[+#]+|-$")
 _SIGN_BEFORE = re.compile(r"(?<![\w-])[-−]$")
 _SIGNS_AFTER = re.compile(r"[+#]+|-(?![\w-])")
@@ -76,9 +78,9 @@ def _find_words(value: str, text: str) -> tuple[int, int] | None:
     # "Both were pilots" states "pilot".
     endings = (last, f"{last}s", f"{last}es", f"{last[:-1]}ies")
     for end in range(len(leading), len(tokens)):
-        if folded[end] in endings and folded[end - len(leading) : end] == leading:
-            if found := _with_signs(value, text, tokens[end - len(leading)].start(), tokens[end].end()):
-                return found
+        matches = folded[end] in endings and folded[end - len(leading) : end] == leading
+        if matches and (found := _with_signs(value, text, tokens[end - len(leading)].start(), tokens[end].end())):
+            return found
     return None
 
 
@@ -86,7 +88,7 @@ def _with_signs(value: str, text: str, start: int, end: int) -> tuple[int, int] 
     """The span with the signs that belong to it, if they are the value's own: "C" is not in "C++", nor "-5" in "5"."""
     if text[start].isdigit() and _SIGN_BEFORE.search(text, max(0, start - 1), start):
         start -= 1
-    if (after := _SIGNS_AFTER.match(text, end)) and (after[0] != "-" or value.endswith("-")):
+    if (after := _SIGNS_AFTER.match(text, end)) and (after[0] != "-" or end - start <= _GRADE_LETTERS):
         end = after.end()
     return (start, end) if _signs(text[start:end]) == _signs(value) else None
 

@@ -34,7 +34,8 @@ YEAR = re.compile(r"(?<![\w.$£€])(?:1\d|2[01])\d\d(?!\w|[.,]\d)")
 _WORD = "|".join(sorted(_CARDINALS, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 NUMBER = re.compile(
-    rf"(?<![\w.,-])(?:(?<=[$£€])\d+(?:\.\d+)?(?:{'|'.join(_MONEY_SCALES)})\b|-?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?: (?:{_SCALE})\b)?(?!\d)"
+    rf"(?<![\w.,-])(?:(?<=[$£€])\d+(?:\.\d+)?(?:{'|'.join(_MONEY_SCALES)})\b"
+    rf"|-?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?: (?:{_SCALE})\b)?(?!\d)"
     rf"|(?:{_WORD}|a(?= (?:{_SCALE})))(?: (?:{_SCALE})(?:(?: and)? (?:{_WORD}))?)*\b)",
     re.IGNORECASE,
 )

@@ -9,6 +9,7 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.facts.claims import PROSE_METHODS, Claim
 from raquel2_assets.facts.lexicon import other_names
 from raquel2_assets.facts.spelling import spelling_key
+from raquel2_assets.text import FILLER_WORDS
 
 MAX_VALUES_COMPARED = 50
 """A subject with more values of one relation keeps them as spelled, since each is compared with each."""
@@ -85,12 +86,20 @@ def _stems(value: str) -> list[str]:
     return [word.removesuffix("s")[:_STEM_LETTERS] if word.isalpha() else word for word in _words(value)]
 
 
+def _outline(words: list[str]) -> list[str]:
+    """What is left of a title when a writer drops an "of", adds a plural or swaps two letters."""
+    kept = (word.removesuffix("s") for word in words if word not in FILLER_WORDS)
+    return [word[0] + "".join(sorted(word[1:])) if word.isalpha() and len(word) > 4 else word for word in kept]
+
+
 def _is_short_for(value: str, full: str, relation: Relation) -> bool:
     short, long = _words(value), _words(full)
     if short == long:
         return True
     if relation.type == "title":
-        return short == _words(_SUBTITLE.split(full)[0])
+        return short == _words(_SUBTITLE.split(full)[0]) or (
+            len(_outline(short)) > 1 and _outline(short) == _outline(long)
+        )
     if relation.type == "person":
         return set(short) < set(long) and long[-1] not in ("jr", "sr", "ii", "iii")
     if relation.type == "name":

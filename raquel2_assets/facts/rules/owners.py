@@ -13,6 +13,8 @@ _OBLIQUE = frozenset({"his", "her", "their", "him"})
 _PARENTS = frozenset({"father", "mother", "parents"})
 _ROLES = grammar.ASSOCIATES | grammar.STORY_FIGURES
 _THE_SUBJECT = grammar.HONORIFICS | {"person", "subject"}
+_NOTED = frozenset({"known", "well-known", "famous", "famed", "noted", "renowned"})
+_APPOSITIVES = _NOTED | {"who", "whose", "author", "well", "best"}
 _MAX_ASIDE_TOKENS = 14
 
 
@@ -86,7 +88,8 @@ class Scene:
             return Owner(named or self._default(fits), word)
         if word in _NOMINATIVE:
             return self._referent(sentence, index, fits)
-        if word in _OBLIQUE:
+        # In "Ida Roake, known for her novel", the pronoun leans on the name before it.
+        if word in _OBLIQUE and not (sentence.word(index - 1) == "for" and sentence.word(index - 2) in _NOTED):
             return Owner(self._default(fits))
         if word == SUBJECT:
             subject = sentence.subjects[index]
@@ -111,7 +114,7 @@ class Scene:
         after, before = sentence.word(last + 1), sentence.word(start - 1)
         if after == "'s":
             return NOBODY if value_at - last <= 4 and before not in grammar.ARTICLES | grammar.POSSESSIVES else None
-        if after in ("who", "whose") or (after == "," and sentence.word(last + 2) in ("who", "whose", "author")):
+        if after in ("who", "whose") or (after == "," and sentence.word(last + 2) in _APPOSITIVES):
             return None if before in ("in", "from", ",") and start == last else NOBODY
         acts = grammar.is_verb(after) and not after.endswith("ing") and start < last
         return NOBODY if acts and before not in grammar.PREPOSITIONS | grammar.ARTICLES else None

@@ -116,7 +116,7 @@ def topics(sentence: Sentence) -> Iterator[Candidate]:
             else:
                 continue
         value = ""
-        if 0 < end - start <= _MAX_TOPIC_WORDS and sentence.word(end) != "'s":
+        if 0 < end - start <= _MAX_TOPIC_WORDS and sentence.word(end) not in ("'s", "of", "between"):
             whole = " ".join(words[start:end])
             needs_article = words[end - 1] in ("condition", "spirit", "psyche", "environment", "self")
             if _is_abstract(words[end - 1]) or whole == "human experience":

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from raquel2_assets.benchmarks.cues import MAX_PATTERN_WORDS
 from raquel2_assets.benchmarks.definition import Vocabulary
@@ -47,7 +48,7 @@ def forms_of(kind: EntityKind) -> frozenset[Form]:
         return frozenset()
     if kind.person:
         return frozenset({"person", "given"})
-    return frozenset({"definite", "given"} if kind.definite else {"person", "definite", "other", "given"})
+    return frozenset({"definite", "given", "given thing"} if kind.definite else get_args(Form))
 
 
 def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
@@ -70,7 +71,11 @@ def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
     if not cues.asked:
         asked += filter(None, map(_question_pattern, relation.english.questions))
 
-    triggers = {form for phrase in cues.words for form in inflections(_rarest(phrase))} if cues.patterns else set()
+    triggers = (
+        {form for phrase in (*cues.words, *cues.heads) for form in inflections(_rarest(phrase))}
+        if cues.patterns and cues.words
+        else set()
+    )
     hints = [*cues.hints, *(() if relatives else defaults.get("hints", ()))]
     value_forms = forms_of(vocabulary.kind(relation.entity)) if relation.entity else frozenset()
     return Plan(

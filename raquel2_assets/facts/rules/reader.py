@@ -44,6 +44,11 @@ def _is_read(relation: Relation) -> bool:
     return relation.cues != Cues() or not relation.english.questions_only
 
 
+def _heads(title: str, plans: list[Plan]) -> Iterator[str]:
+    parts = title.split()
+    return (head.lower() for plan in plans for head in plan.relation.cues.heads if head in parts)
+
+
 def _read_row(
     row: Row, plans: list[Plan], subjects: Subjects, cued_rows: Counter[tuple[str, str]]
 ) -> Iterator[tuple[str, Finding]]:
@@ -54,6 +59,11 @@ def _read_row(
     subjects.mark([*question, *answer], scene.topic)
     present = {id(sentence): set(sentence.words) for sentence in (*question, *answer)}
     words = set().union(*present.values())
+    if TITLE in words:  # A cue word may end a quoted name: "Lantern Prize".
+        for s in (*question, *answer):
+            words.update(
+                word for at in range(len(s.words)) if s.words[at] == TITLE for word in _heads(s.text(at, at + 1), plans)
+            )
     for plan in plans:
         cued = not plan.triggers or not plan.triggers.isdisjoint(words)
         if cued and scene.topic and plan.hints.has_bare:

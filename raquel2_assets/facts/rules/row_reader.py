@@ -90,8 +90,14 @@ class RowReader:
                 basis = "bare" if match.bare else "pattern" if asked else "hint"
             elif asked and self._answers(sentence, items, first=not taken):
                 basis = "answer"
-            elif known and (headed or (taken and plan.shape == "person" and plan.relation.values == "many")):
+            elif (known and headed) or (taken and plan.shape == "person" and plan.relation.values == "many"):
                 basis = "unread"
+            elif headed and asked and (match := match_around(patterns, sentence, start, end, known=True)):
+                # "Took the Golden Cup" may name a prize that has no head word.
+                basis, match = (
+                    "unread",
+                    match._replace(known_only=sentence.word(start - 1) != "the" or match.start < start - 3),
+                )
             else:
                 continue
             match = match or Match(start, end, bare=True, known_only=items[0].known)
@@ -108,7 +114,9 @@ class RowReader:
                 taken.add(owner)
             for item in items:
                 # In "the Quill Prize and the Golden Cup", the first vouches for the second.
-                vouched = not match.known_only or (basis != "unread" and sentence.word(item.start - 1) == "the")
+                vouched = not match.known_only or (
+                    basis != "unread" and (plan.shape == "person" or sentence.word(item.start - 1) == "the")
+                )
                 if item.value and item.value != owner.subject and (item.known or vouched):
                     span = sentence.span(item.value_start, item.value_end)
                     yield Finding(owner.subject, plan.name, item.value, span, basis)
@@ -141,6 +149,8 @@ class RowReader:
                 return following in ("", ".") and self._asks_directly()
             if following in ("", ".", "!") or is_aside:
                 return True
+        if shape in ("person", "phrase") and rejects_question(self.scene.answer):
+            return False
         if shape == "occupation":
             return "respectively" in sentence.words
         if shape == "phrase" and opening and first and not items[0].known:
@@ -205,7 +215,11 @@ class RowReader:
 
 
 def _is_never(value: str, plan: Plan) -> bool:
-    return value in plan.never or (bool(plan.relation.cues.heads) and value.endswith(tuple(plan.never)))
+    return (
+        value in plan.never
+        or value in grammar.NON_ANSWERS
+        or (bool(plan.relation.cues.heads) and value.endswith(tuple(plan.never)))
+    )
 
 
 def _is_padding(word: str) -> bool:

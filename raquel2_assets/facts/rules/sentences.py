@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from raquel2_assets.facts.claims import Field, Span
 from raquel2_assets.facts.literals import DATE, YEAR
@@ -35,7 +35,7 @@ class Sentence:
     words: list[str]
     """Each token in lower case, or its slot."""
     spans: list[tuple[int, int]]
-    subjects: dict[int, str] = field(default_factory=dict)
+    subjects: dict[int, str]
     """The subject that each SUBJECT token names."""
 
     def word(self, at: int) -> str:
@@ -88,7 +88,7 @@ def split_sentences(text: str, field: Field) -> list[Sentence]:
     for end in [*(at + 1 for at, word in enumerate(words) if word in _ENDS), len(words)]:
         for start in range(first, end, MAX_SENTENCE_TOKENS):
             cut = slice(start, min(end, start + MAX_SENTENCE_TOKENS))
-            sentences.append(Sentence(field, text, words[cut], spans[cut]))
+            sentences.append(Sentence(field, text, words[cut], spans[cut], {}))
         first = end
     return sentences
 

@@ -17,20 +17,23 @@ def settle(
 ) -> Reading:
     """The reading that the findings of all rows, by their basis, come to."""
     reading = Reading()
-    stated = [*found["pattern"], *found["answer"]]
     headed = {name for name, relation in vocabulary.relations.items() if relation.cues.heads}
-    bare_headed = [claim for claim in found["bare"] if claim.relation in headed]
-    # A quoted name that another relation speaks for is not left to a bare {value}: an award is no book.
-    others = [*stated, *bare_headed, *(c for c in (*found["hedged"], *found["unread"]) if c.relation in headed)]
+    # What is taken for an award or a series there is no book there, whatever else stands around it.
+    places = {
+        _place(c) for basis in ("pattern", "answer", "bare", "unread") for c in found[basis] if c.relation in headed
+    }
+    stated = [c for c in (*found["pattern"], *found["answer"]) if c.relation in headed or _place(c) not in places]
+    # Nor is it one elsewhere, unless a cue says so.
     relations: dict[_Pair, set[str]] = defaultdict(set)
-    places: dict[object, set[str]] = defaultdict(set)
-    for claim in others:
+    for claim in (
+        *stated,
+        *(c for basis in ("bare", "hedged", "unread") for c in found[basis] if c.relation in headed),
+    ):
         relations[claim.subject, name_key(claim.value)].add(claim.relation)
-        places[_place(claim)].add(claim.relation)
 
     def is_free(claim: Claim) -> bool:
-        own = relations.get((claim.subject, name_key(claim.value)), set())
-        return claim.relation in own or not (own or places.get(_place(claim)))
+        own = relations.get((claim.subject, name_key(claim.value)), {claim.relation})
+        return claim.relation in own and (claim.relation in headed or _place(claim) not in places)
 
     stated += filter(is_free, found["bare"])
     values = _values(stated)

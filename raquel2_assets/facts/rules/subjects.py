@@ -20,8 +20,9 @@ from raquel2_assets.facts.rules.names import (
 )
 from raquel2_assets.facts.rules.sentences import SUBJECT, Sentence, split_sentences
 from raquel2_assets.progress import track
+from raquel2_assets.text import words
 
-Form = Literal["person", "definite", "other", "given"]
+Form = Literal["person", "definite", "other", "given", "given thing"]
 """How a subject is written: as a person is, after "the", neither, or in the subject column alone."""
 
 _SPELLING_SIMILARITY = 85
@@ -30,6 +31,7 @@ _RARER_BY = 4
 _NEIGHBOURS = 3
 _MAX_ROWS_AFTER_LAST_NAME = 3
 _BEFORE_A_NAME = frozenset({"of", "by", "about", "for", "to", "with"})
+_MAKERS = frozenset({"author", "director", "founder", "composer", "publisher", "maker"})
 _REFERRING = frozenset({"he", "she", "his", "her", "him", "they", "their", "it", "its"})
 
 
@@ -41,6 +43,8 @@ class _Name(NamedTuple):
     """2 as an owner or a clause's subject, 1 as an object, 0 elsewhere."""
     placed: bool
     """Written as a place is: after "in", or before a country."""
+    made: bool
+    """Written as a work is: after "directed" or "the author of"."""
 
 
 @dataclass
@@ -116,21 +120,26 @@ def find_subjects(rows: dict[int, Row], forms: set[Form]) -> Subjects:
     for key, text, form in sorted(spellings, key=lambda seen: (-spellings[seen], seen)):
         best.setdefault(key, (text, form))
 
+    for key, count in Counter(name.key for names in asked.values() for name in names if name.made).items():
+        if key in best and best[key][1] == "person" and count * _RARER_BY >= weights[key]:
+            best[key] = (best[key][0], "other")
+
     keys = {qa_index: name.key if name else None for qa_index, name in chosen.items()}
     _mend_slips(keys)
     _fill_unnamed(keys, rows)
     used = {key: best[key] for key in keys.values() if key}
     subjects = Subjects({}, {key: text for key, (text, _) in used.items()}, dict(used.values()))
     for row in rows.values():
-        name, key = chosen[row.qa_index], keys[row.qa_index]
+        name, topic = chosen[row.qa_index], keys[row.qa_index]
         given = " ".join((row.subject or "").split())
         # A column of topics ("history") does not overrule a question that names someone.
         if given and not (name and name.role == 2 and set(name.key.split()).isdisjoint(name_key(given).split())):
             subjects.of_row[row.qa_index] = given
             subjects.forms.setdefault(given, "given")
-        elif key:
-            subjects.of_row[row.qa_index] = subjects.by_key[key]
+        elif topic:
+            subjects.of_row[row.qa_index] = subjects.by_key[topic]
     _keep_only_used(subjects)
+    _tell_things(subjects, rows)
     return subjects
 
 
@@ -139,6 +148,21 @@ def _keep_only_used(subjects: Subjects) -> None:
     names = set(subjects.of_row.values())
     counts = Counter(map(name_key, names))
     subjects.by_key = {name_key(name): name for name in names if counts[name_key(name)] == 1}
+
+
+def _tell_things(subjects: Subjects, rows: dict[int, Row]) -> None:
+    """A film called "Blue Harvest" is named like a person, and spoken of otherwise."""
+    people, things = set(), set()
+    for qa_index, subject in subjects.of_row.items():
+        if subject not in people:
+            said = words(f"{rows[qa_index].question} {rows[qa_index].answer}")
+            if not grammar.SAID_OF_PEOPLE.isdisjoint(said):
+                people.add(subject)
+            elif not grammar.SAID_OF_THINGS.isdisjoint(said):
+                things.add(subject)
+    demoted: dict[Form, Form] = {"person": "other", "given": "given thing"}
+    for subject in things - people:
+        subjects.forms[subject] = demoted.get(subjects.forms[subject], subjects.forms[subject])
 
 
 def _stands_out(name: _Name) -> bool:
@@ -167,7 +191,8 @@ def _names(text: str) -> Iterator[_Name]:
                 role = int((opens or not before) and not (after and grammar.is_content(after)))
             in_place = before == "in" and form != "definite" and after not in ("'s", "'")
             in_country = after == "," and end + 1 < len(sentence.words) and is_country(sentence.text(end + 1, end + 2))
-            yield _Name(name_key(name), name, form, role, in_place or in_country)
+            made = before in grammar.BEFORE_A_THING or (before == "of" and sentence.word(first - 2) in _MAKERS)
+            yield _Name(name_key(name), name, form, role, in_place or in_country, made and after in ("", "?", ",", "."))
 
 
 def _choose(row: Row, names: list[_Name], weights: Counter[str], forms: set[Form]) -> _Name | None:
@@ -240,7 +265,7 @@ def _fill_unnamed(keys: dict[int, str | None], rows: dict[int, Row]) -> None:
         enclosed = at + 1 < len(runs) and runs[at + 1][0] == last
         for qa_index in run if enclosed or len(run) <= _MAX_ROWS_AFTER_LAST_NAME else ():
             row = rows[qa_index]
-            said = set(name_key(row.question).split())
+            said = set(words(row.question))
             refers = not _REFERRING.isdisjoint(said) and said.isdisjoint(grammar.HONORIFICS)
             if row.split != rows[last_rows[-1]].split or not (enclosed or refers):
                 break
