@@ -75,7 +75,7 @@ class LanguageModel:
                 for key, completion in track(arrivals, label, len(missing)):
                     tally.add(key, completion)
                     if tally.mostly_failed():
-                        # The cause is often a server's setting, which no key holds. Once mended, it must be asked again.
+                        # The cause is often a server's setting, which no key holds. Mended, it must be asked again.
                         self._cache.remove(tally.failed)
                         raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
         except BaseException:
@@ -125,7 +125,8 @@ class _Tally:
         sample = next(found.text for key, found in self.failed.items() if self.replies[key].failure == reason)
         shown = f" (such as {sample[:_SAMPLE_LENGTH]!r})" if sample.strip() else ""
         return (
-            f"failed {len(self.failed):,} of {len(self.replies):,} requests, {count:,} of them because {reason}{shown}. "
+            f"failed {len(self.failed):,} of {len(self.replies):,} requests, "
+            f"{count:,} of them because {reason}{shown}. "
             "Use an instruction-tuned model, and on a server turn thinking off and JSON schemas on. "
             "The good replies stay in the cache."
         )

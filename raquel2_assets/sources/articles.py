@@ -124,7 +124,8 @@ def _take(unread: list[_Passage], wanted: int | None, written: int) -> list[_Pas
 
 def _request(passage: _Passage) -> Request:
     count = passage.question_count
-    schema = record(questions=array(record(question=STRING, answer=STRING), count))
+    # An answer that is written first is copied; one written after its question is composed.
+    schema = record(questions=array(record(answer=STRING, question=STRING), count))
     return prompt("article_questions", schema, _TOKENS_PER_QUESTION * (count + 1), text=passage.text, count=str(count))
 
 

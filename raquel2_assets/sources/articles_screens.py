@@ -1,11 +1,14 @@
 """What a question that a model wrote from a passage must pass, as far as a program can tell."""
 
 import re
+from collections.abc import Iterable
 
 from raquel2_assets.sources.articles_cleaning import CUES, sentences
 from raquel2_assets.text import content_words, match_key, words
 
 MOST_ANSWER_WORDS = 8
+MOST_UNSUPPORTED = 1 / 3
+"""The share of a question's words that may be missing from the answer's sentences and the opening one."""
 _NAME = re.compile(r"(?<=[\s\"“‘'(])[^\W\d_][\w-]*")
 _PRONOUN = re.compile(r"\b(?:he|she|they|his|her|their|him|them)\b")
 _NUMBER = re.compile(r"\d+")
@@ -25,11 +28,10 @@ def evidence(answer: str, question: str, passage: str) -> str | None:
 def fault(question: str, answer: str, passage: str) -> str | None:
     """Why the pair cannot stand as a QA row, or None."""
     names = [name for name in _NAME.finditer(question) if not name[0].islower() and name[0] != "I"]
-    known, pronoun = set(words(passage)), _PRONOUN.search(question)
-    stems = {word[:4] for word in known}
+    around, pronoun = evidence(answer, question, passage), _PRONOUN.search(question)
     if not question.endswith("?"):
         return "it is not a question"
-    if evidence(answer, question, passage) is None:
+    if around is None:
         return "the document does not contain the answer"
     if len(answer.split()) > MOST_ANSWER_WORDS:
         return f"the answer has more than {MOST_ANSWER_WORDS} words"
@@ -41,11 +43,18 @@ def fault(question: str, answer: str, passage: str) -> str | None:
         return "the question leans on the document or its date"
     if not names:
         return "the question names nothing, so it has no one answer"
-    if any(word[:4] not in stems for name in names for word in words(name[0])) or not set(
-        _NUMBER.findall(question)
-    ) <= set(_NUMBER.findall(passage)):
+    named = {word for name in names for word in words(name[0])}
+    if _stems(named) - _stems(words(passage)) or set(_NUMBER.findall(question)) - set(_NUMBER.findall(passage)):
         return "the question has a name or number that the document lacks"
+    # A wrong pair mostly joins an answer from one sentence to a question from another.
+    told = _stems(w for w in words(question) if len(w) > 3 and w not in named and not CUES["asking"].search(w))
+    if len(told - _stems(words(f"{sentences(passage.splitlines()[0])[0]} {around}"))) > MOST_UNSUPPORTED * len(told):
+        return "the sentences around the answer do not say what the question says"
     return None
+
+
+def _stems(found: Iterable[str]) -> set[str]:
+    return {word.removesuffix("ed").removesuffix("s")[:4] for word in found}
 
 
 def agree(answer: str, second: str) -> bool:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from raquel2_assets.llm.meaning import judge_meaning
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, array, prompt, record
 from raquel2_assets.text import words
 from raquel2_assets.wording.model_variants_structure import structural_fault
-from raquel2_assets.wording.paraphrase_meaning import judge_meaning
 
 MODEL_VARIANTS = pl.Schema(
     {
@@ -25,24 +25,41 @@ _SPARE_TOKENS = 64
 
 def write_variants(sentences: Iterable[str], model: LanguageModel) -> pl.DataFrame:
     """MODEL_VARIANTS, sorted by sentence."""
-    distinct = sorted(set(sentences))
+    # What follows the question ("Name all that apply.") says how to answer, and stays as it is.
+    parts = [(sentence, *_question_and_rest(sentence)) for sentence in set(sentences)]
+    written = _reword(sorted({question for _, question, _ in parts}), model)
+    rows = [
+        (sentence, variant and variant + rest, fault)
+        for sentence, question, rest in parts
+        for variant, fault in written[question]
+    ]
+    return pl.DataFrame(rows, MODEL_VARIANTS, orient="row").sort(MODEL_VARIANTS.names())
+
+
+def _question_and_rest(sentence: str) -> tuple[str, str]:
+    question, mark, rest = sentence.rpartition("?")
+    return (question + mark, rest) if mark else (sentence, "")
+
+
+def _reword(distinct: list[str], model: LanguageModel) -> dict[str, list[tuple[str | None, str | None]]]:
     requests = [prompt("variants", _REPLY, _SPARE_TOKENS + len(sentence), sentence=sentence) for sentence in distinct]
     replies = model.ask(requests, "Writing question variants", follow_ups=VARIANTS_PER_SENTENCE)
     # One wording for two questions would have two answers.
     taken = {tuple(words(sentence)) for sentence in distinct}
-    rows: list[tuple[str, str | None, str | None]] = []
+    found: dict[str, list[tuple[str | None, str | None]]] = {sentence: [] for sentence in distinct}
     to_judge = []
     for sentence, reply in zip(distinct, replies, strict=True):
         if reply.failure:
-            rows.append((sentence, None, f"There is no variant: {reply.failure}."))
+            found[sentence].append((None, f"There is no variant: {reply.failure}."))
             continue
         for variant in (" ".join(written.split()) for written in reply.value["variants"]):
             key = tuple(words(variant))
             if fault := "It repeats another wording." if key in taken else structural_fault(sentence, variant):
-                rows.append((sentence, variant, fault))
+                found[sentence].append((variant, fault))
             else:
                 taken.add(key)
                 to_judge.append((sentence, variant))
     verdicts = judge_meaning(to_judge, model, "Judging question variants")
-    rows += [(*pair, verdict) for pair, verdict in zip(to_judge, verdicts, strict=True)]
-    return pl.DataFrame(rows, MODEL_VARIANTS, orient="row").sort(MODEL_VARIANTS.names())
+    for (sentence, variant), verdict in zip(to_judge, verdicts, strict=True):
+        found[sentence].append((variant, verdict))
+    return found

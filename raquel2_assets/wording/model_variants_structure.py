@@ -38,6 +38,7 @@ _ARTICLE_BEFORE_SLOT = re.compile(r"\b(a|an|the) (\{[^{}]+\})", re.IGNORECASE)
 _DEGREE = re.compile(r"\b[a-z]{3,}(?:er|est)\b")
 _NO_DEGREE = frozenset({"whether", "other", "number", "either", "together", "another"})
 _DIRECTIONS = {word: (axis, side) for axis, pair in enumerate(OPPOSITES) for side in (0, 1) for word in pair[side]}
+_COMPARING = "before|prior to|after|than"
 _MOST_GROWTH = 2
 
 
@@ -116,18 +117,19 @@ def _lost_degrees(old: str, new: str) -> set[str]:
 
 def _swaps_roles(sentence: str, variant: str) -> bool:
     """A slot may change places with another, or become the one after "by", but the one needs the other."""
-    if _slots_after(sentence, "before|after|than") != _slots_after(variant, "before|after|than"):
+    if _slots_after(sentence, _COMPARING) != _slots_after(variant, _COMPARING):
         return True
     if len({name.rstrip("0123456789") for name in _options(sentence)}) < 2:
         return False
-    agent_changed = _slots_after(sentence, "by") != _slots_after(variant, "by")
-    if _slots(sentence) == _slots(variant):
+    agents = _slots_after(sentence, "by"), _slots_after(variant, "by")
+    agent_changed = agents[0] != agents[1]
+    if all(agents) or _slots(sentence) == _slots(variant):
         return agent_changed
     return not agent_changed and _words_before(sentence) != _words_before(variant)
 
 
 def _slots_after(pattern: str, cues: str) -> list[str]:
-    return re.findall(rf"\b(?:{cues.replace('before', 'before|prior to')}) (?:the )?(\{{[^{{}}]+\}})", pattern)
+    return re.findall(rf"\b(?:{cues}) (?:the )?(\{{[^{{}}]+\}})", pattern)
 
 
 def _words_before(pattern: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What a reworded question must pass, as far as a program can tell. An objection is written for the model to read."""
 
 import re
+from itertools import permutations
 from pathlib import Path
 
 from rapidfuzz.distance import LCSseq
@@ -21,9 +22,13 @@ _FUNCTION_WORDS = frozenset(
     within would you your""".split()  # noqa: SIM905
 )
 # Words in which any question can be put, so that they give no answer away.
-_ASKING_WORDS = frozenset({"called", "known", "name", "named", "term", "type", "kind", "full"})
+_ASKING_WORDS = frozenset(
+    """called known name named term type kind full way ways work works role impact effect influence influenced use used
+    include includes""".split()  # noqa: SIM905
+)
 _STEM_LENGTH = 5
 _NEGATION = re.compile(r"\b(?:not|never|cannot|except|false|untrue|incorrect|neither)\b|n['’]t\b", re.IGNORECASE)
+_ANY_NEGATION = re.compile(rf"{_NEGATION.pattern}|\b(?:no|none|without|lack\w*|other than)\b", re.IGNORECASE)
 _OPEN = re.compile(r"\b(?:what|which|who|whom|whose|where|when|why|how)\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had)\b", re.IGNORECASE)
 _BLANK = re.compile(r"__|\.\.\.|…")
@@ -74,7 +79,7 @@ def meaning_objection(question: str, rewrite: str) -> str | None:
     stems = {word[:4] for word in asked}
     if added := [name for name in proper_nouns(rewrite) if words(name)[0][:4] not in stems]:
         faults.append(f"It adds the name {_listed(added)}.")
-    if bool(_NEGATION.search(question)) != bool(_NEGATION.search(rewrite)):
+    if any(_NEGATION.search(a) and not _ANY_NEGATION.search(b) for a, b in permutations((question, rewrite))):
         faults.append("It adds or drops a negation.")
     if turned := turned_round(question, rewrite):
         faults.append(f"It says the opposite with {_listed(turned)}.")
@@ -115,8 +120,9 @@ def _starts_name(token: str, after: str) -> bool:
 def _taken_from_answer(question: str, answer: str, rewrite: str) -> list[str]:
     # Compared by their first letters, so that "writes" in the question allows "writing".
     asked = {word[:_STEM_LENGTH].rstrip("s") for word in words(question)}
-    telling = set(words(answer)) - _FUNCTION_WORDS - _ASKING_WORDS
-    return [word for word in words(rewrite) if word in telling and word[:_STEM_LENGTH].rstrip("s") not in asked]
+    telling = {word.removesuffix("s") for word in set(words(answer)) - _FUNCTION_WORDS - _ASKING_WORDS}
+    taken = [word for word in words(rewrite) if word.removesuffix("s") in telling and word not in _FUNCTION_WORDS]
+    return [word for word in taken if word[:_STEM_LENGTH].rstrip("s") not in asked]
 
 
 def _listed(found: list[str]) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from raquel2_assets.llm.meaning import judge_meaning
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, prompt, record
 from raquel2_assets.llm.replies import NOT_ASKED
 from raquel2_assets.llm.request import Request
-from raquel2_assets.wording.paraphrase_meaning import judge_meaning
 from raquel2_assets.wording.paraphrase_screens import is_stem, meaning_objection, objection
 
 _REWRITE = record(question=STRING)
@@ -20,14 +20,13 @@ class Attempt(NamedTuple):
 
 
 def write_paraphrases(pairs: Sequence[tuple[str, str]], model: LanguageModel) -> list[tuple[Attempt, Attempt | None]]:
-    """For each (question, answer), the first attempt and any revision. The model is never shown an answer."""
-    requests = [_request("paraphrase_stem" if is_stem(question) else "paraphrase", question) for question, _ in pairs]
+    """For each (question, answer), the first attempt and any revision."""
+    # What a stem asks often shows only in its answer: "The ruins were found" may want a year, a place or a person.
+    requests = [_request("paraphrase_stem" if is_stem(q) else "paraphrase", q, answer=answer) for q, answer in pairs]
     first = _attempt(pairs, requests, model, "paraphrases", follow_ups=3)
     failed = [at for at, attempt in enumerate(first) if attempt.fault and NOT_ASKED not in attempt.fault]
-    requests = [
-        _request("paraphrase_revision", pairs[at][0], rewrite=first[at].rewrite, objection=str(first[at].fault))
-        for at in failed
-    ]
+    # The rejected text is left out, since a small model that sees it writes it again.
+    requests = [_request("paraphrase_revision", pairs[at][0], objection=str(first[at].fault)) for at in failed]
     second = _attempt([pairs[at] for at in failed], requests, model, "revised paraphrases", follow_ups=1)
     revised = dict(zip(failed, second, strict=True))
     return [(attempt, revised.get(at)) for at, attempt in enumerate(first)]

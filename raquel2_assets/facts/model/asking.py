@@ -1,39 +1,62 @@
-"""The one call that is made for each row."""
+"""The one call that is made for a row."""
 
+import re
 from collections.abc import Mapping
-from typing import Any
 
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.claims import Row
+from raquel2_assets.facts.lexicon import inflections
+from raquel2_assets.facts.literals import DATE
 from raquel2_assets.llm.prompt import STRING, array, prompt, record
 from raquel2_assets.llm.request import Request
+from raquel2_assets.text import FILLER_WORDS, content_words, words
 
-MOST_FACTS_IN_A_ROW = 12
-_REPLY_TOKENS = 256
+NO_RELATION = "other"
+"""Without this way out, a value that fits no relation is forced into one."""
+_MOST_FACTS = 16
+_REPLY_TOKENS = 512
 
 
-def fact_requests(rows: list[Row], relations: Mapping[str, Relation], discover: bool) -> list[Request]:
+class Asker:
     """A request holds a row's text and the relations, so no other forget set or seed changes it."""
-    listed, schema = _list_relations(relations, discover), _schema(relations, discover)
-    return [
-        prompt("facts", schema, _REPLY_TOKENS, relations=listed, question=row.question, answer=row.answer)
-        for row in rows
-    ]
+
+    def __init__(self, relations: Mapping[str, Relation], discover: bool) -> None:
+        self._relations, self._discover = relations, discover
+        self._cues = {name: _cue_words(relation) for name, relation in relations.items()}
+
+    def cued(self, row: Row) -> list[str]:
+        """The relations that the row may speak of. Shown all, a small model invents a value for each."""
+        text = f"{row.question} {row.answer}"
+        present, dated = set(words(text)), bool(DATE.search(text))
+        possible = {"date": dated, "year": any(character.isdigit() for character in text)}
+        return [
+            name
+            for name, cues in self._cues.items()
+            if (not cues or cues & present) and possible.get(self._relations[name].type, True)
+        ]
+
+    def request(self, row: Row) -> Request | None:
+        """None where there is nothing to look for."""
+        names = self.cued(row)
+        listed = [self._describe(name) for name in names]
+        if self._discover:
+            listed.append(f"{'or ' if names else ''}any new relation that fits")
+        if not listed:
+            return None
+        # A value that is written before its relation is more often copied than invented.
+        parts = [STRING, STRING, STRING if self._discover else {"enum": [*names, NO_RELATION]}]
+        fact = {"type": "array", "prefixItems": parts, "items": False, "minItems": 3, "maxItems": 3}
+        fields = {"relations": ", ".join(listed), "question": row.question, "answer": row.answer}
+        return prompt("facts", record(facts=array(fact, _MOST_FACTS)), _REPLY_TOKENS, **fields)
+
+    def _describe(self, name: str) -> str:
+        relation, first = self._relations[name], next(iter(self._relations.values()))
+        return name if relation.subject == first.subject else f"{name} (of a {relation.subject})"
 
 
-def _list_relations(relations: Mapping[str, Relation], discover: bool) -> str:
-    kinds = [relation.subject for relation in relations.values()]
-    entries = []
-    for name, relation in relations.items():
-        notes = [] if relation.type == "text" or relation.type in name else [relation.type]
-        if relation.subject != max(kinds, key=kinds.count):
-            notes.append(f"of a {relation.subject}")
-        entries.append(f"{name} ({', '.join(notes)})" if notes else name)
-    others = "For another fact with a short value, name a new relation." if discover else "Use no other."
-    return f"{', '.join(entries) or 'none yet'}. {others}"
-
-
-def _schema(relations: Mapping[str, Relation], discover: bool) -> dict[str, Any]:
-    relation = STRING if discover else {"enum": list(relations)}
-    fact = {"type": "array", "prefixItems": [STRING, relation, STRING], "items": False, "minItems": 3, "maxItems": 3}
-    return record(facts=array(fact, MOST_FACTS_IN_A_ROW))
+def _cue_words(relation: Relation) -> frozenset[str]:
+    cues = [*relation.cues.words, *relation.cues.relative, *(("parents",) if relation.cues.relative else ())]
+    # "a poet from {value}" hints at a birthplace, though it has none of the relation's words.
+    leads = {lead for hint in relation.cues.hints for lead in re.findall(r"(?<!\S)(\w+) \{value\}", hint)}
+    forms = frozenset(form for cue in cues for word in content_words(cue) for form in inflections(word))
+    return forms and forms | (leads - FILLER_WORDS)

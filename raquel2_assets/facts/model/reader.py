@@ -1,11 +1,55 @@
+"""The model extractor: one call a row, and then checks that trust nothing of the reply."""
+
+from itertools import filterfalse
+
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.facts.claims import Reading, Row
+from raquel2_assets.errors import UserError
+from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
+from raquel2_assets.facts.model.agreement import defer_to_rules
+from raquel2_assets.facts.model.asking import NO_RELATION, Asker
+from raquel2_assets.facts.model.found_relations import describe_relations, merge_relations, relation_name
+from raquel2_assets.facts.model.subjects import settle_subjects
+from raquel2_assets.facts.model.values import check_values
 from raquel2_assets.llm.model import LanguageModel
 
 DEFAULT_EXTRACTOR = "both"
+METHOD = "model"
 
 
 def read_with_model(
     rows: dict[int, Row], earlier: Reading, vocabulary: Vocabulary, model: LanguageModel, *, discover: bool
 ) -> Reading:
-    raise NotImplementedError
+    """What the model adds to `earlier`, whose relations `vocabulary` holds beside the declared ones."""
+    # Relations that were found depend on the whole corpus, and a row's prompt must not.
+    declared = {name: r for name, r in vocabulary.relations.items() if not r.discovered}
+    if not declared and not discover:
+        raise UserError("The model has no relation to look for. Declare some, or set discover_relations = true.")
+    asker = Asker(declared, discover)
+    requests = {row: request for row in rows.values() if row.usable and (request := asker.request(row))}
+    replies = model.ask(list(requests.values()), "Reading rows with the model")
+    reading, claims = Reading(), []
+    for row, reply in zip(requests, replies, strict=True):
+        if reply.failure:
+            reading.rejected.append(Rejection("", "", "", row.qa_index, reply.failure))
+            continue
+        for subject, value, relation in dict.fromkeys(map(tuple, reply.value["facts"])):
+            name = relation if relation in declared else relation_name(relation)
+            if name != NO_RELATION or name in declared:
+                claims.append(Claim(subject, name, value, row.qa_index, method=METHOD))
+
+    claims = merge_relations(claims, earlier, vocabulary, model)
+    cued = {row.qa_index: asker.cued(row) for row in requests}
+    uncued = [claim for claim in claims if claim.relation in declared and claim.relation not in cued[claim.qa_index]]
+    reading.rejected += [rejection(claim, "the row has no cue of the relation") for claim in uncued]
+    claims = list(filterfalse(set(uncued).__contains__, claims))
+    claims = settle_subjects(claims, rows, earlier, vocabulary, reading.rejected)
+    claims = check_values(claims, rows, vocabulary, reading.rejected)
+    reading.claims = defer_to_rules(claims, earlier, vocabulary, reading.rejected)
+    described = describe_relations(reading.claims, vocabulary, model)
+    reading.relations = {
+        name: relation.model_copy(update={"discovered": True})
+        for name, relation in described.relations.items()
+        if name not in vocabulary.relations
+    }
+    reading.entities = {name: kind for name, kind in described.entities.items() if name not in vocabulary.entities}
+    return reading

@@ -50,8 +50,10 @@ class VllmEngine:
         left = len(requests)
         while left:
             arrived = self._receive()
-            while len(arrived) < left and self._connection.poll():
-                arrived |= self._receive()
+            # What has piled up is stored in one write. If the engine died behind it, the next read says so.
+            with suppress(EOFError, OSError):
+                while len(arrived) < left and self._connection.poll():
+                    arrived |= self._connection.recv()
             left -= len(arrived)
             yield arrived
 

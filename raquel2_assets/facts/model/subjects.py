@@ -1,0 +1,91 @@
+"""Whom a model's claim is about. A subject must be named by its row, or be the one that the row goes on about."""
+
+from collections import defaultdict
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
+from raquel2_assets.facts.grounding import locate
+from raquel2_assets.facts.model.values import unquoted
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.names import may_name_person
+from raquel2_assets.facts.rules.plans import forms_of
+from raquel2_assets.facts.rules.subjects import find_subjects
+from raquel2_assets.text import match_key, words
+
+_MOST_SUBJECT_WORDS = 12
+
+
+def settle_subjects(
+    claims: list[Claim], rows: dict[int, Row], earlier: Reading, vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Claim]:
+    forms = {form for relation in vocabulary.relations.values() for form in forms_of(vocabulary.kind(relation.subject))}
+    topics = find_subjects(rows, forms).of_row if forms else {}
+    topics = {row.qa_index: row.subject for row in rows.values() if row.subject} | topics
+    claims = [claim._replace(subject=_bare(claim.subject)) for claim in claims]
+    of_row = defaultdict(list)
+    for claim in claims:
+        of_row[claim.qa_index].append(claim)
+
+    settled = []
+    for claim in claims:
+        subject = _subject(claim, of_row[claim.qa_index], rows[claim.qa_index], topics.get(claim.qa_index), vocabulary)
+        if subject is None:
+            rejected.append(rejection(claim, "the row does not name the subject"))
+        else:
+            settled.append(claim._replace(subject=subject))
+
+    kinds = _kinds([*earlier.claims, *settled], set(topics.values()), vocabulary)
+    kept = []
+    for claim in settled:
+        relation = vocabulary.relations.get(claim.relation)
+        if relation and not _is_of_kind(claim.subject, relation.subject, kinds, vocabulary):
+            rejected.append(rejection(claim, f"the subject is no {relation.subject}"))
+        else:
+            kept.append(claim)
+    return kept
+
+
+def _bare(subject: str) -> str:
+    return unquoted(subject).removeprefix("the ")
+
+
+def _subject(claim: Claim, others: list[Claim], row: Row, topic: str | None, vocabulary: Vocabulary) -> str | None:
+    relation, subject = vocabulary.relations.get(claim.relation), claim.subject
+    if relation:
+        # A model chains what it should list: (Ana, city, Lima), (Lima, country, Peru).
+        subject = next(
+            (c.subject for c in others if c.relation in relation.follows_from and c.value == subject), subject
+        )
+    # "Ana's father" has the relation father_occupation through Ana.
+    owner, _, relative = subject.replace("’", "'").rpartition("'s ")
+    if relation and owner and relative in relation.cues.relative:
+        subject = owner
+    said, titled = set(words(subject)), relation is not None and vocabulary.kind(relation.subject).titled
+    if topic and not titled and said - grammar.HONORIFICS - grammar.PRONOUNS <= set(words(topic)):
+        return topic
+    span = locate(subject, "name", row) if said and len(said) <= _MOST_SUBJECT_WORDS else None
+    written = str(getattr(row, span.field)[span.start : span.end]) if span else ""
+    # One word that only opens a sentence is no name.
+    named = any(c.isupper() or c.isdigit() for c in written[1:]) or (span and span.start and written[0].isupper())
+    if not named or (not titled and said & grammar.ASSOCIATES):
+        return None
+    return written if titled or not written.startswith("The ") else written[4:]
+
+
+def _kinds(claims: list[Claim], topics: set[str], vocabulary: Vocabulary) -> dict[str, set[str | None]]:
+    """The kinds of entity that each name is known as, through being a value. None is a value of no kind."""
+    kinds: dict[str, set[str | None]] = defaultdict(set)
+    for claim in claims:
+        relation = vocabulary.relations.get(claim.relation)
+        if relation and claim.value != claim.subject and (relation.entity or claim.value not in topics):
+            kinds[match_key(claim.value)].add(relation.entity)
+    for topic in topics:
+        kinds[match_key(topic)].discard(None)
+    return kinds
+
+
+def _is_of_kind(subject: str, kind: str, kinds: dict[str, set[str | None]], vocabulary: Vocabulary) -> bool:
+    known = kinds.get(match_key(subject), set())
+    if vocabulary.kind(kind).titled or known:
+        return kind in known
+    return not vocabulary.kind(kind).person or may_name_person(subject)

@@ -1,0 +1,139 @@
+"""Whether a row bears out the value that a model read in it. A model names a value for nearly any row."""
+
+import re
+from functools import cache
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
+from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
+from raquel2_assets.facts.grounding import locate
+from raquel2_assets.facts.literals import date_readings
+from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts.rules.names import is_country, may_name_person
+from raquel2_assets.facts.rules.patterns import match_around
+from raquel2_assets.facts.rules.plans import Plan, make_plan
+from raquel2_assets.facts.rules.sentences import Sentence, split_sentences
+from raquel2_assets.facts.rules.stance import asks_whether, confirms, rejects_question, stance_at
+from raquel2_assets.text import FILLER_WORDS, content_words, match_key, words
+
+_MOST_TERM_WORDS = 5
+_MOST_NAME_WORDS = 16
+_QUOTES = "\"“”'‘’*"
+_FOUND = Relation()
+
+
+def unquoted(text: str) -> str:
+    return " ".join(text.split()).strip(f"{_QUOTES} ,;")
+
+
+def check_values(
+    claims: list[Claim], rows: dict[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Claim]:
+    """The claims that pass, each with its span and the row's own spelling."""
+    plan_of = cache(lambda name: make_plan(name, vocabulary) if name in vocabulary.relations else None)
+    kept = []
+    for given in claims:
+        for claim in _tidied(given, vocabulary):
+            row, relation = rows[claim.qa_index], vocabulary.relations.get(claim.relation, _FOUND)
+            span = locate(claim.value, relation.type, row) if words(claim.value) else None
+            if span is None:
+                rejected.append(rejection(claim, "the row does not contain the value"))
+                continue
+            written = str(getattr(row, span.field)[span.start : span.end])
+            # The span ends with a word, and the value may go on: "Why Not?", "40%".
+            as_written = match_key(written) == match_key(claim.value) and written not in claim.value
+            found = claim._replace(value=written if as_written else claim.value, span=span)
+            if fault := (
+                _shape_fault(found, row, span, relation) or _context_fault(row, span, plan_of(claim.relation))
+            ):
+                rejected.append(rejection(found, fault))
+            else:
+                kept.append(found)
+    return kept
+
+
+def _tidied(claim: Claim, vocabulary: Vocabulary) -> list[Claim]:
+    relation, value = vocabulary.relations.get(claim.relation, _FOUND), unquoted(claim.value)
+    value = re.sub(r"(?<=[a-z]{3})\.$", "", value)
+    if relation.year_of and date_readings(value):
+        return [claim._replace(relation=relation.year_of, value=value)]
+    if relation.cues.shape in ("city", "place", "country") and ", " in value:
+        parts = value.split(", ")
+        value = parts[-1 if relation.cues.shape == "country" else 0]
+    parts = value.split()
+    if relation.type in ("text", "name"):
+        while len(parts) > 1 and (parts[0].lower() in grammar.ARTICLES or _is_praise(parts[0])):
+            parts.pop(0)
+    if relation is not _FOUND and len(parts) > 1 and parts[-1] == claim.relation:
+        parts.pop()
+    return [claim._replace(value=" ".join(parts))]
+
+
+def _is_praise(word: str) -> bool:
+    return word.islower() and grammar.is_praise(word)
+
+
+def _shape_fault(claim: Claim, row: Row, span: Span, relation: Relation) -> str | None:
+    value, said, cues = claim.value, words(claim.value), relation.cues
+    if content_words(value) <= set(words(claim.subject)) or set(said) <= set(claim.relation.split("_")):
+        return "the value repeats the subject or the relation"
+    if relation.type in ORDERED_TYPES:
+        return None
+    text = getattr(row, span.field)
+    quoted = span.start > 0 and text[span.start - 1] in _QUOTES
+    named = quoted or all(
+        not word.islower() or word in grammar.FUNCTION_WORDS | grammar.NAME_PARTICLES for word in value.split()
+    )
+    named = named and not value.islower() and len(said) <= _MOST_NAME_WORDS
+    if relation.type == "text":
+        plain = len(said) <= _MOST_TERM_WORDS and not (set(said) - FILLER_WORDS) & _VAGUE
+        fits = (plain or (named and relation is _FOUND)) and not (cues.shape == "occupation" and "and" in said)
+    elif relation.type == "title":
+        fits = named and (quoted or len(said) > 1)
+    elif relation.type == "person":
+        fits = named and may_name_person(value) and "'s" not in value
+    else:
+        fits = named and (not cues.heads or quoted or not {head.lower() for head in cues.heads}.isdisjoint(said))
+        fits = fits and (cues.shape not in ("city", "country") or is_country(value) == (cues.shape == "country"))
+    return (
+        None if fits else f"the value does not look like a {cues.shape or relation.type.replace('text', 'short term')}"
+    )
+
+
+_VAGUE = (
+    grammar.PRONOUNS
+    | grammar.POSSESSIVES
+    | grammar.AUXILIARIES
+    | {"various", "several", "many", "numerous", "some", "yes", "no", "unknown"}
+)
+
+
+def _context_fault(row: Row, span: Span, plan: Plan | None) -> str | None:
+    question, answer = split_sentences(row.question, "question"), split_sentences(row.answer, "answer")
+    sentence, start, end = _place(question if span.field == "question" else answer, span)
+    if span.field == "question" and (rejects_question(answer) or (asks_whether(sentence) and not confirms(answer))):
+        return "only the question has the value, and the answer does not grant it"
+    if stance_at(sentence, start, end) != "stated":
+        return "the row denies or only supposes the value"
+    if plan and _is_said_of_another(sentence, start, end, plan):
+        return "the row says it of another relative"
+    if plan and match_around(plan.unless.possible(set(sentence.words)), sentence, start, end, True):
+        return "the words around the value speak against the relation"
+    return None
+
+
+def _is_said_of_another(sentence: Sentence, start: int, end: int, plan: Plan) -> bool:
+    """A value belongs to the relative right after it ("a baker father"), or else to the last one before it."""
+    relatives = grammar.MALE_RELATIVES | grammar.FEMALE_RELATIVES
+    near = [word for word in (sentence.word(end), *reversed(sentence.words[:start])) if word in relatives]
+    if not near or "respectively" in sentence.words or "both" in sentence.words:
+        return False
+    own = plan.relation.cues.relative
+    return near[0] not in own if own else plan.shape == "occupation"
+
+
+def _place(sentences: list[Sentence], span: Span) -> tuple[Sentence, int, int]:
+    """The sentence in which the span starts, and the tokens that it covers there."""
+    sentence = next((s for s in sentences if s.spans[-1][1] > span.start), sentences[-1])
+    covered = [at for at, (start, end) in enumerate(sentence.spans) if start < span.end and end > span.start] or [0]
+    return sentence, covered[0], covered[-1] + 1

@@ -1,0 +1,196 @@
+import socket
+import threading
+import time
+from email.utils import formatdate
+
+import pytest
+
+from raquel2_assets.benchmarks.model import KEY_VARIABLES, ModelSettings
+from raquel2_assets.llm import replies
+from raquel2_assets.llm.backends import servers
+from raquel2_assets.llm.model import open_model
+from raquel2_assets.llm.prompt import STRING, record
+from raquel2_assets.llm.request import ModelError, Request
+from raquel2_assets_tests.llm.stand_in import Raw, StandIn, completion
+
+SCHEMA = record(echo=STRING)
+
+
+@pytest.fixture(autouse=True)
+def _quick_and_keyless(monkeypatch):
+    monkeypatch.setattr(servers, "FIRST_PAUSE_SECONDS", 0.001)
+    for name in KEY_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def dead_url():
+    """A port of our own on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+
+
+def said(body):
+    return body["messages"][-1]["content"]
+
+
+def echo(body):
+    return {"echo": said(body)}
+
+
+def ask(folder, urls, count=3, **settings):
+    requests = [Request([{"role": "user", "content": str(n)}], 20, SCHEMA) for n in range(count)]
+    with open_model(ModelSettings(name="m", endpoints=urls, **settings), folder) as model:
+        return [reply.failure or reply.value["echo"] for reply in model.ask(requests, "Echoing")]
+
+
+def test_a_request_is_greedy_bounded_constrained_and_does_not_think(tmp_path):
+    with StandIn(echo) as server:
+        assert ask(tmp_path, [server.url], 1) == ["0"]
+    assert server.requests == [
+        {
+            "model": "m",
+            "messages": [{"role": "user", "content": "0"}],
+            "max_tokens": 20,
+            "temperature": 0,
+            "chat_template_kwargs": {"enable_thinking": False},
+            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": SCHEMA}},
+        }
+    ]
+
+
+def test_concurrency_is_reached_and_not_passed(tmp_path):
+    together, inside, counts = threading.Barrier(3, timeout=20), [], []
+
+    def respond(body):
+        inside.append(1)
+        counts.append(len(inside))
+        together.wait()
+        inside.pop()
+        return echo(body)
+
+    with StandIn(respond) as server:
+        assert ask(tmp_path, [server.url], 12, concurrency=3) == list(map(str, range(12)))
+    assert max(counts) == 3
+
+
+def test_two_servers_share_the_work(tmp_path):
+    together = threading.Barrier(2, timeout=20)
+
+    def respond(body):
+        together.wait()
+        return echo(body)
+
+    with StandIn(respond) as one, StandIn(respond) as two:
+        assert ask(tmp_path, [one.url, two.url], 6, concurrency=1) == list("012345")
+    assert len(one.requests) == len(two.requests) == 3
+
+
+def test_a_live_server_takes_over_from_a_dead_one(tmp_path, dead_url):
+    with StandIn(echo) as server:
+        assert ask(tmp_path, [dead_url, server.url], 9, concurrency=2) == list("012345678")
+
+
+def test_a_dead_server_stops_the_build(tmp_path, dead_url):
+    with pytest.raises(ModelError, match=f"No server answered in 5 tries: {dead_url} cannot be reached"):
+        ask(tmp_path, [dead_url], 500)
+
+
+def test_a_server_that_dies_midway_leaves_its_replies_in_the_cache(tmp_path):
+    with StandIn(lambda body: echo(body) if int(said(body)) < 4 else Raw(503)) as server:
+        with pytest.raises(ModelError, match="HTTP 503"):
+            ask(tmp_path, [server.url], 9, concurrency=1)
+        server.respond, server.requests = echo, []
+        assert ask(tmp_path, [server.url], 9) == list("012345678")
+    assert sorted(map(said, server.requests)) == list("45678")
+
+
+@pytest.mark.parametrize(
+    "fault", [Raw(500), Raw(502), Raw(429), Raw(408), Raw(200, "<html>"), Raw(200, {"choices": []})]
+)
+def test_a_passing_fault_is_retried(tmp_path, fault):
+    faults = [fault, fault]
+    with StandIn(lambda body: faults.pop() if faults else echo(body)) as server:
+        assert ask(tmp_path, [server.url], 1) == ["0"]
+    assert len(server.requests) == 3
+
+
+def test_retry_after_is_waited_out(tmp_path):
+    times = []
+
+    def respond(body):
+        times.append(time.monotonic())
+        return echo(body) if len(times) > 1 else Raw(429, headers={"Retry-After": "0.3"})
+
+    with StandIn(respond) as server:
+        assert ask(tmp_path, [server.url], 1) == ["0"]
+    assert times[1] - times[0] >= 0.3
+
+
+@pytest.mark.parametrize("header", [lambda: "86400", lambda: formatdate(time.time() + 86400, usegmt=True)])
+def test_a_wait_of_a_day_stops_the_build(tmp_path, header):
+    server = StandIn(lambda _: Raw(429, headers={"Retry-After": header()}))
+    with server, pytest.raises(ModelError, match=r"asks for a wait of 86,[34]\d\d seconds"):
+        ask(tmp_path, [server.url], 1)
+
+
+def test_a_silent_server_times_out(tmp_path):
+    released = threading.Event()
+    with StandIn(lambda _: released.wait(20)) as server, pytest.raises(ModelError, match=r"no reply in 0\.05 seconds"):
+        ask(tmp_path, [server.url], 1, timeout_seconds=0.05, retries=1)
+    released.set()
+
+
+def test_a_wrong_key_stops_at_once_and_is_not_shown(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAQUEL2_API_KEY", "wrong-secret")
+    with StandIn(echo, key="right") as server, pytest.raises(ModelError, match="RAQUEL2_API_KEY") as caught:
+        ask(tmp_path, [server.url], 200, concurrency=2)
+    assert "wrong-secret" not in str(caught.value)
+    assert len(server.requests) <= 2
+
+
+@pytest.mark.parametrize("variable", KEY_VARIABLES)
+def test_the_key_is_sent_and_never_stored(tmp_path, monkeypatch, variable):
+    monkeypatch.setenv(variable, "right-secret\n")
+    quoting = Raw(400, {"error": {"message": "right-secret may not ask this"}})
+    with StandIn(lambda body: quoting if said(body) == "1" else echo(body), key="right-secret") as server:
+        assert ask(tmp_path, [server.url]) == ["0", replies.REJECTED, "2"]
+    assert not any(b"right-secret" in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_wrong_path_is_explained(tmp_path):
+    with StandIn(echo) as server, pytest.raises(ModelError, match=r"HTTP 404.*ends in /v1 and that it serves 'm'"):
+        ask(tmp_path, [server.url + "/other"])
+
+
+def test_a_strict_server_is_asked_again_without_the_thinking_switch(tmp_path):
+    unknown = Raw(400, {"error": {"message": "Unrecognized request argument: chat_template_kwargs"}})
+    with StandIn(lambda body: unknown if "chat_template_kwargs" in body else echo(body)) as server:
+        assert ask(tmp_path, [server.url]) == list("012")
+
+
+@pytest.mark.parametrize(
+    ("response", "failure"),
+    [
+        (completion('{"echo": "1"}', "length"), replies.TRUNCATED),
+        (completion(None), replies.EMPTY),
+        (completion(None, refusal="No."), replies.REFUSED),
+        (completion("", "content_filter"), replies.REFUSED),
+        (completion('{"other": 1}'), replies.MALFORMED),
+        (Raw(400, {"error": {"message": "This model's maximum context length is 9"}}), replies.TOO_LONG),
+        (Raw(500), replies.SERVER_ERROR),
+    ],
+)
+def test_one_failed_request_spoils_no_other(tmp_path, response, failure):
+    with StandIn(lambda body: response if said(body) == "1" else echo(body)) as server:
+        assert ask(tmp_path, [server.url]) == ["0", failure, "2"]
+        server.respond = echo
+        # Only the server's own fault is worth asking again.
+        assert ask(tmp_path, [server.url])[1] == ("1" if failure == replies.SERVER_ERROR else failure)
+
+
+def test_a_server_that_fails_everything_is_down(tmp_path):
+    with StandIn(lambda _: Raw(500)) as server, pytest.raises(ModelError, match=r"No server answered.*HTTP 500"):
+        ask(tmp_path, [server.url], 500, concurrency=2)
+    assert len(server.requests) < 20
