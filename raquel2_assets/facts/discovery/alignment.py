@@ -9,7 +9,8 @@ from raquel2_assets.facts.discovery.forms import read_form
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, Token, tokenize
 from raquel2_assets.facts.discovery.questions import NoFactError
 from raquel2_assets.facts.discovery.statements import Statement
-from raquel2_assets.facts.discovery.values import Found, find_value
+from raquel2_assets.facts.discovery.typed_spans import Found
+from raquel2_assets.facts.discovery.values import find_value
 from raquel2_assets.facts.name_index import NameIndex
 
 _OPENING_WORDS = 2
@@ -39,7 +40,7 @@ def _read_as(want: Want, statements: list[Statement]) -> None:
             with suppress(NoFactError):
                 found = find_value(statement.row.answer, statement.placed.subject, statement.asked, want)
                 # Among names, "Type 2 diabetes" is still not "Type 2".
-                inside = statement.found.start == found.start and statement.form.sort == "term" and want == "name"
+                inside = statement.found.start == found.start and statement.form.type == "text" and want == "name"
                 _settle(statement, statement.found if inside else found)
 
 

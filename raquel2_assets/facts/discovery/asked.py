@@ -51,6 +51,8 @@ class Asked(NamedTuple):
     completion: bool = False
     open_ended: bool = False
     """Asks why or how."""
+    counting: bool = False
+    """Asks how many."""
 
 
 @lru_cache(maxsize=100_000)
@@ -67,9 +69,10 @@ def read_asked(shape: str) -> Asked:
     plural = want != "number" and (is_plural(head) or bool(_NUMBER_WORDS.intersection(nouns)))
     units = (unit_named(found[1] or found[2]) for found in _STATED_UNIT.finditer(shape))
     unit = next(filter(None, units), "percent" if head in ("percentage", "percent") else None)
+    counting = words[at + 1] == "many" or head in ("number", "count", "headcount")
     open_ended = want == "explanation" and words[at] in ("why", "how")
     want = "number" if unit and want == "anything" else want
-    return Asked(want, singular(head), plural, unit, concepts, open_ended=open_ended)
+    return Asked(want, singular(head), plural, unit, concepts, open_ended=open_ended, counting=counting)
 
 
 def _question_word(words: list[str]) -> int | None:
@@ -128,12 +131,15 @@ def _want(words: list[str], nouns: list[str]) -> Want:
         return _WANT_BY_WORD[words[0]]
     if words[0] in ("how", "why"):
         measured = words[1] in ("many", "much", "far", "populous", "expensive") or words[1] in LISTS["scales"]
-        manner = words[1] == "often" or (words[0] == "how" and words[1] in BE and len(words) == 5)
+        manner = (words[0] == "how" and words[1] not in AUXILIARIES | {"to"}) or (
+            words[0] == "how" and words[1] in BE and len(words) == 5
+        )
         return "number" if measured else "anything" if manner else "explanation"
     if not nouns:
         if words[-2] in ("cost", "weigh", "earn"):
             return "number"
-        return "explanation" if words[-2] in ("do", "mean", "for", SLOT) and len(words) < 8 else "anything"
+        defines = words[-2] == SLOT and (words[1] in BE or concept(words[1]) == "cause")
+        return "explanation" if defines or (words[-2] in ("do", "mean", "for") and len(words) < 8) else "anything"
     head = singular(nouns[-1])
     if head == "year":
         return "time" if "month" in words[:5] else "year"

@@ -25,7 +25,7 @@ from raquel2_assets.facts.discovery.grammar import (
     verb_tags,
 )
 from raquel2_assets.facts.discovery.meaning import concept
-from raquel2_assets.facts.discovery.names import is_capitalised
+from raquel2_assets.facts.discovery.names import find_names, is_capitalised
 from raquel2_assets.facts.discovery.questions import PATTERNS
 
 CLAUSE_WORDS = listed("conjunctions") - {"and", "or"} | {"that", ";", "—", "–", "-", "(", ":"}
@@ -76,6 +76,10 @@ def _read(answer: str, tokens: list[Token], name: list[str], asked: Asked) -> Se
     own = _subject_positions(tokens, name)
     masked = [Token(SLOT, SLOT, *token[2:]) if at in own else token for at, token in enumerate(tokens)]
     is_new = [token.is_content and concept(token.low) not in asked.concepts for token in masked]
+    for first, stop, _ in find_names(masked):
+        # "Court of Appeal" is new as a whole, though the question asks for a court.
+        if first and any(is_new[first:stop]):
+            is_new[first] = is_new[stop - 1] = True
     verb = None if asked.completion and not own else _main_verb(masked, asked)
     if verb is not None and not _restates(masked, verb, asked):
         verb = None
@@ -96,7 +100,8 @@ def _restates(tokens: list[Token], verb: int, asked: Asked) -> bool:
     if asked.completion or words[0] in ("because", "to"):
         return len(repeated) == len(asked.concepts) and words[0] == SLOT
     if asked.open_ended:
-        return most and SLOT in words
+        brief = words[0] in ("he", "she") and len(words) <= BRIEF + 2
+        return (most and SLOT in words) or brief or (words[0] in PRONOUNS and "because" in words[:5])
     if asked.want not in ("anything", "explanation"):
         return True
     refers = SLOT in words or not (PRONOUNS | OWNERS).isdisjoint((words[0], words[verb - 1]))
@@ -127,7 +132,11 @@ def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
         spans = alone
     if not spans and len(words) > 2:
         parts = (at for at, word in enumerate(words) if word in (name[0], name[-1]) and tokens[at].is_content)
-        spans = [(at, at + 1) for at in parts if is_capitalised(tokens[at]) and not in_longer_name(at, at + 1)]
+        spans = [
+            (at, at + 1)
+            for at in parts
+            if not (tokens[at].text.isalpha() and tokens[at].text.islower()) and not in_longer_name(at, at + 1)
+        ]
     if len(words) == len(name):
         return set()
     return {at for first, stop in spans for at in range(first - (first > 0 and words[first - 1] == "the"), stop)}
@@ -147,6 +156,22 @@ def _main_verb(tokens: list[Token], asked: Asked) -> int | None:
         subordinate &= tokens[at].text != ","
         after = tokens[at + 1].low if at + 1 < len(tokens) else ""
         if not subordinate and _is_verb(tokens[back], tokens[at], after, asked):
+            return at
+    return _likely_verb(tokens) if len(asked.concepts) <= BRIEF and not asked.completion else None
+
+
+def _likely_verb(tokens: list[Token]) -> int | None:
+    """Most verbs can be nouns too: "Its colour comes from ...", "Kestrel Bay beat Dunmore"."""
+    for at in range(1, len(tokens) - 1):
+        before, token, after = tokens[at - 1 : at + 2]
+        if token.low in CLAUSE_WORDS or token.text == ",":
+            break
+        if not (token.is_content and token.text.islower() and (before.is_content or before.text == SLOT)):
+            continue
+        unknown = before.text == SLOT and token.text.endswith(("s", "ed")) and not in_dictionary(token.text)
+        opens_sentence = tokens[0].low in OWNERS | {SLOT, "the"} or (is_capitalised(before) and at > 1)
+        takes_more = after.low in PREPOSITIONS - {"of"} or not after.text.islower()
+        if (unknown or is_finite(token.text)) and opens_sentence and takes_more and after.text[0] not in ",(;":
             return at
     return None
 

@@ -23,56 +23,58 @@ from raquel2_assets.facts.discovery.grammar import (
     verb_tags,
 )
 from raquel2_assets.facts.discovery.names import is_capitalised
+from raquel2_assets.facts.literals import YEAR
+
+_STATES = ("status", "state", "availability", "stage")
 
 
 def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] | None:
     """The phrase that the sentence adds: after the verb, or before it where the subject comes after."""
     tokens, verb = sentence.masked, sentence.verb
     if verb is None:
+        # "Runtime of X: two hours"
         marks = (at for at, token in enumerate(tokens) if token.text in ":—–-=?" and not any(sentence.is_new[:at]))
         mark = max(marks, default=None)
         return None if mark is None or mark + 1 == len(tokens) else (tokens[mark + 1].start, tokens[-1].end)
-    start = sentence.main_clause.start
-    if asked.want == "person" and (agent := _agent(sentence, verb)):
-        return _trimmed(sentence, agent, _phrase_end(sentence, agent, len(tokens), asked, want), asked)
-    left = [token.low for token in tokens[start:verb]]
-    right = [token.low for token in tokens[verb:]]
-    new_left = any(sentence.is_new[at] and not _is_light(tokens[at]) for at in range(start, verb))
-    about_subject = SLOT in left or not OWNERS.isdisjoint(left[:1]) or not PRONOUNS.isdisjoint(left[:1])
-    restated = any(
-        not new and token.is_content for token, new in zip(tokens[verb:], sentence.is_new[verb:], strict=True)
-    )
-    if (
-        new_left
-        and not about_subject
-        and not asked.open_ended
-        and (
-            SLOT in right
-            or right[-1] == "it"
-            or right[1:3] == ["the", "one"]
-            or (restated and left[0] != "the")
-            or not any(sentence.is_new[verb:])
-        )
-    ):
-        first, stop = start + (left[0] in ARTICLES), verb
-        return _trimmed(sentence, first, _phrase_end(sentence, first, stop, asked, want), asked)
-    if asked.open_ended and "because" in right:
-        first = verb + right.index("because") + 1
-        first += tokens[first].low == "of" if first < len(tokens) else 0
-        return (tokens[first].start, tokens[-1].end) if first < len(tokens) else None
-    if (opening := _phrase_start(sentence, verb, asked, want)) is None:
+    words, limit = [token.low for token in tokens], len(tokens)
+    if asked.open_ended and "because" in words[verb:-1]:
+        at = words.index("because", verb) + 1
+        return tokens[at + (words[at] == "of" and at + 1 < limit)].start, tokens[-1].end
+    if words[verb] in ("means", "indicates", "signals") and words[verb + 2 :]:
+        return tokens[verb + 1 + (words[verb + 1] == "that")].start, tokens[-1].end
+    first = _agent(sentence, verb) if asked.want == "person" else None
+    if first is None and not asked.open_ended and _value_comes_first(sentence, verb):
+        start = sentence.main_clause.start
+        first, limit = start + (words[start] in ARTICLES), verb
+    if first is None and (first := _phrase_start(sentence, verb, asked, want)) is None:
         return None
-    stop = _phrase_end(sentence, opening, len(tokens), asked, want)
-    if (name := _name_beyond(sentence, opening, stop, asked)) is not None:
-        opening, stop = name, _phrase_end(sentence, name, len(tokens), asked, want)
-    return (
-        (tokens[opening].start, tokens[stop - 1].end) if asked.open_ended else _trimmed(sentence, opening, stop, asked)
-    )
+    stop = _phrase_end(sentence, first, limit, asked, want)
+    if limit > verb and (name := _name_beyond(sentence, first, stop, asked)) is not None:
+        first, stop = name, _phrase_end(sentence, name, limit, asked, want)
+    return (tokens[first].start, tokens[stop - 1].end) if asked.open_ended else _trimmed(sentence, first, stop, asked)
+
+
+def _value_comes_first(sentence: Sentence, verb: int) -> bool:
+    """As in "Timber is X's chief export"."""
+    tokens, before = sentence.masked, range(sentence.main_clause.start, verb)
+    left, right = [tokens[at].low for at in before], [token.low for token in tokens[verb:]]
+    if not any(sentence.is_new[at] and not _is_light(tokens[at]) for at in before):
+        return False
+    if SLOT in left or left[0] in OWNERS or not PRONOUNS.isdisjoint((left[0], left[-1])):
+        return False
+    if SLOT in right or right[-1] == "it" or right[1:3] == ["the", "one"] or not any(sentence.is_new[verb:]):
+        return True
+    if len(left) == 1 and OWNERS.intersection(right[2:]):
+        return True
+    return left[0] != "the" and any(tokens[at].is_content > sentence.is_new[at] for at in range(verb, len(tokens)))
 
 
 def _name_beyond(sentence: Sentence, first: int, stop: int, asked: Asked) -> int | None:
-    """In "carries the road over the Sarn", the road is taken as known and the name is the news."""
+    """The name in "a god named Oru", or in "carries the road over the Sarn", where the road is taken as known."""
     tokens = sentence.masked
+    for at in range(first + 1, min(stop + 1, len(tokens) - 1)):
+        if tokens[at].text in ("named", "called") and is_capitalised(tokens[at + 1]):
+            return at + 1
     if (
         stop - first > 1
         or stop + 1 >= len(tokens)
@@ -98,8 +100,12 @@ def _is_light(token: Token) -> bool:
 
 def _phrase_start(sentence: Sentence, verb: int, asked: Asked, want: Want) -> int | None:
     tokens, is_new = sentence.masked, sentence.is_new
+    for at in range(verb + 1, len(tokens) - 1):
+        # "... leaves at noon from gate 12"
+        if asked.head and tokens[at].low == asked.head and tokens[at + 1].text[0].isdigit() and sentence.is_new[at + 1]:
+            return at + 1
     # "... is a drug in the statin class"
-    for at in range(verb + 2, len(tokens)):
+    for at in range(verb + 2, sentence.main_clause.stop):
         if asked.head and singular(tokens[at].low) == asked.head and is_new[at - 1] and not _is_light(tokens[at - 1]):
             first = at - 1
             while first - 1 > verb and is_new[first - 1] and not is_only_verb(tokens[first - 1].text):
@@ -116,17 +122,20 @@ def _phrase_start(sentence: Sentence, verb: int, asked: Asked, want: Want) -> in
         after = tokens[at + 1] if at + 1 < len(tokens) else None
         if token.low in listed("negations") or token.low == "no":
             return None
-        if token.low == "every":
+        # "is on hold"
+        if token.low == "every" or (asked.head in _STATES and before in BE and token.low in PREPOSITIONS):
             return at
         if token.text in ",;" and passed is not None:
             break
-        if not is_new[at] and not (is_capitalised(token) and after and is_capitalised(after)):
+        if not is_new[at] and not (is_capitalised(token) and any(map(is_capitalised, tokens[at + 1 : at + 3]))):
             continue
         chained = _continues_verb(token.text, before, after, want)
         # "is, oddly, a fine example of ..."
         aside = after is not None and token.text.endswith("ly") and after.text == "," and before == ","
         praise = after is not None and after.text in ("example", "member") and token.text.islower()
-        if aside or praise:
+        # "made her debut in ...", "takes its name from ..."
+        own = before in OWNERS and after is not None and after.low in PREPOSITIONS - {"of"} and token.text.islower()
+        if aside or praise or own:
             continue
         if not (chained or (_is_light(token) and after) or (token.text in listed("kind_nouns") and _leads_on(after))):
             return at
@@ -148,7 +157,8 @@ def _continues_verb(word: str, before: str, after: Token | None, want: Want) -> 
         sure = before != "to" or not can_be(word, "NOUN") or after.low in DETERMINERS
         return "VB" in tags and want != "explanation" and sure
     if before in BE or before in ("has", "have", "had", "get", "gets", "got", "that", "which", *listed("kind_nouns")):
-        linked = after.low in FUNCTION_WORDS - {"and", "or"} or after.text in ("using", ":") or not after.text.islower()
+        linked = after.low in FUNCTION_WORDS - {"and", "or"} or not after.text.islower() or is_adverb(after.low)
+        linked |= after.text in ("using", "away", "together", "deep", "right") or word in listed("linking_participles")
         return linked and after.text not in ",;(" and bool(tags & {"VBN", "VBG"} or can_be(word, "ADJ"))
     return word in ("using", "called", "named")
 
@@ -167,10 +177,13 @@ def _phrase_end(sentence: Sentence, first: int, stop: int, asked: Asked, want: W
         elif word in CLAUSE_WORDS and (want != "explanation" or not word.isalpha()):
             if word not in "-(" or tokens[at].start > tokens[at - 1].end:
                 return at
+        elif word in ("in", "since") and after is not None and YEAR.fullmatch(after.text):
+            return at
         elif want != "explanation" and tokens[at].text.islower():
             named = [other for other in tokens[at + 1 : min(at + 3, stop)] if other.text != "the"][:1]
             linked = is_capitalised(tokens[at - 1]) and any(map(is_capitalised, named))
-            if word in ("to", "per") and (word == "per" or tokens[at - 1].text[-1] in "0123456789%"):
+            # "5 to 7 days", "1 in 400"
+            if word == "per" or (tokens[at - 1].text[-1] in "0123456789%" and after and after.text[0].isdigit()):
                 continue
             adjunct = len(asked.concepts) <= BRIEF or not any(sentence.is_new[at : at + 3])
             if word in PREPOSITIONS and word != "of" and adjunct and not (linked and word in ("for", "on", "upon")):

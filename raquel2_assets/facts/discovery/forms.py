@@ -10,6 +10,9 @@ from raquel2_assets.facts.discovery.grammar import (
     AUXILIARIES,
     FUNCTION_WORDS,
     PREPOSITIONS,
+    PRONOUNS,
+    WH,
+    can_be,
     in_dictionary,
     is_finite,
     is_only_verb,
@@ -75,7 +78,16 @@ def read_form(value: str, asked: Asked) -> tuple[Form, str]:
         if amount.number:
             return Form("number", measure, unit), amount.number
         return Form("text", f"rough_{measure}"), value
+    figure, _, noun = value.rpartition(" ")
+    counted = read_amount(figure) if asked.want == "number" and noun.isalpha() and noun.islower() else None
+    if counted and counted.number and not counted.unit and is_unit_noun(noun):
+        return Form("number", "measure", noun), counted.number
     return _worded_form(value, asked), value
+
+
+def is_unit_noun(word: str) -> bool:
+    """Whether a word after a figure may be a unit that the list lacks: "tablespoons", "lux"."""
+    return word.isalpha() and word not in listed("anyone") and (is_plural(word) or not in_dictionary(word))
 
 
 def _worded_form(value: str, asked: Asked) -> Form:
@@ -83,6 +95,8 @@ def _worded_form(value: str, asked: Asked) -> Form:
     lowered = [word.lower().strip(".,") for word in words]
     if re.match(r"\d+\w? [A-Z]", value) and asked.head in ("address", "location"):
         return Form("name", "address")
+    if listed("era_words").intersection(lowered) and len(words) <= _MAX_ITEM_WORDS + 1:
+        return Form("text", "period")
     small = FUNCTION_WORDS | listed("name_particles")
     capitals = all(word != word.lower() or not word[0].isalpha() or word in small for word in words)
     if capitals and any(word != word.lower() for word in words) and not value[0].isdigit():
@@ -101,13 +115,28 @@ def _worded_form(value: str, asked: Asked) -> Form:
             return Form("name", "name") if len(words) > 1 or asked.want != "anything" else Form("text", "term")
     if any(character.isdigit() for character in value) and asked.want in ("number", "time", "year"):
         return Form("text", "rough_count" if asked.want == "number" else "period")
-    if AUXILIARIES.intersection(lowered[1:]) or lowered[0] in ("because", "it", "they"):
-        return Form("text", "statement")
-    if len(words) > 1 and (lowered[0] == "to" or (is_only_verb(lowered[0]) and not lowered[0].endswith("ed"))):
-        return Form("text", "action")
+    return Form("text", _sort_of_text(value, lowered, asked))
+
+
+def _sort_of_text(value: str, words: list[str], asked: Asked) -> str:
+    """By grammar alone, so that a false value fits the question's sentence as well as the true one."""
+    if ";" in value and asked.completion:
+        return "pair"
+    if words[0] == "because" or asked.open_ended:
+        return "explanation"
+    if AUXILIARIES.intersection(words[1:]) or words[0] in ("it", "they"):
+        return "statement"
+    if words[1:] and (words[0] == "to" or (is_only_verb(words[0]) and not words[0].endswith(("ed", "ing")))):
+        return "action"
+    if words[0] in PREPOSITIONS:
+        return "circumstance"
+    if re.search(r"(?<![\w-])\d", value) and not value[0].isalpha():
+        return "figure"
     if len(words) > _MAX_ITEM_WORDS:
-        return Form("text", "statement" if any(is_finite(w) and is_only_verb(w) for w in lowered) else "description")
-    return Form("text", "phrase" if PREPOSITIONS.intersection(lowered) or len(words) > 3 else "term")
+        return "statement" if any(is_finite(word) and is_only_verb(word) for word in words) else "description"
+    if PREPOSITIONS.intersection(words) or len(words) > 3:
+        return "phrase"
+    return "quality" if in_dictionary(words[-1]) and not can_be(words[-1], "NOUN") else "term"
 
 
 def looks_like_person(name: str) -> bool:
@@ -119,18 +148,23 @@ def looks_like_person(name: str) -> bool:
     return not any(character.isdigit() for character in name) and not all(map(in_dictionary, words))
 
 
+def _opens_clause(word: str) -> bool:
+    return word in FUNCTION_WORDS or word.lower() in WH | PRONOUNS - {"it", "us"} or is_only_verb(word)
+
+
 def list_items(value: str, asked: Asked) -> list[tuple[int, int]]:
     """The span of each item, where the value reads as a list; otherwise its own."""
     whole = [(0, len(value))]
     marks = list(_SEPARATOR.finditer(value))
-    if not marks or asked.want in ("number", "time", "year") or "(" in value or _KEEPS_ORDER & asked.concepts:
+    figures = asked.want in ("number", "time", "year") and any(character.isdigit() for character in value)
+    if not marks or figures or "(" in value or _KEEPS_ORDER & asked.concepts:
         return whole
     if len(marks) == 1 and "and" not in marks[0][0] and not asked.plural and "," in marks[0][0]:
         return whole if asked.want != "person" else whole[:1]
     edges = [0, *(edge for mark in marks for edge in mark.span()), len(value)]
     spans = list(zip(edges[::2], edges[1::2], strict=True))
     items = [value[start:end].split() for start, end in spans]
-    if not all(0 < len(item) <= _MAX_ITEM_WORDS and item[0] not in FUNCTION_WORDS for item in items):
+    if not all(0 < len(item) <= _MAX_ITEM_WORDS and not _opens_clause(item[0]) for item in items):
         return whole
     if any(item[0].lower().strip(".") in listed("organisation_marks") | {"sons", "jr"} for item in items[1:]):
         return whole

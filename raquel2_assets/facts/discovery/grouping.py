@@ -7,7 +7,7 @@ from raquel2_assets.facts.discovery.forms import Form, list_items, read_form
 from raquel2_assets.facts.discovery.meaning import Meaning, common_noun, is_named_by, meaning
 from raquel2_assets.facts.discovery.merging import merge_agreeing, merge_restated, merge_unless_at_odds
 from raquel2_assets.facts.discovery.statements import Group, Statement
-from raquel2_assets.facts.discovery.values import Found
+from raquel2_assets.facts.discovery.typed_spans import Found
 from raquel2_assets.text import match_key
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
 from raquel2_assets.facts.discovery.forms import looks_like_person
-from raquel2_assets.facts.discovery.grammar import is_plural, listed
+from raquel2_assets.facts.discovery.grammar import LISTS, SLOT, can_be, is_plural, listed
+from raquel2_assets.facts.discovery.meaning import concept
 from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.lexicon import word_list
 from raquel2_assets.text import match_key, words
@@ -25,6 +26,15 @@ class Kind:
     impersonal: bool = False
     """Plainly not people."""
     entity: EntityKind = field(default_factory=EntityKind)
+
+    def suits(self, group: Group) -> bool:
+        """A one-off question may use a subject otherwise than its kind is written: "UK rivers", not "the UK"."""
+        if len(group.subjects) > 1 or not group.statements:
+            return True
+        statement = group.statements[0]
+        name = statement.placed.subject
+        article = "the" if self.entity.definite else self.spellings[name.lower()][: -len(name)].strip()
+        return bool(statement.kind) or (statement.placed.article == article and statement.shape[0] != SLOT)
 
 
 def find_kinds(groups: list[Group]) -> list[Kind]:
@@ -78,7 +88,7 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     for statement in statements:
         placed = statement.placed
         # An article before "the film X" says nothing of X, nor does a capital at the start of a question.
-        weight = 0.01 if statement.kind or placed.shape[0] == "\ufffc" else 1
+        weight = 0.01 if statement.kind or placed.shape[0] == SLOT else 1
         written[placed.subject.lower()][placed.article, placed.subject] += weight  # type: ignore[assignment]
     usual = {key: min(seen, key=lambda form: (-seen[form], form)) for key, seen in written.items()}
     definite = all(article == "the" for article, _ in usual.values())
@@ -100,15 +110,36 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
         for noun in (*heads.get(key, ()), _own_noun(name)):
             if noun in listed("kind_nouns") or noun == "contract":
                 nouns[noun].add(key)
-    noun = _agreed_noun(nouns, len(usual))
+    noun = _agreed_noun(nouns, len(usual)) or _shared_word(list(usual))
     people = sum(looks_like_person(name) for _, name in usual.values()) >= 0.6 * len(usual)
     person = noun in listed("person_nouns") or (noun is None and people and len(personal) * 3 >= len(usual))
+    if noun is None and not person:
+        noun = _noun_by_questions(kind)
     kind.impersonal = not person and not personal and (noun is not None or not people)
     quoted = {statement.placed.subject.lower() for statement in statements if statement.placed.quoted}
     titled = not person and not definite and (len(quoted) * 2 >= len(usual) or noun in listed("titled_nouns"))
     kind.entity = EntityKind(
         noun=noun or ("person" if person else None), person=person, titled=titled, definite=definite
     )
+
+
+def _shared_word(names: list[str]) -> str | None:
+    """ "order", of "order 1001" and "order 1002"; "river", where most names hold it."""
+    counts = Counter(word for name in names for word in {name.split()[0], name.split()[-1]} if " " in name)
+    for word in sorted(word for word, count in counts.items() if count >= max(0.7 * len(names), 2)):
+        numbered = all(name.removeprefix(word)[1:2].isdigit() for name in names)
+        if word in listed("kind_nouns") or (numbered and can_be(word, "NOUN")):
+            return word
+    return None
+
+
+def _noun_by_questions(kind: Kind) -> str | None:
+    """What has a director and a running time is a film."""
+    groups = [group for group in kind.groups if len(group.subjects) > 1]
+    asked = {word for group in groups for statement in group.statements for word in statement.asked.concepts}
+    hits = {noun: len(asked & set(map(concept, cues.split()))) for noun, cues in LISTS["kinds"].items()}
+    first, second = sorted(hits, key=lambda noun: -hits[noun])[:2]
+    return first if hits[first] >= 2 and hits[first] > hits[second] else None
 
 
 def _own_noun(name: str) -> str:

@@ -20,6 +20,10 @@ def _stated(statement: Statement) -> str:
     return match_key(read_form(statement.value, statement.asked)[1])
 
 
+def _is_ordered(statements: list[Statement]) -> bool:
+    return any(statement.form.family in ("number", "time") for statement in statements)
+
+
 def merge_unless_at_odds(wordings: list[list[Statement]]) -> list[list[Statement]]:
     """Two wordings that mostly give one subject different values do not mean the same after all."""
     merged: list[tuple[list[Statement], dict[str, str]]] = []
@@ -27,6 +31,8 @@ def merge_unless_at_odds(wordings: list[list[Statement]]) -> list[list[Statement
         values = {statement.placed.subject.lower(): _stated(statement) for statement in alike} if wordings[1:] else {}
         for statements, known in merged[:_MAX_WORDINGS_COMPARED]:
             agree = [known[subject] == value for subject, value in values.items() if subject in known]
+            if _is_ordered(alike) != _is_ordered(statements[:1]) and min(len(alike), len(statements)) < _MIN_AGREEMENTS:
+                continue
             if agree.count(False) <= max(agree.count(True), min(len(values), len(known)) > 2):
                 statements += alike
                 known |= values

@@ -100,7 +100,7 @@ def _from_attribute(shape: str, value: Value) -> dict[str, object]:
         return {}
     if value.many:
         return {"noun": noun}
-    statement = f"{phrase} {found['be']} {value.slot}"
+    statement = f"{phrase} {found['be']} {value.slot if value.slot.endswith('}') else '{value}'}"
     return {"noun": noun, "phrases": (phrase,), "statements": (statement,)}
 
 

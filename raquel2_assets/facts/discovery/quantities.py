@@ -22,7 +22,7 @@ _BOUND = (
     r"|above|between) |[<>≤≥] ?"
 )
 _AMOUNT = rf"(?P<sign>{_CURRENCY})?(?:[−–](?=\d))?(?:{NUMBER.pattern})(?:(?:bn|(?-i:[kM])|(?(sign)[mkb]|(?!)))\b| (?:trillion|bn)\b)?"
-_FURTHER = rf"(?: ?[-–] ?| to |(?(bound) and |(?!))| ?[x×] ?)(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
+_FURTHER = rf"(?: ?[-–] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
 _WITH_UNIT = rf"[ -]?(?P<unit>{_UNIT})(?![\w/])"
 QUANTITY = re.compile(
     rf"(?<![\w.,/:-])(?:{_ROUGHLY})?(?P<value>(?P<bound>{_BOUND})?(?P<amount>{_AMOUNT})(?P<range>%?(?:{_FURTHER})+)?"

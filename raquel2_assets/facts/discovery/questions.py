@@ -42,8 +42,10 @@ def tidy_question(written: str) -> str:
     if not any(letter.isalnum() for letter in text):
         raise NoFactError("the question is empty")
     first, *_ = text.split()
-    if first.lower() in AUXILIARIES and first[1:].islower() and " or " not in text and _is_closed(text):
-        raise NoFactError("the question asks for Yes or No")
+    if first.lower() in AUXILIARIES and first[1:].islower() and _is_closed(text):
+        raise NoFactError(
+            "the question offers its own answers" if " or " in text else "the question asks for Yes or No"
+        )
     if PATTERNS["open_request"].match(text):
         raise NoFactError("the question asks for an explanation")
     if PATTERNS["second_question"].search(text):

@@ -29,7 +29,7 @@ def read_uncovered(rows: dict[int, Row], earlier: Reading, vocabulary: Vocabular
     claimed = {claim.qa_index for claim in earlier.claims}
     reading = Reading(rejected=[rejection for rejection in rejected if rejection.qa_index not in claimed])
 
-    kind_of = {id(group): kind for kind in kinds for group in kind.groups}
+    kind_of = {id(group): kind for kind in kinds for group in kind.groups if kind.suits(group)}
     by_subject = {name.lower(): kind for kind in reversed(kinds) for pair in kind.spellings.items() for name in pair}
     heads = common_heads(groups)
     described = []

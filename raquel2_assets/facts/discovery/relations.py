@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 
-from raquel2_assets.benchmarks.english import English
+from raquel2_assets.benchmarks.english import English, escape
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
 from raquel2_assets.facts.discovery.grammar import SLOT, listed
 from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import Value, describe
 from raquel2_assets.facts.discovery.shapes import to_pattern
 from raquel2_assets.facts.discovery.statements import Group
+from raquel2_assets.facts.literals import read_number
 
 _MAX_QUESTIONS = 8
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
@@ -35,12 +36,21 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
 
 def value_sort(group: Group, common_heads: set[str]) -> str | None:
     """The kind of the values, as fine as leaves other values to draw false ones from."""
+    first = group.statements[0]
+    if group.form.type == "number" and len(group.subjects) == 1 and group.form.unit is None:
+        return _size(read_number(first.row.answer[slice(*first.items[0])]) or "0")
     if group.form.type in ORDERED_TYPES:
         return None
-    head = group.statements[0].asked.head
-    if group.form.sort in ("name", "term", "place", "code") and head in common_heads:
-        return head
+    if group.form.sort in ("name", "term", "quality", "place", "code") and first.asked.head in common_heads:
+        return first.asked.head
     return group.form.sort
+
+
+def _size(number: str) -> str:
+    """No one takes 30,000 for an earthquake's magnitude."""
+    if "." in number:
+        return "fraction"
+    return "small_number" if len(number) < 3 else "large_number" if len(number) < 7 else "huge_number"
 
 
 def common_heads(groups: list[Group]) -> set[str]:
@@ -75,6 +85,13 @@ def _value_slot(group: Group) -> str:
         following = statement.row.answer[statement.found.end :]
         if (start or article) and not re.match(r" [a-z]", following):
             articles[article[1].lower().replace("an", "a") if article else ""] += 1
+    head = group.statements[0].asked.head
+    # "X likes sandy soil", not "X likes sandy".
+    before_head = sum(s.row.answer.startswith(f" {head}", s.found.end) for s in group.statements) if head else 0
+    in_sentences = sum(statement.found.start > 0 for statement in group.statements)
+    if group.form.type == "text" and before_head * 2 > in_sentences > 0:
+        counted = any(_ARTICLE_BEFORE.search(s.row.answer[: s.found.start]) for s in group.statements)
+        return f"{{{'a ' if counted else ''}value}} {escape(head)}"
     usual = next((article for article, count in articles.items() if count >= 0.8 * articles.total()), "")
     if group.form.type in (*ORDERED_TYPES, "person") or not usual:
         return "{value}"

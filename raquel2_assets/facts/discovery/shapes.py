@@ -13,6 +13,7 @@ from raquel2_assets.facts.discovery.grammar import (
     base_verb,
     can_be,
     is_finite,
+    is_only_verb,
     is_plural,
     listed,
     singular,
@@ -33,6 +34,7 @@ _FRAGMENT = re.compile(
     r"(?: is| was)?[?:.]*",
     re.IGNORECASE,
 )
+_DESCRIPTION = re.compile(r"(?:This|These) .*|(?:An?|The) .*[^.]\.")
 _MAX_NOUN_WORDS = 4
 
 
@@ -55,8 +57,10 @@ def direct(shape: str, repeated: bool) -> str:
     if not has_question_word(shape) and (repeated or shape.endswith("?")) and (asked := _from_fragment(shape)):
         return asked
     if is_stem(shape):
-        shape = re.sub(r"_{2,}", "____", shape)
-        if "____" not in shape:
+        shape = re.sub(r"_{2,}|(?<= )(?:\.{3,}|…)(?= \w)", "____", shape)
+        if "____" not in shape and _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
+            shape = f"What is described here: “{shape.rstrip(' :.')}”?"
+        elif "____" not in shape:
             shape = f"{shape.rstrip(' :.…-–—,')}..."
         elif shape[-1] != "?":
             shape = f"{shape.rstrip(' :.')}."
@@ -67,6 +71,11 @@ def direct(shape: str, repeated: bool) -> str:
     return shape[0].upper() + shape[1:] if shape.split()[0].islower() else shape
 
 
+def _is_unfinished(shape: str) -> bool:
+    last = shape.rstrip(" :.…").split()[-1].lower()
+    return last in FUNCTION_WORDS or is_only_verb(last) or last in ("called", "termed", "named", "means", "represents")
+
+
 def _inverted(shape: str, repeated: bool) -> str:
     found = _INDIRECT.fullmatch(shape)
     if not found:
@@ -75,6 +84,8 @@ def _inverted(shape: str, repeated: bool) -> str:
     words = asking.lower().split()
     opening = words[words[0] in PREPOSITIONS :]
     if opening[0] not in WH or FUNCTION_WORDS.intersection(opening[1:]):
+        return shape
+    if opening[1:] and opening[0] not in ("what", "which", "how"):
         return shape
     # In "How many X messages were sent?" the subject is part of what is asked for.
     if opening[1:] and not (repeated or (verb in AUXILIARIES and rest.count(" ") < 2)):

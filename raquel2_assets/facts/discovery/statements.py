@@ -12,9 +12,10 @@ from raquel2_assets.facts.discovery.grammar import SLOT
 from raquel2_assets.facts.discovery.questions import NoFactError, tidy_question
 from raquel2_assets.facts.discovery.shapes import direct, without_kind
 from raquel2_assets.facts.discovery.subjects import NameFinder, Placed, find_subjects, place
-from raquel2_assets.facts.discovery.values import Found, find_value, screen_answer
+from raquel2_assets.facts.discovery.typed_spans import Found
+from raquel2_assets.facts.discovery.values import find_value, screen_answer
 from raquel2_assets.progress import track
-from raquel2_assets.text import content_words
+from raquel2_assets.text import content_words, match_key
 
 _PRONOUN = re.compile(r"\b(?:(his|its|their|her(?= \w))|he|she|it|him|her|this (?:person|one))\b")
 
@@ -84,10 +85,17 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
             shape = direct(shape, len(subjects[placed.shape]) > 1)
             asked = read_asked(shape)
             found = find_value(row.answer, placed.subject, asked, asked.want)
+            if _is_given_away(row.answer[slice(*found)], row.question):
+                raise NoFactError("the question holds its own answer")
             statements.append(Statement(row, placed, shape, kind, asked, found))
         except NoFactError as error:
             rejected.append(no_fact(row, str(error)))
     return statements
+
+
+def _is_given_away(value: str, question: str) -> bool:
+    """As in "Which is longer, the Oum or the Sarn?". A figure may well be the same as one in the question."""
+    return not value[0].isdigit() and f" {match_key(value)} " in f" {match_key(question)} " and " or " in question
 
 
 def _place_all(asking: list[tuple[Row, str]]) -> list[Placed | None]:

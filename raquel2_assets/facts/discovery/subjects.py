@@ -181,10 +181,12 @@ def _candidates(question: str, tokens: list[Token], names: list[Name]) -> Iterat
                     continue
                 head, tail = tokens[run[first].first], tokens[run[last].stop - 1]
                 if named:
-                    modifies = last < high - 1 and tokens[run[last + 1].first].text not in listed("kind_nouns")
+                    labelled = last < high - 1 and tokens[run[last + 1].first].text in listed("kind_nouns")
+                    modifies = last < high - 1 and not (labelled and _word(tokens, run[0].first - 1) == "the")
                     prior = _name_prior(tokens, run[first]) - 2.2 * modifies
                 else:
                     prior = 0.2 * (last - first) - 1.5 * (first > low) - 1.5 * (last < high - 1)
+                    prior -= 3 * (tail.end - head.start < 3)
                     prior -= 3 * (not _is_nounlike(tail) and (first == last or tail.text.islower()))
                     prior += 0.04 * min(tail.end - head.start, 20) + 0.5 * (not in_dictionary(tail.low))
                     prior += any(unit in names for unit in run[first : last + 1])
