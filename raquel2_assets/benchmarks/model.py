@@ -27,8 +27,8 @@ class ModelSettings(Section):
     """"auto" is the servers if there are endpoints, else vLLM if it is installed, else Transformers."""
     endpoints: tuple[str, ...] = ()
     concurrency: int | None = Field(default=None, gt=0, le=4096)
-    """Requests in flight (default: 256 in vLLM, 32 for each server, 8 in Transformers)."""
-    timeout_seconds: float = Field(default=600, gt=0, allow_inf_nan=False)
+    """Requests in flight (default: 128 in vLLM, 32 for each server, 8 in Transformers)."""
+    timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
     retries: int = Field(default=4, ge=0, le=100)
     tensor_parallel_size: int = Field(default=1, gt=0)
     gpu_memory_utilization: float = Field(default=0.9, gt=0, le=1)

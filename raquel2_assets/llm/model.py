@@ -37,8 +37,11 @@ class LanguageModel:
         self._backend: Backend | None = None
         self.usage = Usage()
 
-    def ask(self, requests: Sequence[Request], label: str, follow_ups: int = 0) -> list[Reply]:
-        """A reply to each request, in order. `follow_ups` is how many more calls one reply can lead to."""
+    def ask(self, requests: Sequence[Request], label: str, follow_ups: int = 0, may_fail: bool = False) -> list[Reply]:
+        """A reply to each request, in order. A model that fails most of them stops the build, unless they `may_fail`.
+
+        `follow_ups` is how many more calls one reply can lead to, which a dry run reports.
+        """
         keys = [cache_key(self.settings, request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
         tally = _Tally(distinct)
@@ -49,7 +52,7 @@ class LanguageModel:
         if self.dry_run:
             self._count_to_come(list(missing.values()), follow_ups)
         elif missing:
-            self._fill(tally, missing, label)
+            self._fill(tally, missing, label, may_fail)
         self.usage.failures += tally.reasons()
         return [tally.replies.get(key, Reply(None, NOT_ASKED)) for key in keys]
 
@@ -69,12 +72,12 @@ class LanguageModel:
         self.usage.most_reply_tokens_to_come += sum(request.max_tokens for request in requests)
         self.usage.most_follow_up_calls += follow_ups * len(requests)
 
-    def _fill(self, tally: "_Tally", missing: dict[str, Request], label: str) -> None:
+    def _fill(self, tally: "_Tally", missing: dict[str, Request], label: str, may_fail: bool) -> None:
         try:
             with closing(self._arrivals(missing)) as arrivals:
                 for key, completion in track(arrivals, label, len(missing)):
                     tally.add(key, completion)
-                    if tally.mostly_failed():
+                    if not may_fail and tally.mostly_failed():
                         # The cause is often a server's setting, which no key holds. Mended, it must be asked again.
                         self._cache.remove(tally.failed)
                         raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
@@ -103,22 +106,23 @@ class _Tally:
         self._requests = requests
         self.replies: dict[str, Reply] = {}
         self.failed: dict[str, Completion] = {}
+        self._unrun = 0
 
     def add(self, key: str, completion: Completion) -> None:
         self.replies[key] = read_reply(self._requests[key], completion)
         if self.replies[key].failure:
             self.failed[key] = completion
+            self._unrun += completion.finish == "too_long"
 
     def reasons(self) -> Counter[str]:
         return Counter(str(self.replies[key].failure) for key in self.failed)
 
     def mostly_failed(self) -> bool:
-        # A request that fails before it is run comes back at once, ahead of all the good ones.
-        unrun = sum(completion.finish == "too_long" for completion in self.failed.values())
         if 2 * len(self.failed) > len(self._requests) >= FEWEST_REPLIES_TO_JUDGE_BY:
             return True
-        ran = len(self.replies) - unrun
-        return ran >= REPLIES_TO_JUDGE_BY and 2 * (len(self.failed) - unrun) > ran
+        # A request that fails before it is run comes back at once, ahead of all the good ones.
+        ran = len(self.replies) - self._unrun
+        return ran >= REPLIES_TO_JUDGE_BY and 2 * (len(self.failed) - self._unrun) > ran
 
     def explanation(self) -> str:
         reason, count = self.reasons().most_common(1)[0]

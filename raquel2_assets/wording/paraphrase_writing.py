@@ -23,11 +23,11 @@ def write_paraphrases(pairs: Sequence[tuple[str, str]], model: LanguageModel) ->
     """For each (question, answer), the first attempt and any revision."""
     # What a stem asks often shows only in its answer: "The ruins were found" may want a year, a place or a person.
     requests = [_request("paraphrase_stem" if is_stem(q) else "paraphrase", q, answer=answer) for q, answer in pairs]
-    first = _attempt(pairs, requests, model, "paraphrases", follow_ups=3)
+    first = _attempt(pairs, requests, model, revising=False)
     failed = [at for at, attempt in enumerate(first) if attempt.fault and NOT_ASKED not in attempt.fault]
     # The rejected text is left out, since a small model that sees it writes it again.
     requests = [_request("paraphrase_revision", pairs[at][0], objection=str(first[at].fault)) for at in failed]
-    second = _attempt([pairs[at] for at in failed], requests, model, "revised paraphrases", follow_ups=1)
+    second = _attempt([pairs[at] for at in failed], requests, model, revising=True)
     revised = dict(zip(failed, second, strict=True))
     return [(attempt, revised.get(at)) for at, attempt in enumerate(first)]
 
@@ -37,10 +37,12 @@ def _request(name: str, question: str, **fields: str) -> Request:
 
 
 def _attempt(
-    pairs: Sequence[tuple[str, str]], requests: list[Request], model: LanguageModel, noun: str, follow_ups: int
+    pairs: Sequence[tuple[str, str]], requests: list[Request], model: LanguageModel, revising: bool
 ) -> list[Attempt]:
-    attempts = []
-    for (question, answer), reply in zip(pairs, model.ask(requests, f"Writing {noun}", follow_ups), strict=True):
+    noun, attempts = "revised paraphrases" if revising else "paraphrases", []
+    # A row that the model refused once it will refuse again, which says nothing of the model.
+    replies = model.ask(requests, f"Writing {noun}", follow_ups=1 if revising else 3, may_fail=revising)
+    for (question, answer), reply in zip(pairs, replies, strict=True):
         if reply.failure:
             attempts.append(Attempt("", f"There is no rewrite: {reply.failure}."))
         else:

@@ -93,7 +93,7 @@ def test_a_live_server_takes_over_from_a_dead_one(tmp_path, dead_url):
 
 
 def test_a_dead_server_stops_the_build(tmp_path, dead_url):
-    with pytest.raises(ModelError, match=f"No server answered in 5 tries: {dead_url} cannot be reached"):
+    with pytest.raises(ModelError, match=f"No server is answering: {dead_url} cannot be reached"):
         ask(tmp_path, [dead_url], 500)
 
 
@@ -135,11 +135,33 @@ def test_a_wait_of_a_day_stops_the_build(tmp_path, header):
         ask(tmp_path, [server.url], 1)
 
 
+def test_a_rate_limit_that_lets_others_through_does_not_use_up_the_retries(tmp_path):
+    turn, refusals = threading.Semaphore(0), []
+
+    def respond(body):
+        if said(body) != "0":
+            turn.acquire(timeout=20)
+        elif len(refusals) < 4:
+            # Each refusal waits until another request has been answered and its successor has come.
+            refusals.append(body)
+            turn.release()
+            while sum(said(seen) != "0" for seen in server.requests) <= len(refusals):
+                time.sleep(0.001)
+            return Raw(429)
+        else:
+            turn.release(9)
+        return echo(body)
+
+    with StandIn(respond) as server:
+        assert ask(tmp_path, [server.url], 9, concurrency=2, retries=1) == list("012345678")
+
+
 def test_a_silent_server_times_out(tmp_path):
     released = threading.Event()
     with StandIn(lambda _: released.wait(20)) as server, pytest.raises(ModelError, match=r"no reply in 0\.05 seconds"):
-        ask(tmp_path, [server.url], 1, timeout_seconds=0.05, retries=1)
+        ask(tmp_path, [server.url], 1, timeout_seconds=0.05)
     released.set()
+    assert len(server.requests) <= 2
 
 
 def test_a_wrong_key_stops_at_once_and_is_not_shown(tmp_path, monkeypatch):
@@ -191,6 +213,6 @@ def test_one_failed_request_spoils_no_other(tmp_path, response, failure):
 
 
 def test_a_server_that_fails_everything_is_down(tmp_path):
-    with StandIn(lambda _: Raw(500)) as server, pytest.raises(ModelError, match=r"No server answered.*HTTP 500"):
+    with StandIn(lambda _: Raw(500)) as server, pytest.raises(ModelError, match=r"No server is answering.*HTTP 500"):
         ask(tmp_path, [server.url], 500, concurrency=2)
     assert len(server.requests) < 20

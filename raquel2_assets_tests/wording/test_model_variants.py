@@ -66,7 +66,8 @@ def test_a_variant_that_departs_from_its_query_is_refused(sentence, variant, fau
 
 def test_each_sentence_is_asked_once_and_each_sound_variant_is_judged(tmp_path):
     good, odd = "What city was {subject1} born in?", "What city does {subject1} wish to be born in?"
-    written = {CITY: {"variants": [good, odd]}, JOB: {"variants": [JOB, "Who works?"]}, FALSE: ""}
+    shown = "Does {subject1} work as a {value1}?"
+    written = {CITY: {"variants": [good, odd]}, shown: {"variants": [shown, "Who works?"]}, FALSE: ""}
 
     def respond(body):
         return {"same": asked(body)["B"] == good} if wanted(body) == "same" else written[asked(body)["Question"]]

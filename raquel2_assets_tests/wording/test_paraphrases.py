@@ -6,7 +6,7 @@ from raquel2_assets.llm.request import Completion
 from raquel2_assets.sources.schema import SOURCE_QA
 from raquel2_assets.wording.paraphrase_screens import meaning_objection, objection, rouge_l
 from raquel2_assets.wording.paraphrases import NO_MODEL, PARAPHRASES, REVISED, paraphrase_rows
-from raquel2_assets_tests.llm.stand_in import ScriptedModel, asked, wanted
+from raquel2_assets_tests.llm.stand_in import ScriptedModel, asked, obliging, wanted
 
 QUESTION, ANSWER = "Which ship did Ana Ruiz join in 1990?", "She boarded the Heron."
 GOOD = "In 1990, Ana Ruiz signed on to what vessel?"
@@ -58,6 +58,15 @@ def test_a_truncated_reply_is_never_published(tmp_path):
     row = only(writer(tmp_path, cut, cut))
     assert row["paraphrased_question"] is None
     assert "cut off" in row["paraphrase_rejected_reason"]
+
+
+def test_rows_that_are_refused_twice_do_not_stop_the_build(tmp_path):
+    def respond(body):
+        return "I cannot help with that." if "poison" in body["messages"][-1]["content"] else obliging(body)
+
+    qa = table(*({"question": f"What does {'water' if n % 3 else 'poison'} {n} do?"} for n in range(30)))
+    reasons = paraphrase_rows(qa, ScriptedModel(tmp_path, respond))["paraphrase_rejected_reason"].drop_nulls()
+    assert ["refused" in reason for reason in reasons] == [True] * 10
 
 
 def test_a_rewrite_without_a_verdict_does_not_pass(tmp_path):

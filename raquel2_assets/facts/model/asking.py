@@ -15,6 +15,9 @@ NO_RELATION = "other"
 """Without this way out, a value that fits no relation is forced into one."""
 _MOST_FACTS = 16
 _REPLY_TOKENS = 512
+_NAME, _TITLE = "{name}", "{title}"
+_BEFORE_A_NAME = re.compile(r"\b([a-z]+) (?=[A-Z])")
+_QUOTED = re.compile(r"(?<!\w)[\"“'‘][A-Z]")
 
 
 class Asker:
@@ -27,8 +30,10 @@ class Asker:
     def cued(self, row: Row) -> list[str]:
         """The relations that the row may speak of. Shown all, a small model invents a value for each."""
         text = f"{row.question} {row.answer}"
-        present, dated = set(words(text)), bool(DATE.search(text))
-        possible = {"date": dated, "year": any(character.isdigit() for character in text)}
+        present = {*words(text), *(f"{lead} {_NAME}" for lead in _BEFORE_A_NAME.findall(text))}
+        if _QUOTED.search(text):
+            present.add(_TITLE)
+        possible = {"date": bool(DATE.search(text)), "year": any(character.isdigit() for character in text)}
         return [
             name
             for name, cues in self._cues.items()
@@ -43,8 +48,7 @@ class Asker:
             listed.append(f"{'or ' if names else ''}any new relation that fits")
         if not listed:
             return None
-        # A value that is written before its relation is more often copied than invented.
-        parts = [STRING, STRING, STRING if self._discover else {"enum": [*names, NO_RELATION]}]
+        parts = [STRING, STRING if self._discover else {"enum": [*names, NO_RELATION]}, STRING]
         fact = {"type": "array", "prefixItems": parts, "items": False, "minItems": 3, "maxItems": 3}
         fields = {"relations": ", ".join(listed), "question": row.question, "answer": row.answer}
         return prompt("facts", record(facts=array(fact, _MOST_FACTS)), _REPLY_TOKENS, **fields)
@@ -56,7 +60,8 @@ class Asker:
 
 def _cue_words(relation: Relation) -> frozenset[str]:
     cues = [*relation.cues.words, *relation.cues.relative, *(("parents",) if relation.cues.relative else ())]
-    # "a poet from {value}" hints at a birthplace, though it has none of the relation's words.
-    leads = {lead for hint in relation.cues.hints for lead in re.findall(r"(?<!\S)(\w+) \{value\}", hint)}
     forms = frozenset(form for cue in cues for word in content_words(cue) for form in inflections(word))
-    return forms and forms | (leads - FILLER_WORDS)
+    # "A poet from Lima" hints at a birthplace, and a title at a book, with none of the relation's words.
+    leads = {lead for hint in relation.cues.hints for lead in re.findall(r"(?<!\S)(\w+) \{value\}", hint)}
+    hints = {f"{lead} {_NAME}" for lead in leads - FILLER_WORDS if relation.type == "name"}
+    return forms and forms | hints | ({_TITLE} if relation.type == "title" and relation.entity else set())

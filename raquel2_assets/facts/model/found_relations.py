@@ -33,7 +33,7 @@ def merge_relations(claims: list[Claim], earlier: Reading, vocabulary: Vocabular
     renamed = _by_shared_facts(found, claims, earlier)
 
     first_with = {_stems(name): name for name in reversed(vocabulary.relations)}
-    by_stem = defaultdict(list)
+    by_stem: dict[str, list[str]] = defaultdict(list)
     doubts = {}
     for name in (*vocabulary.relations, *(name for name in found if name not in renamed)):
         if name not in vocabulary.relations:

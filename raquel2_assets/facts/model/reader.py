@@ -32,7 +32,7 @@ def read_with_model(
         if reply.failure:
             reading.rejected.append(Rejection("", "", "", row.qa_index, reply.failure))
             continue
-        for subject, value, relation in dict.fromkeys(map(tuple, reply.value["facts"])):
+        for subject, relation, value in dict.fromkeys(map(tuple, reply.value["facts"])):
             name = relation if relation in declared else relation_name(relation)
             if name != NO_RELATION or name in declared:
                 claims.append(Claim(subject, name, value, row.qa_index, method=METHOD))

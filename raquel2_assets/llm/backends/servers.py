@@ -19,6 +19,8 @@ FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30.0
 LONGEST_RETRY_AFTER_SECONDS = 600.0
 _CONNECT_SECONDS = 10.0
+# Timeouts in which the server answered no one. Each is minutes long, so they are not given all the retries.
+_MOST_SILENCES = 2
 _MESSAGE_LENGTH = 300
 _PROBE = Request([{"role": "user", "content": "Say yes."}], max_tokens=1)
 _FINISHES = {"length": "length", "content_filter": "refused", "abort": "server_error", "error": "server_error"}
@@ -33,6 +35,7 @@ class _Server:
     url: str
     client: openai.OpenAI
     down: str | None = None
+    answered: int = 0
     quiet_until: float = 0.0
     """A Retry-After holds for every request to the server."""
     extras: dict[str, Any] = field(default_factory=lambda: {"chat_template_kwargs": NO_THINKING})
@@ -96,23 +99,26 @@ class Servers:
     def _all_down(self) -> ModelError:
         faults = "; ".join(f"{server.url} {server.down}" for server in self._servers)
         return ModelError(
-            f"No server answered in {self._settings.retries + 1} tries: {faults}. "
-            "Check the server and run again; the replies so far stay in the cache."
+            f"No server is answering: {faults}. Check the server and run again; the replies so far stay in the cache."
         )
 
     def _with_retries(self, server: _Server, request: Request) -> Completion:
-        pause, fault, own_fault = 0.0, "", False
-        for attempt in range(self._settings.retries + 1):
+        pause, fault, own_fault, tries, silences = 0.0, "", False, 0, 0
+        answered = server.answered
+        while tries <= self._settings.retries and silences < _MOST_SILENCES:
             if self._closed.wait(max(pause, server.quiet_until - time.monotonic())) or server.down:
                 raise _ServerDownError(fault)
-            pause, own_fault = min(FIRST_PAUSE_SECONDS * 2**attempt, LONGEST_PAUSE_SECONDS), False
+            pause, own_fault = min(FIRST_PAUSE_SECONDS * 2**tries, LONGEST_PAUSE_SECONDS), False
+            tries += 1
             try:
                 completion = self._post(server, request)
                 if completion.finish != "server_error":
+                    server.answered += 1
                     return completion
                 fault, own_fault = completion.text, True
             except openai.APITimeoutError:
                 fault = f"gave no reply in {self._settings.timeout_seconds:g} seconds (see `timeout_seconds`)"
+                silences += server.answered == answered
             except openai.APIConnectionError:
                 fault = "cannot be reached"
             except openai.APIStatusError as error:
@@ -121,6 +127,10 @@ class Servers:
                 if asked > LONGEST_RETRY_AFTER_SECONDS:
                     raise _ServerDownError(f"{fault} and asks for a wait of {asked:,.0f} seconds") from None
                 server.quiet_until = max(server.quiet_until, time.monotonic() + asked)
+                # Under a rate limit that lets others through, this request's turn will come.
+                if error.status_code == 429 and server.answered != answered:
+                    tries = 0
+            answered = server.answered
         # One row that breaks a healthy server must not stop every build.
         if own_fault and self._is_healthy(server):
             return Completion(fault, "server_error")

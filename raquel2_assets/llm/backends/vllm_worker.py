@@ -9,7 +9,7 @@ from typing import Any
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.request import NO_THINKING, Completion, Request
 
-DEFAULT_CONCURRENCY = 256
+DEFAULT_CONCURRENCY = 128
 
 
 def load_engine(settings: ModelSettings) -> Any:
@@ -27,6 +27,7 @@ def load_engine(settings: ModelSettings) -> Any:
         gpu_memory_utilization=settings.gpu_memory_utilization,
         enforce_eager=settings.enforce_eager,
         enable_prefix_caching=True,
+        language_model_only=True,
         # Otherwise constrained JSON can loop on whitespace until its token limit.
         structured_outputs_config={"backend": "xgrammar", "disable_any_whitespace": True},
     )

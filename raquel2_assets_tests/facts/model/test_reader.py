@@ -33,7 +33,7 @@ def reader(folder, rows, same=True, question="What is it?"):
         if wanted(body) != "facts":
             return {wanted(body): same if wanted(body) == "same" else question}
         found = facts[asked(body)["Question"]]
-        return found if isinstance(found, Completion) else {"facts": found}
+        return found if isinstance(found, Completion) else {"facts": [[s, r, v] for s, v, r in found]}
 
     return ScriptedModel(folder, respond)
 
