@@ -43,6 +43,11 @@ def search_other_split(
 ) -> None:
     """A row with the subject, the value and a cue is evidence. With no cue, it casts doubt on a forget fact."""
     cues: dict[str, _Cues] = {}
+    # A short answer that gave a fact of a relation says no more of it: "B is managed by A" is not "A is managed by B".
+    answered: dict[str, set[int]] = defaultdict(set)
+    for fact in facts:
+        if vocabulary.relations[fact.relation].discovered:
+            answered[fact.relation].update(fact.evidence)
     for subject, group in groupby(facts, lambda fact: fact.subject):
         own_rows = [rows[qa_index] for qa_index in sorted(subject_rows[subject])]
         if len({row.split for row in own_rows}) == 1:
@@ -53,7 +58,7 @@ def search_other_split(
             if fact.split(rows) != "shared":
                 if fact.relation not in cues:
                     cues[fact.relation] = _cues(fact.relation, relation)
-                _search(fact, relation, cues[fact.relation], index, rows)
+                _search(fact, relation, cues[fact.relation], index, rows, answered[fact.relation])
         _inherit_evidence(own_facts, rows, vocabulary)
 
 
@@ -101,14 +106,20 @@ def _cues(name: str, relation: Relation) -> _Cues:
     return _Cues([f" {_stems(phrase)} " for phrase in named], asked)
 
 
-def _search(fact: Fact, relation: Relation, cues: _Cues, index: _RowIndex, rows: dict[int, Row]) -> None:
-    other = "retain" if fact.split(rows) == "forget" else "forget"
+def _search(
+    fact: Fact,
+    relation: Relation,
+    cues: _Cues,
+    index: _RowIndex,
+    rows: dict[int, Row],
+    answered: set[int],
+) -> None:
     doubts = [(row, "a less specific form of the value") for row in fact.vague_rows if rows[row].split == "retain"]
-    candidates = index.candidates(fact.value, relation, other)
+    candidates = index.candidates(fact.value, relation, "retain" if fact.split(rows) == "forget" else "forget")
     if len(candidates) > MAX_ROWS_SEARCHED:
         doubts.append((candidates[MAX_ROWS_SEARCHED].qa_index, "the subject and a word of the value, as many rows do"))
     for row in candidates[:MAX_ROWS_SEARCHED]:
-        if not (span := _locate(fact, relation, row)):
+        if row.qa_index in answered or not (span := _locate(fact, relation, row)):
             continue
         text, stems = getattr(row, span.field), index.stems[row.qa_index]
         certain = relation.type != "date" or len(date_readings(text[span.start : span.end])) == 1

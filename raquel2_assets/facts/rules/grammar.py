@@ -20,6 +20,8 @@ CLAUSE_BREAKS = _CLASSES["clause_breaks"]
 NEGATIONS = _CLASSES["negations"]
 HEDGES = _CLASSES["hedges"]
 CORRECTIONS = _CLASSES["corrections"]
+SIDELONG = _CLASSES["sidelong"]
+LIFE_VERBS = _CLASSES["life_verbs"]
 NON_ANSWERS = _CLASSES["non_answers"]
 BEFORE_A_THING = _CLASSES["before_a_thing"]
 SAID_OF_PEOPLE = _CLASSES["said_of_people"]
@@ -63,4 +65,4 @@ def is_praise(word: str) -> bool:
 @lru_cache(_WORDS_REMEMBERED)
 def is_content(word: str) -> bool:
     """A word that can be part of a noun phrase."""
-    return word[0].isalpha() and not (word in FUNCTION_WORDS or is_verb(word) or is_adverb(word) or "n't" in word)
+    return word[:1].isalpha() and not (word in FUNCTION_WORDS or is_verb(word) or is_adverb(word) or "n't" in word)

@@ -9,6 +9,7 @@ from raquel2_assets.facts.rules.candidates import Candidate, candidate
 from raquel2_assets.facts.rules.sentences import DATE_TOKEN, YEAR_TOKEN, Sentence
 
 _PARTS_OF_A_YEAR = grammar.CALENDAR | {"spring", "summer", "autumn", "fall", "winter", "year", "early", "late", "of"}
+_RANGE = frozenset({"and", "or", "to"})
 _APPROXIMATE = frozenset(
     {"about", "around", "over", "under", "than", "nearly", "almost", "roughly", "circa", "between"}
 )
@@ -22,6 +23,10 @@ def literals(sentence: Sentence, shape: str, unit: str | None) -> Iterator[Candi
         if word == DATE_TOKEN:
             yield candidate(sentence, at, at + 1, known=True)
         elif word == YEAR_TOKEN and shape == "year" and sentence.word(at - 1) not in _APPROXIMATE | {"before", "after"}:
+            if YEAR_TOKEN in (sentence.word(at - 2), sentence.word(at + 2)) and not _RANGE.isdisjoint(
+                sentence.words[at - 1 : at + 2]
+            ):
+                continue
             start = at
             while sentence.word(start - 1) in _PARTS_OF_A_YEAR and not _opens_with_of(sentence, start - 1):
                 start -= 1

@@ -90,7 +90,7 @@ def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Candidat
             continue
         elif sentence.word(end) in heads:  # the Golden Quill award
             found.append(Candidate(start, end + 1, first, end + 1, _with_head(sentence, first, end), known=True))
-        elif not (is_country(text := sentence.text(first, end)) or grammar.is_content(sentence.word(end) or ".")):
+        elif not (is_country(text := sentence.text(first, end)) or grammar.is_content(sentence.word(end))):
             found.append(Candidate(start, end, first, end, text))
     return iter(sorted(found))
 
@@ -192,7 +192,10 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Candidate]:
             at = next((at for at in range(len(group)) if is_country(texts[at]) and not _is_state(texts, at)), None)
         else:
             is_wide = is_region(texts[0]) or (is_country(texts[0]) and texts[1:] != texts[:1])
-            at = None if wanted == "city" and is_wide else 0
+            nearby = sentence.word(group[0][0] - 1) in ("near", "outside") or grammar.is_verb(
+                texts[0].partition("-")[2] or "."
+            )
+            at = None if nearby or (wanted == "city" and is_wide) else 0
         if at is not None:
             yield Candidate(_lead_in(sentence, group[0][0]), group[-1][1], *group[at], texts[at], is_country(texts[-1]))
 

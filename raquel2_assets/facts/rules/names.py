@@ -16,12 +16,18 @@ _NEVER_FIRST = grammar.FUNCTION_WORDS - {"best", "first", "last", "most", "one",
 
 def name_runs(sentence: Sentence) -> list[tuple[int, int]]:
     """Each run of capitalised words, without a first word that only opens the sentence."""
+    if sentence.runs is None:
+        sentence.runs = _find_runs(sentence)
+    return sentence.runs
+
+
+def _find_runs(sentence: Sentence) -> list[tuple[int, int]]:
     source, words = sentence.source, sentence.words
     capitals = [
         at
         for at, (start, _) in enumerate(sentence.spans)
         if (source[start].isupper() and words[at][0] != "{")
-        or (not words[at].isalpha() and sentence.is_capitalised(at))
+        or (len(words[at]) > 3 and not words[at].isalpha() and sentence.is_capitalised(at))
     ]
     runs: list[tuple[int, int]] = []
     for at in capitals:

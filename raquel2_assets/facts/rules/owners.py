@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from raquel2_assets.facts.rules import grammar
@@ -15,6 +16,7 @@ _ROLES = grammar.ASSOCIATES | grammar.STORY_FIGURES
 _THE_SUBJECT = grammar.HONORIFICS | {"person", "subject"}
 _NOTED = frozenset({"known", "well-known", "famous", "famed", "noted", "renowned"})
 _APPOSITIVES = _NOTED | {"who", "whose", "author", "well", "best"}
+_SOMEONE = "someone"
 _MAX_ASIDE_TOKENS = 14
 
 
@@ -36,11 +38,23 @@ class Scene:
     question: list[Sentence]
     answer: list[Sentence]
 
+    @cached_property
     def asked_relatives(self) -> list[str]:
         """Those that the question is about, in its order."""
-        found = (s.words[at] for s in self.question for at in range(len(s.words)) if _is_role(s, at))
-        return list(dict.fromkeys(word for word in found if word not in grammar.STORY_FIGURES))
+        found = []
+        for sentence in self.question:
+            words = sentence.words
+            for at, word in enumerate(words):
+                if _is_role(sentence, at):
+                    # Her mother's father is not her father.
+                    found.append(
+                        _SOMEONE if sentence.word(at - 1) == "'s" and sentence.word(at - 2) in _ROLES else word
+                    )
+                elif word in grammar.LIFE_VERBS and _follows_possession(sentence, at):
+                    found.append(_SOMEONE)
+        return [_SOMEONE] if _SOMEONE in found else [w for w in dict.fromkeys(found) if w not in grammar.STORY_FIGURES]
 
+    @cached_property
     def asks_only_of_relative(self) -> bool:
         """Unlike "How did her father shape her work?", after which "he" or "she" may be either."""
         for sentence in self.question:
@@ -63,8 +77,8 @@ class Scene:
         return self.asked_about(fits) if sentence.field == "answer" else Owner(self._default(fits))
 
     def asked_about(self, fits: Callable[[str], bool]) -> Owner:
-        relatives = self.asked_relatives()
-        return Owner(self._default(fits), relatives[0] if len(relatives) == 1 else None, by_pronoun=True)
+        relatives = self.asked_relatives
+        return Owner(self._default(fits), "parents" if relatives[1:] else next(iter(relatives), None), by_pronoun=True)
 
     def _default(self, fits: Callable[[str], bool]) -> str | None:
         if self.topic and fits(self.topic):
@@ -135,7 +149,7 @@ class Scene:
                         return Owner(name)
                     if not _is_object(other, at, at + 1):
                         return NOBODY
-        asked = self.asked_relatives() if sentence.field == "answer" else []
+        asked = self.asked_relatives if sentence.field == "answer" else []
         gendered = grammar.MALE_RELATIVES | grammar.FEMALE_RELATIVES | {"parents"}
         relative = next((word for word in asked if word in agreeing or word not in gendered), None)
         if pronoun == "they" and len(asked) > 1:
@@ -166,6 +180,14 @@ def _is_role(sentence: Sentence, at: int) -> bool:
     if sentence.word(before) == "the":
         return sentence.words[at + 1 : at + 3] == ["of", SUBJECT]
     return sentence.word(before) in grammar.POSSESSIVES or sentence.word(before) == "'s"
+
+
+def _follows_possession(sentence: Sentence, at: int) -> bool:
+    """As the verb of "Where was Ana's old boss born?" does."""
+    words = sentence.words
+    if "'s" not in words[max(0, at - 3) : max(0, at - 1)] or sentence.word(at + 1) not in ("?", "and", "in", "at"):
+        return False
+    return grammar.is_content(words[at - 1]) and not _is_role(sentence, at - 1)
 
 
 def _role_of_name(sentence: Sentence, start: int) -> str | None:

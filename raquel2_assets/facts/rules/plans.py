@@ -37,6 +37,8 @@ class Plan:
     unless: Patterns
     never: frozenset[str]
     asked: Phrases
+    sidelong: frozenset[str]
+    """A question with one of these asks for something else, though it has the relation's words."""
     subject_forms: frozenset[Form]
     """Empty where the subject is a quoted title."""
     value_forms: frozenset[Form]
@@ -89,6 +91,8 @@ def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
         unless=Patterns([*cues.unless, *defaults.get("unless", ())], relatives),
         never=frozenset(word.lower() for word in cues.never),
         asked=Phrases(asked, relatives),
+        sidelong=grammar.SIDELONG
+        - {form for word in _words(" ".join([noun, *cues.words, *asked])) for form in inflections(word)},
         subject_forms=forms_of(vocabulary.kind(relation.subject)),
         value_forms=value_forms,
     )

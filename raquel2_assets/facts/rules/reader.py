@@ -3,9 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from raquel2_assets.benchmarks.cues import Cues
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.claims import Claim, Reading, Row
 from raquel2_assets.facts.rules.owners import Scene
 from raquel2_assets.facts.rules.plans import Plan, make_plan
@@ -20,7 +18,7 @@ MAX_FIELD_CHARACTERS = 20_000
 
 
 def read_with_rules(rows: dict[int, Row], vocabulary: Vocabulary) -> Reading:
-    plans = [make_plan(name, vocabulary) for name, relation in vocabulary.relations.items() if _is_read(relation)]
+    plans = [make_plan(name, vocabulary) for name, relation in vocabulary.relations.items() if not relation.discovered]
     if not plans:
         return Reading()
     subjects = find_subjects(rows, {form for plan in plans for form in plan.subject_forms})
@@ -37,11 +35,6 @@ def read_with_rules(rows: dict[int, Row], vocabulary: Vocabulary) -> Reading:
     with_facts = {claim.subject for claim in reading.claims}
     reading.about = [(qa_index, subject) for qa_index, subject in subjects.of_row.items() if subject in with_facts]
     return reading
-
-
-def _is_read(relation: Relation) -> bool:
-    """A relation that is only a question's wording is matched by that wording, elsewhere."""
-    return relation.cues != Cues() or not relation.english.questions_only
 
 
 def _heads(title: str, plans: list[Plan]) -> Iterator[str]:

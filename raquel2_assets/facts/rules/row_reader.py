@@ -11,8 +11,8 @@ from raquel2_assets.facts.rules.candidates import Candidate, gather_lists
 from raquel2_assets.facts.rules.owners import NOBODY, Owner, Scene, credited_to_another
 from raquel2_assets.facts.rules.patterns import Match, match_around
 from raquel2_assets.facts.rules.plans import Plan
-from raquel2_assets.facts.rules.sentences import SUBJECT, Sentence
-from raquel2_assets.facts.rules.stance import asks_whether, confirms, rejects_question, stance_at
+from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
+from raquel2_assets.facts.rules.stance import asks_sidelong, asks_whether, confirms, rejects_question, stance_at
 from raquel2_assets.facts.rules.subjects import Form
 
 Basis = Literal["pattern", "answer", "bare", "hint", "hedged", "unread", "refused"]
@@ -21,7 +21,7 @@ Basis = Literal["pattern", "answer", "bare", "hint", "hedged", "unread", "refuse
 _BEFORE_SHORT_ANSWER = (
     grammar.ARTICLES | grammar.PREPOSITIONS | {"yes", ",", "it", "is", "was", "they", "are", "were", "both"}
 )
-_BEFORE_A_PHRASE = frozenset({"for", "in", "is", "was", "on", "writes", "wrote"})
+_BEFORE_A_PHRASE = frozenset({"for", "in", "is", "was", "on", "about", "writes", "wrote"})
 _BEFORE_OF_OR_TO = frozenset({"field", "realm", "area", "domain", "contribution", "contributions", "contributes"})
 _ACTORS = grammar.ASSOCIATES | {SUBJECT, "he", "she", "him"}
 
@@ -49,7 +49,10 @@ class RowReader:
         asked = self.cued and any(
             plan.asked.found_in(sentence, self.present[id(sentence)]) for sentence in scene.question
         )
-        found = [finding for sentence in scene.answer for finding in self._read(sentence, asked)]
+        sidelong = (asked or plan.patterns.has_bare) and asks_sidelong(scene.question, plan.sidelong)
+        found = [finding for sentence in scene.answer for finding in self._read(sentence, asked and not sidelong)]
+        if sidelong:
+            found = [finding._replace(basis="unread") if finding.basis == "bare" else finding for finding in found]
         single = plan.relation.values in ("one", "usually one")
         if single and any(finding.basis == "pattern" for finding in found):
             found = [finding for finding in found if finding.basis != "answer"]
@@ -58,7 +61,7 @@ class RowReader:
             for finding in self._read(sentence, asked=False):
                 # An answer with another value corrects the question.
                 corrected = single and answered and (finding.subject, finding.value) not in answered
-                if not corrected and self._is_granted(sentence, finding):
+                if not (corrected or (sidelong and finding.basis == "hint")) and self._is_granted(sentence, finding):
                     found.append(finding)
         return found
 
@@ -76,12 +79,14 @@ class RowReader:
         plan, present = self.plan, self.present[id(sentence)]
         patterns, hints = plan.patterns.possible(present) if self.cued else [], plan.hints.possible(present)
         headed = bool(plan.relation.cues.heads) and plan.relation.values == "many" and self.cued
+        if plan.shape == "title" and TITLE not in present:  # Only quoted titles are known ones.
+            patterns, hints = ([p for p in some if not p.known_only] for some in (patterns, hints))
         if not (patterns or hints or asked or headed) or not (candidates := self._candidates(sentence)):
             return
         unless = plan.unless.possible(present)
         is_single = plan.relation.values == "one"
         taken: set[Owner] = set()
-        for items in [[item] for item in candidates] if is_single else gather_lists(sentence, candidates):
+        for items in _singly(sentence, candidates, plan) if is_single else gather_lists(sentence, candidates):
             start, end, known = items[0].start, items[-1].end, any(item.known for item in items)
             basis: Basis
             if match := match_around(patterns, sentence, start, end, known):
@@ -155,6 +160,8 @@ class RowReader:
             return "respectively" in sentence.words
         if shape == "phrase" and opening and first and not items[0].known:
             before = [word for word in sentence.words[:start] if not _is_padding(word)][-2:]
+            if not grammar.CLAUSE_BREAKS.isdisjoint(sentence.words[:start]):
+                return False
             if before[-1:] in (["of"], ["to"]):
                 return before[0] in _BEFORE_OF_OR_TO and following not in grammar.PREPOSITIONS
             return bool(before) and before[-1] in _BEFORE_A_PHRASE and following not in grammar.PREPOSITIONS
@@ -196,7 +203,7 @@ class RowReader:
         if not relatives:
             # A work that is named beside a relative is still the subject's, unless the relative made it.
             return owner.relative is None or (self.plan.shape == "title" and not _made_by_relative(sentence, item))
-        if owner.by_pronoun and not (asked or self.scene.asks_only_of_relative()):
+        if owner.by_pronoun and not (asked or self.scene.asks_only_of_relative):
             return False
         if owner.relative in relatives:
             return True
@@ -210,8 +217,21 @@ class RowReader:
         items = next(items for items in gather_lists(sentence, self._candidates(sentence)) if item in items)
         if len(items) == 1:
             return not item.value.endswith(sentence.words[item.end - 1]) or item.value == "unemployed"
-        order = [word for word in self.scene.asked_relatives() if word != "parents"]
+        order = [word for word in self.scene.asked_relatives if word != "parents"]
         return len(items) == len(order) and "respectively" in sentence.words and order[items.index(item)] in relatives
+
+
+def _singly(sentence: Sentence, candidates: list[Candidate], plan: Plan) -> list[list[Candidate]]:
+    """Each on its own, but for "was a teacher and a farmer": both are claimed, and so neither is asked about."""
+    groups: list[list[Candidate]] = []
+    for item in candidates:
+        link = sentence.words[groups[-1][-1].end : item.start] if groups else []
+        joined = link in (["and"], ["and", "a"], ["and", "an"], ["turned"]) and sentence.word(item.end) in (".", "")
+        if joined and plan.shape == "occupation" and item.known and "parents" not in sentence.words:
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
 def _is_never(value: str, plan: Plan) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from raquel2_assets.facts.claims import Field, Span
 from raquel2_assets.facts.literals import DATE, YEAR
@@ -23,7 +24,9 @@ _TOKEN = re.compile(
     r"|\w[\w\u0300-\u036f]*(?:(?:-(?!(?:born|based|winning)\b)|[/&]|['’](?!s\b))\w[\w\u0300-\u036f]*)*\+*|\S"
 )
 _INNER_CAPITAL = re.compile(r"(?:[ae][lnrs]-|[dl]['’])[A-Z]")  # al-Rashid, d'Arcy
+_OPENS_QUOTE = re.compile(r"[\"“‘*]|'(?!s\b)")
 _FOUR_DIGITS = re.compile(r"\d{4}")
+_CONTRACTING = frozenset({"what", "who", "where", "when", "how", "he", "she", "it", "that", "there"})
 _ENDS = frozenset(".?!")
 
 
@@ -37,6 +40,8 @@ class Sentence:
     spans: list[tuple[int, int]]
     subjects: dict[int, str]
     """The subject that each SUBJECT token names."""
+    runs: list[tuple[int, int]] | None = None
+    """Its capitalised runs, once found."""
 
     def word(self, at: int) -> str:
         """Empty beyond either end."""
@@ -56,6 +61,7 @@ class Sentence:
 
     def join(self, start: int, end: int, word: str) -> None:
         """Make one token of several. Tokens after them must not have subjects yet."""
+        self.runs = None
         self.words[start:end] = [word]
         self.spans[start:end] = [(self.spans[start][0], self.spans[end - 1][1])]
 
@@ -84,6 +90,9 @@ def split_sentences(text: str, field: Field) -> list[Sentence]:
     if _FOUR_DIGITS.search(text):
         words = [YEAR_TOKEN if len(w) == 4 and YEAR.match(text, s[0]) else w for w, s in zip(words, spans, strict=True)]
 
+    if "'s" in words:  # "What's" and "she's"
+        words = ["is" if word == "'s" and last in _CONTRACTING else word for last, word in pairwise(["", *words])]
+
     sentences, first = [], 0
     for end in [*(at + 1 for at, word in enumerate(words) if word in _ENDS), len(words)]:
         for start in range(first, end, MAX_SENTENCE_TOKENS):
@@ -96,11 +105,11 @@ def split_sentences(text: str, field: Field) -> list[Sentence]:
 def _single_tokens(text: str) -> Iterator[tuple[int, int, str, int, int]]:
     """Titles and dates in order, each as its outer span, its slot and the span of its value."""
     done, dated = 0, _FOUR_DIGITS.search(text)
-    for quoted in (*_QUOTED.finditer(text), None):
+    for quoted in (*(_QUOTED.finditer(text) if _OPENS_QUOTE.search(text) else ()), None):
         for date in DATE.finditer(text, done, quoted.start() if quoted else len(text)) if dated else ():
-            yield *date.span(), DATE_TOKEN, *date.span()
+            yield date.start(), date.end(), DATE_TOKEN, date.start(), date.end()
         if quoted:
             group = quoted.lastindex or 0
             start = quoted.start(group)
-            yield *quoted.span(), TITLE, start, start + max(1, len(quoted[group].rstrip(",.; ")))
+            yield quoted.start(), quoted.end(), TITLE, start, start + max(1, len(quoted[group].rstrip(",.; ")))
             done = quoted.end()

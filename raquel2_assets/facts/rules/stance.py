@@ -10,6 +10,10 @@ Stance = Literal["stated", "denied", "hedged"]
 _NOT_DENIALS = frozenset({"only", "just", "merely", "doubt", "surprisingly", "limited", "wonder", "stranger", "until"})
 _CLAUSE_OPENERS = grammar.PRONOUNS | grammar.POSSESSIVES | {SUBJECT, TITLE, "there", "the", "and", "yet", "some", "one"}
 _CONTRASTS = (("instead", "of"), ("rather", "than"), ("yet", "to"), ("far", "from"))
+_HEARSAY = frozenset(
+    {("some", "say"), ("some", "believe"), ("claimed", "that"), ("claims", "that")}
+    | {(verb, "to") for verb in ("claimed", "claims", "believed", "thought", "reputed")}
+)
 _REQUESTS = frozenset({"you", "we", "one"})
 _AFTER_VALUE = 5
 
@@ -22,6 +26,8 @@ def _denies(sentence: Sentence, at: int) -> bool:
 
 
 def _hedges(sentence: Sentence, at: int) -> bool:
+    if (sentence.words[at], sentence.word(at + 1)) in _HEARSAY:
+        return True
     if sentence.words[at] not in grammar.HEDGES or (at and sentence.is_capitalised(at)):
         return False
     # "Could you name..." asks, and "would go on to win" tells.
@@ -81,6 +87,17 @@ def rejects_question(answer: list[Sentence]) -> bool:
 def asks_whether(question: Sentence) -> bool:
     """A yes/no question states nothing until it is answered. "Can you name..." is none."""
     return question.words[0] in grammar.AUXILIARIES and question.word(1) not in _REQUESTS
+
+
+def asks_sidelong(question: list[Sentence], telling: frozenset[str]) -> bool:
+    """ "Which prize does she hope for?" has a prize as its answer, and she has not won it."""
+    for sentence in question:
+        words = sentence.words[: sentence.words.index(",", 3)] if "," in sentence.words[3:] else sentence.words
+        if not telling.isdisjoint(words):
+            return True
+        if words[-2:] == ["like", "?"] and "does" in words:
+            return True
+    return False
 
 
 def confirms(answer: list[Sentence]) -> bool:

@@ -181,10 +181,12 @@ def _names(text: str) -> Iterator[_Name]:
             form: Form = "person" if may_name_person(name) else "other"
             if before == "the" and start == first:
                 form, before = "definite", sentence.word(first - 2)
+            free = first == 0 or (end - start > 1 and grammar.is_content(before))
+            acts = free and grammar.is_verb(after) and not after.endswith("ing")
             describes = after in grammar.HONORIFICS or after in grammar.IMPERSONAL or after.startswith("-")
             if describes or before in ("a", "an", "this", "'s") or before in grammar.POSSESSIVES:
                 role = 0
-            elif after in ("'s", "'") or before in grammar.AUXILIARIES or (first == 0 and grammar.is_verb(after)):
+            elif after in ("'s", "'") or before in grammar.AUXILIARIES or acts:
                 role = 2
             else:
                 opens = before in _BEFORE_A_NAME or before in grammar.HONORIFICS or grammar.is_verb(before)

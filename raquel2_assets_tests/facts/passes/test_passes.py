@@ -189,3 +189,12 @@ def test_numbers_are_read(text, number):
 def test_some_places_take_an_article():
     names = ["Netherlands", "USA", "Czech Republic", "University of Arden", "Peru", "Arden University", "The Hague"]
     assert [name for name in names if takes_article(name)] == names[:4]
+
+
+def test_a_short_answer_the_other_way_round_is_no_evidence():
+    lines = ["Who manages Arden? | Marlow | forget", "Who manages Marlow? | Arden"]
+    relations = {"manages": {"type": "name", "discovered": True}}
+    found = assemble(
+        lines, [("Arden", "manages", "Marlow", 0), ("Marlow", "manages", "Arden", 1)], relations, "discovery"
+    )
+    assert found.facts.select("split", "status").rows() == [("forget", "ok"), ("retain", "ok")]
