@@ -70,7 +70,11 @@ def _form(label: Label, values: _Values) -> Form:
     if not forms:
         return Form("text", "term")
     usual = forms.most_common(1)[0][0]
-    if usual.type == "text" and all(value[0].isupper() for value in _all_values(values)) and usual.sort in ("term", "quality"):
+    if (
+        usual.type == "text"
+        and all(value[0].isupper() for value in _all_values(values))
+        and usual.sort in ("term", "quality")
+    ):
         return Form("name", "name")
     if usual.type not in ORDERED_TYPES or len(forms) == 1:
         return usual
@@ -94,12 +98,12 @@ class _Kinds:
             for kind, names in ((relation.subject, stated[name]), (relation.entity, _all_values(stated[name]))):
                 if kind in self.entities:
                     self._kind |= dict.fromkeys(map(match_key, names), kind)
-        for names in _alike(sorted(labels, key=lambda name: -len(stated[name])), stated):
-            subjects = {subject for name in names for subject in stated[name]}
+        for alike in _alike(sorted(labels, key=lambda name: -len(stated[name])), stated):
+            subjects = {subject for name in alike for subject in stated[name]}
             pointing = [name for name in labels if len(_all_values(stated[name]) & subjects) * 2 >= len(subjects)]
             kind = self.of(subjects) or self._add(
                 subjects,
-                own={word for name in names for word in labels[name].words},
+                own={word for name in alike for word in labels[name].words},
                 nouns=[singular(labels[name].words[-1]) for name in pointing],
                 named_as_people=any(forms[name].type == "person" for name in pointing),
             )

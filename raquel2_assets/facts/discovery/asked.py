@@ -143,6 +143,8 @@ def _want(words: list[str], nouns: list[str]) -> Want:
     head = singular(nouns[-1])
     if head == "year":
         return "time" if "month" in words[:5] else "year"
+    if nouns == ["number"] and "of" not in words[:5]:
+        return "identifier"
     if head in ("number", "address") and listed("identifier_nouns", "identifier_numbers").intersection(nouns[:-1]):
         return "identifier"
     if head in ("time", "effect", "day") and len(nouns) > 1:

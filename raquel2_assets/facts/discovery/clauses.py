@@ -189,7 +189,7 @@ def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
     if before in DETERMINERS - PRONOUNS or before in PREPOSITIONS or before in ("'s", "and", "or"):
         return False
     sure = before == SLOT or before in PRONOUNS or after == SLOT or after in DETERMINERS
-    sure |= after.endswith("ly") and is_adverb(after)
+    sure |= (after.endswith("ly") and is_adverb(after)) or (is_only_verb(word) and "VBZ" in tags)
     named = singular(word) == asked.head and before not in listed("kind_nouns")
     if after in AUXILIARIES or (not sure and (after in ("", "of", ",") or named)):
         return False

@@ -51,7 +51,8 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
     stop = _phrase_end(sentence, first, limit, asked, want)
     if limit > verb and (name := _name_beyond(sentence, first, stop, asked)) is not None:
         first, stop = name, _phrase_end(sentence, name, limit, asked, want)
-    return (tokens[first].start, tokens[stop - 1].end) if asked.open_ended else _trimmed(sentence, first, stop, asked)
+    whole = asked.open_ended or (first == verb and SLOT not in words[first:stop])
+    return (tokens[first].start, tokens[stop - 1].end) if whole else _trimmed(sentence, first, stop, asked)
 
 
 def _value_comes_first(sentence: Sentence, verb: int) -> bool:

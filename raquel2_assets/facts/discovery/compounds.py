@@ -61,7 +61,7 @@ def _place_group(group: dict[str, _Spans], answers: dict[str, str]) -> dict[str,
 def _head_length(before: str) -> int:
     """The length of "contract between ", unless that noun is the very thing asked for ("the distance between")."""
     head = _HEAD.search(before)
-    if not head or re.fullmatch(r"(?:What|Who) \w+ ", before[: head.start()]):
+    if not head or re.fullmatch(r"(?:What|Who) (?:is|was|are|were) ", before[: head.start()]):
         return 0
     words = head[1].split()
     if FUNCTION_WORDS.intersection(words) or "VBN" in verb_tags(words[-1]):

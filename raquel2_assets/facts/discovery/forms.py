@@ -59,9 +59,10 @@ class Form(NamedTuple):
 @lru_cache(maxsize=100_000)
 def read_form(value: str, asked: Asked) -> tuple[Form, str]:
     """The form, and the part of the value to claim: the figure alone, where the form holds its unit."""
-    if asked.want != "number" and (contact := CONTACT.fullmatch(value)):
+    if (asked.want != "number" or value[0] in "+(0") and (contact := CONTACT.fullmatch(value)):
         return Form("name", str(contact.lastgroup)), value
-    if asked.want == "identifier":
+    # No one writes an amount with a leading zero, and few write a long one without separators.
+    if asked.want == "identifier" or re.fullmatch(r"0\d+" if asked.want == "number" else r"0\d+|\d{7,}", value):
         return Form("name", "code"), value
     if (time := TIME.fullmatch(value)) and (asked.want in ("year", "time") or time.lastgroup not in ("year", "period")):
         if time.lastgroup == "date":

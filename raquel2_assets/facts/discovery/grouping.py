@@ -31,7 +31,7 @@ def _noun(key: Meaning | str, statements: list[Statement]) -> str | None:
     if not isinstance(key, str):
         return None
     meanings = {meaning(statement.shape) for statement in statements}
-    return key if len(meanings) > 1 or is_named_by(*meanings, key) else None
+    return key if len(meanings) > 1 or is_named_by(meanings.pop(), key) else None
 
 
 def _by_form(group: Group) -> list[Group]:
@@ -44,6 +44,8 @@ def _by_form(group: Group) -> list[Group]:
     if usual.type == "number" and one_unit:
         usual = next(form for form in forms if form.unit == min(units))
     ordered = usual.type in ("number", "year", "date") and "numeric_date" not in {form.sort for form in forms}
+    if usual.type == "number" and not usual.unit and any(form.family == "identifier" for form in forms):
+        return [_worded(group, Form("name", "code"))]
     if not ordered:
         return [_worded(group, Form("text", "numeric_date") if usual.type == "date" else usual)]
     parts: dict[Form | None, list[Statement]] = defaultdict(list)

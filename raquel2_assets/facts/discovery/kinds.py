@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
 from raquel2_assets.facts.discovery.forms import looks_like_person
-from raquel2_assets.facts.discovery.grammar import LISTS, SLOT, can_be, is_plural, listed
+from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, LISTS, SLOT, can_be, is_only_verb, is_plural, listed
 from raquel2_assets.facts.discovery.meaning import concept
-from raquel2_assets.facts.discovery.statements import Group
+from raquel2_assets.facts.discovery.statements import Group, Statement
 from raquel2_assets.facts.lexicon import word_list
 from raquel2_assets.text import match_key, words
 
@@ -27,14 +27,24 @@ class Kind:
     """Plainly not people."""
     entity: EntityKind = field(default_factory=EntityKind)
 
-    def suits(self, group: Group) -> bool:
-        """A one-off question may use a subject otherwise than its kind is written: "UK rivers", not "the UK"."""
-        if len(group.subjects) > 1 or not group.statements:
+    def article(self, subject: str) -> str:
+        return "the" if self.entity.definite else self.spellings[subject.lower()][: -len(subject)].strip()
+
+    def fits(self, statement: Statement) -> bool:
+        """Whether the question has room for an article, if its subject takes one: "an adult X" has none."""
+        before = statement.shape.partition(SLOT)[0].lower().split()[-1:]
+        if statement.placed.article or statement.kind or not before or not self.article(statement.placed.subject):
             return True
-        statement = group.statements[0]
-        name = statement.placed.subject
-        article = "the" if self.entity.definite else self.spellings[name.lower()][: -len(name)].strip()
-        return bool(statement.kind) or (statement.placed.article == article and statement.shape[0] != SLOT)
+        return before[0] in FUNCTION_WORDS - {"a", "an"} or is_only_verb(before[0])
+
+    def suits(self, group: Group) -> bool:
+        """A one-off question must stay as it was written: "UK rivers", though others have "the UK"."""
+        if len(group.subjects) != 1:
+            return any(map(self.fits, group.statements))
+        first = group.statements[0]
+        return bool(first.kind) or (
+            first.placed.article == self.article(first.placed.subject) and first.shape[0] != SLOT
+        )
 
 
 def find_kinds(groups: list[Group]) -> list[Kind]:
@@ -88,7 +98,7 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     for statement in statements:
         placed = statement.placed
         # An article before "the film X" says nothing of X, nor does a capital at the start of a question.
-        weight = 0.01 if statement.kind or placed.shape[0] == SLOT else 1
+        weight = 0.01 if statement.kind or placed.shape[0] == SLOT or _is_modified(placed.shape) else 1
         written[placed.subject.lower()][placed.article, placed.subject] += weight  # type: ignore[assignment]
     usual = {key: min(seen, key=lambda form: (-seen[form], form)) for key, seen in written.items()}
     definite = all(article == "the" for article, _ in usual.values())
@@ -121,6 +131,10 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     kind.entity = EntityKind(
         noun=noun or ("person" if person else None), person=person, titled=titled, definite=definite
     )
+
+
+def _is_modified(shape: str) -> bool:
+    return bool(re.search(rf"\b(?:[Tt]he|an?) (?:\w+ )?{SLOT}", shape)) and f" of {SLOT}" not in shape
 
 
 def _shared_word(names: list[str]) -> str | None:

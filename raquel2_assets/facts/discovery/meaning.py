@@ -20,7 +20,7 @@ Meaning = frozenset[str]
 """The concepts of a question, and marks in angle brackets for what its grammar adds."""
 
 _SYNONYMS = read_data("synonyms")
-_FIRST_WORD = {word: line.split()[0] for line in _SYNONYMS["words"] for word in line.split()}
+_FIRST_WORD: dict[str, str] = {word: line.split()[0] for line in _SYNONYMS["words"] for word in line.split()}
 _MARKS = {"when": "<time>", "year": "<time>", "date": "<time>", "where": "<place>", "why": "<why>", "many": "<count>"}
 _MARKS |= {"number": "<count>", "count": "<count>", "not": "<not>", "never": "<not>"}
 _TELLING = frozenset(

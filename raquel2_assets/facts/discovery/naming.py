@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, EntityKind, Relation
 from raquel2_assets.facts.claims import Reading
-from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, listed
+from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, LISTS, SLOT, listed
 from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import attribute_noun
 from raquel2_assets.facts.discovery.shapes import from_pattern
@@ -94,6 +94,8 @@ def _name(group: Group, relation: Relation) -> str:
         sentence = words(shape.replace(SLOT, " ").replace("'s", " ").replace("_", " "))
         parts = [word for word in sentence if word not in FUNCTION_WORDS and word not in listed("padding")]
         parts = [word for word in parts if word not in ("many", "much")][:_MAX_NAME_WORDS]
+        if sentence[:1] == ["how"] and len(parts) == 1 and parts[0] in LISTS["scales"]:
+            parts = LISTS["scales"][parts[0]][:1]
         parts = parts or ["description"]
         if shape.startswith("Who ") and shape.endswith(f"ed {SLOT}?"):
             parts.append("by")

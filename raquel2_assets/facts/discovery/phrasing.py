@@ -24,7 +24,8 @@ from raquel2_assets.facts.discovery.shapes import to_pattern
 _WORDS = r"[\w-]+(?: [\w-]+){0,4}"
 _PREPOSITION = "|".join(sorted(PREPOSITIONS))
 _ATTRIBUTE = re.compile(
-    rf"(?:What|Who) (?P<be>is|was|are|were) (?:the (?P<noun>{_WORDS}) (?P<link>of|for) {SLOT}|{SLOT}['’]s? (?P<own>{_WORDS}))\?"
+    rf"(?:What|Who) (?P<be>is|was|are|were) (?:the (?P<noun>{_WORDS}) (?P<link>of|for) {SLOT}"
+    rf"|{SLOT}['’]s? (?P<own>{_WORDS}))\?"
 )
 _AGENT = re.compile(rf"(?:Who|(?:Which|What) (?P<head>[a-z]+)) (?P<verb>[a-z]+) {SLOT}\?")
 _CLASS = re.compile(rf"(?:What|Which) (?P<noun>[a-z]+(?: [a-z]+)?) (?:is {SLOT}|does {SLOT} have)\?")
@@ -71,7 +72,9 @@ def attribute_noun(shape: str) -> str | None:
         return None
     noun = found["noun"] or found["own"]
     words = noun.split()
-    if FUNCTION_WORDS.intersection(words) - {"of"} or noun == "name" or noun.startswith("name of"):
+    if words[-2:-1] == ["in"] and words[-1].isdigit():
+        words = words[:-2]
+    if not words or FUNCTION_WORDS.intersection(words) - {"of"} or noun == "name" or noun.startswith("name of"):
         return None
     head = words[words.index("of") - 1 if "of" in words else -1]
     return None if verb_tags(head) and not can_be(head, "NOUN") else noun

@@ -21,12 +21,19 @@ _BOUND = (
     r"(?:(?:just |well )?(?:over|under)|(?:no )?(?:more|less|fewer) than|up to|at least|at most|nearly|almost|below"
     r"|above|between) |[<>≤≥] ?"
 )
-_AMOUNT = rf"(?P<sign>{_CURRENCY})?(?:[−–](?=\d))?(?:{NUMBER.pattern})(?:(?:bn|(?-i:[kM])|(?(sign)[mkb]|(?!)))\b| (?:trillion|bn)\b)?"
-_FURTHER = rf"(?: ?[-–] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
+_AMOUNT = (
+    rf"(?P<sign>{_CURRENCY})?(?:[−–](?=\d))?(?:{NUMBER.pattern})"
+    r"(?:(?:bn|(?-i:[kM])|(?(sign)[mkb]|(?!)))\b| (?:trillion|bn)\b)?"
+)
+_FURTHER = (
+    rf"(?: ?[-–] ?|['’′] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)"
+    rf"(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
+)
 _WITH_UNIT = rf"[ -]?(?P<unit>{_UNIT})(?![\w/])"
 QUANTITY = re.compile(
     rf"(?<![\w.,/:-])(?:{_ROUGHLY})?(?P<value>(?P<bound>{_BOUND})?(?P<amount>{_AMOUNT})(?P<range>%?(?:{_FURTHER})+)?"
-    rf"(?:{_WITH_UNIT}(?P<more>(?:,| and)? \d+ ?(?:{_UNIT})\b)?|(?P<other> ?[a-zµ°]+/[\w²³]+))?(?![\w@]|[-/:.]\d|-[A-Z])"
+    rf"(?:{_WITH_UNIT}(?P<more>(?:,| and)? \d+ ?(?:{_UNIT}|in(?= tall|\W*$))\b)?"
+    r"|(?P<other> ?[a-zµ°]+/[\w²³]+))?(?![\w@]|[-/:.]\d|-[A-Z])"
     r"(?P<rate>(?: per |/)[a-z]+| an? (?:year|month|week|day|hour)\b| (?:BCE?|ago)\b)?)",
     re.IGNORECASE,
 )
@@ -38,8 +45,8 @@ _TIMES = {
     "month": rf"{_MONTH},? (?:of )?\d{{4}}",
     "day": rf"{_DAY} (?:of )?{_MONTH}|{_MONTH} {_DAY}\b",
     "time_of_day": r"\d\d?(?::\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?: (?-i:[A-Z]{3,4})\b)?",
-    "period": r"(?:(?:early|mid|late)[ -])?(?:\d{3}0s|\d\d?(?:st|nd|rd|th) century(?: BCE?)?)|\d{4}(?:[-–/]| to )\d{2,4}"
-    r"|\d[\d,]* ?(?:BCE?|AD|CE)\b|AD \d+",
+    "period": r"(?:(?:early|mid|late)[ -])?(?:\d{3}0s|\d\d?(?:st|nd|rd|th) century(?: BCE?)?)"
+    r"|\d{4}(?:[-–/]| to )\d{2,4}|\d[\d,]* ?(?:BCE?|AD|CE)\b|AD \d+",
     "year": r"(?:1\d|2[01])\d\d(?![.,]\d)",
 }
 TIME = re.compile(
@@ -49,7 +56,8 @@ TIME = re.compile(
 CONTACT = re.compile(
     r"(?P<email_address>(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+)|(?P<web_address>(?:https?://|www\.)\S*[\w/])"
     r"|(?P<phone_number>(?<![\w.,-])(?!\d{4}-\d\d-\d\d\b|\d\d[-.]\d\d[-.]\d{4}\b|\d{4}-\d{4}\b)"
-    r"(?=(?:[ ().+-]{0,2}\d){7})(?:\+\d+|\(\d+\)|\d{2,5}(?=[ -]|\.\d+\.))(?:[ .-]?\(\d+\)|[ .-]?\d)+(?: ?(?:x|ext\.? ?)\d+)?(?![\w-]))"
+    r"(?=(?:[ ().+-]{0,2}\d){7})(?:\+\d+|\(\d+\)|\d{2,5}(?=[ -]|\.\d+\.))"
+    r"(?:[ .-]?\(\d+\)|[ .-]?\d)+(?: ?(?:x|ext\.? ?)\d+)?(?![\w-]))"
 )
 CODE = re.compile(r"(?<![\w-])(?=[^\s,;]{0,40}\d)[#(\[]?\w(?:[\w./:+#·()\[\]-]{0,60}[\w+])?")
 

@@ -9,6 +9,7 @@ from raquel2_assets.facts.discovery.grammar import (
     SLOT,
     WH,
     can_be,
+    in_dictionary,
     is_plural,
     read_data,
     singular,
@@ -28,10 +29,10 @@ class NoFactError(Exception):
 
 
 def tidy_question(written: str) -> str:
-    text = " ".join(written.replace(SLOT, " ").replace("**", "").split())
+    text = " ".join(written.replace(SLOT, " ").replace("**", "").replace("？", "?").split())
     if text.count(" ") >= MAX_QUESTION_WORDS:
         raise NoFactError("the question is too long to ask again")
-    text = _CONTRACTION.sub(r"\1 is", PATTERNS["question_opening"].sub("", text))
+    text = _CONTRACTION.sub(r"\1 is", _in_sentence_case(PATTERNS["question_opening"].sub("", text)))
     text = PATTERNS["question_closing"].sub("", PATTERNS["reference_to_text"].sub("", text)).strip(" ,")
     if request := PATTERNS["request"].match(text):
         text = _requested(text[request.end() :].rstrip(".?!"), text)
@@ -51,6 +52,19 @@ def tidy_question(written: str) -> str:
     if PATTERNS["second_question"].search(text):
         raise NoFactError("the row asks several things at once")
     return text
+
+
+def _in_sentence_case(text: str) -> str:
+    """Capitals say nothing of names in "What Is The Capital Of Peru?"."""
+    first, *rest = text.split() or [""]
+    if first.lower() not in WH or len(rest) < 2 or any(word[0].islower() for word in rest):
+        return text
+
+    def recased(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        return word if in_dictionary(word) or word == "s" else found[0].capitalize() if text.isupper() else found[0]
+
+    return f"{first.capitalize()} {re.sub(r'[A-Za-z]+', recased, ' '.join(rest))}"
 
 
 def _is_closed(text: str) -> bool:

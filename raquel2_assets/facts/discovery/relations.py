@@ -13,6 +13,7 @@ from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.literals import read_number
 
 _MAX_QUESTIONS = 8
+_SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
 
 
@@ -28,10 +29,15 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
         entity=entity,
         values="many" if group.listed else "one",
         unit=group.form.unit,
-        coincidental=not repeated or group.spare or not shapes[0].endswith("?") or group.form.type == "number",
+        coincidental=not repeated or group.spare or not shapes[0].endswith("?") or _equal_by_chance(group),
         discovered=True,
         english=english,
     )
+
+
+def _equal_by_chance(group: Group) -> bool:
+    """An atomic number picks out its element, but two equal prices link nothing."""
+    return group.form.type == "number" and len({s.value for s in group.statements}) < len(group.subjects)
 
 
 def value_sort(group: Group, common_heads: set[str]) -> str | None:
@@ -65,6 +71,8 @@ def _shapes(group: Group, kind: Kind | None) -> list[str]:
     with_article = kind is not None and (kind.entity.definite or any(s.placed.article for s in group.statements))
     for statement in group.statements:
         shape, placed = statement.shape, statement.placed
+        if kind and not kind.fits(statement):
+            continue
         if kind is None:
             slot = f'"{SLOT}"' if placed.quoted else SLOT
             slot = f"{placed.article} {slot}".strip()
@@ -72,7 +80,9 @@ def _shapes(group: Group, kind: Kind | None) -> list[str]:
         elif with_article:
             shape = re.sub(rf"\b[Tt]he {SLOT}", SLOT, shape)
         counts[shape] += 1
-    ranked = sorted(counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], shape))
+    ranked = sorted(
+        counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], len(shape), shape)
+    )
     return [shape for shape in ranked if shape.endswith("?") == ranked[0].endswith("?")][:_MAX_QUESTIONS]
 
 
@@ -90,9 +100,8 @@ def _value_slot(group: Group) -> str:
     before_head = sum(s.row.answer.startswith(f" {head}", s.found.end) for s in group.statements) if head else 0
     in_sentences = sum(statement.found.start > 0 for statement in group.statements)
     if group.form.type == "text" and before_head * 2 > in_sentences > 0:
-        counted = any(_ARTICLE_BEFORE.search(s.row.answer[: s.found.start]) for s in group.statements)
-        return f"{{{'a ' if counted else ''}value}} {escape(head)}"
+        before = (_ARTICLE_BEFORE.search(s.row.answer[: s.found.start]) for s in group.statements)
+        written = {found[1].lower() for found in before if found}
+        return f"{_SLOTS['the' if 'the' in written else 'a' if written else '']} {escape(head)}"
     usual = next((article for article, count in articles.items() if count >= 0.8 * articles.total()), "")
-    if group.form.type in (*ORDERED_TYPES, "person") or not usual:
-        return "{value}"
-    return "the {value}" if usual == "the" else "{a value}"
+    return _SLOTS["" if group.form.type in (*ORDERED_TYPES, "person") else usual]

@@ -25,12 +25,14 @@ _KINDS = "|".join(sorted(listed("kind_nouns")))
 _KIND_BEFORE = re.compile(rf"(?:\b[Tt]he |\b(?:of|for|does|did|is|was) (?=\w)|^)({_KINDS}) (?:called |named )?{SLOT}")
 _KIND_AFTER = re.compile(rf"\b[Tt]he {SLOT} ({_KINDS})\b")
 _INDIRECT = re.compile(
-    rf"((?:\w+ )?(?:wh\w+|how)(?: [\w-]+){{0,3}}?) ({SLOT}(?:['’]s?(?: [\w-]+){{1,3}}?)?|the (?:[\w-]+ ){{1,3}}of {SLOT})"
+    rf"((?:\w+ )?(?:wh\w+|how)(?: [\w-]+){{0,3}}?) ({SLOT}(?:['’]s?(?: [\w-]+){{1,3}}?)?"
+    rf"|the (?:[\w-]+ ){{1,3}}of {SLOT})"
     r" ([a-z]+)\b(.*)\?",
     re.IGNORECASE,
 )
 _FRAGMENT = re.compile(
-    rf"(?:(?:the )?(?P<before>[\w /-]+?)(?: of| for|:|,| [-–—]) {SLOT}|{SLOT}(?:['’]s?|:|,| [-–—])? (?P<after>[\w /-]+?))"
+    rf"(?:(?:the )?(?P<before>[\w /-]+?)(?: of| for|:|,| [-–—]) {SLOT}"
+    rf"|{SLOT}(?:['’]s?|:|,| [-–—])? (?P<after>[\w /-]+?))"
     r"(?: is| was)?[?:.]*",
     re.IGNORECASE,
 )
@@ -60,11 +62,13 @@ def direct(shape: str, repeated: bool) -> str:
         shape = re.sub(r"_{2,}|(?<= )(?:\.{3,}|…)(?= \w)", "____", shape)
         if "____" not in shape and _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
             shape = f"What is described here: “{shape.rstrip(' :.')}”?"
+        elif "____" not in shape and shape.split()[0].lower() in listed("commands"):
+            shape = f"What is the answer to “{shape.rstrip(' :.')}”?"
         elif "____" not in shape:
             shape = f"{shape.rstrip(' :.…-–—,')}..."
         elif shape[-1] != "?":
             shape = f"{shape.rstrip(' :.')}."
-    elif not has_question_word(shape) and " or " not in shape:
+    elif not has_question_word(shape) and _is_unfinished(shape.rstrip("?")):
         shape = f"{shape.rstrip(' ?:.')}..."
     else:
         shape = _inverted(f"{shape.rstrip(' ?:.…')}?", repeated)
@@ -72,7 +76,7 @@ def direct(shape: str, repeated: bool) -> str:
 
 
 def _is_unfinished(shape: str) -> bool:
-    last = shape.rstrip(" :.…").split()[-1].lower()
+    last = shape.rstrip(" :.…").rpartition(" ")[2].lower()
     return last in FUNCTION_WORDS or is_only_verb(last) or last in ("called", "termed", "named", "means", "represents")
 
 

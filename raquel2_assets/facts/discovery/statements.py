@@ -1,23 +1,19 @@
 """Each row as a question's shape, a subject and a value."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from raquel2_assets.facts.claims import Rejection, Row
 from raquel2_assets.facts.discovery.asked import Asked, read_asked
-from raquel2_assets.facts.discovery.compounds import find_compounds
 from raquel2_assets.facts.discovery.forms import Form
-from raquel2_assets.facts.discovery.grammar import SLOT
+from raquel2_assets.facts.discovery.placement import place_all
 from raquel2_assets.facts.discovery.questions import NoFactError, tidy_question
 from raquel2_assets.facts.discovery.shapes import direct, without_kind
-from raquel2_assets.facts.discovery.subjects import NameFinder, Placed, find_subjects, place
+from raquel2_assets.facts.discovery.subjects import Placed
 from raquel2_assets.facts.discovery.typed_spans import Found
 from raquel2_assets.facts.discovery.values import find_value, screen_answer
 from raquel2_assets.progress import track
-from raquel2_assets.text import content_words, match_key
-
-_PRONOUN = re.compile(r"\b(?:(his|its|their|her(?= \w))|he|she|it|him|her|this (?:person|one))\b")
+from raquel2_assets.text import match_key
 
 
 @dataclass(slots=True)
@@ -69,10 +65,10 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
             asking.append((row, tidy_question(row.question)))
         except NoFactError as error:
             rejected.append(no_fact(row, str(error)))
-    placements = _place_all(asking)
+    placements = place_all(asking)
     subjects: dict[str, set[str]] = defaultdict(set)
-    for placed in filter(None, placements):
-        subjects[placed.shape].add(placed.subject)
+    for known in filter(None, placements):
+        subjects[known.shape].add(known.subject)
     uses = Counter(subject for found in subjects.values() if len(found) > 1 for subject in found)
 
     statements = []
@@ -96,50 +92,3 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
 def _is_given_away(value: str, question: str) -> bool:
     """As in "Which is longer, the Oum or the Sarn?". A figure may well be the same as one in the question."""
     return not value[0].isdigit() and f" {match_key(value)} " in f" {match_key(question)} " and " or " in question
-
-
-def _place_all(asking: list[tuple[Row, str]]) -> list[Placed | None]:
-    answers = {question: row.answer for row, question in asking}
-    finder = NameFinder(list(answers))
-    guessed = find_compounds(answers, finder)
-    guessed |= find_subjects([question for question in answers if question not in guessed], finder)
-    labels: dict[str, set[str]] = defaultdict(set)
-    named: dict[str, set[str]] = defaultdict(set)
-    for row, question in asking:
-        if row.subject:
-            labels[question].add(row.subject)
-            named[row.subject].add(guessed[question].subject if question in guessed else "")
-    namesakes = Counter(name for names in named.values() if len(names) == 1 for name in names)
-
-    def placed(row: Row, question: str) -> Placed | None:
-        guess = guessed.get(question)
-        if not row.subject:
-            return guess
-        if given := _place_given(question, row.subject, guess, shared=len(labels[question]) > 1):
-            return given
-        if guess and len(named[row.subject]) == 1 and namesakes[guess.subject] > 1:
-            return guess._replace(subject=f"{guess.subject} ({row.subject})")
-        return guess
-
-    return [placed(row, question) for row, question in asking]
-
-
-def _place_given(question: str, subject: str, guess: Placed | None, shared: bool) -> Placed | None:
-    """The subject column's word counts where the question names that subject or none; it may also be a mere topic."""
-    if guess and guess.subject.lower() == subject.lower():
-        return guess._replace(subject=subject)
-    named = guess is not None and not guess.subject.islower()
-    if guess and named and content_words(guess.subject) <= content_words(subject):
-        return guess._replace(subject=subject)
-    at = question.lower().find(subject.lower()) if len(question.lower()) == len(question) else -1
-    end = at + len(subject)
-    if at >= 0 and not (question[at - 1 : at].isalnum() or question[end : end + 1].isalnum()):
-        return place(question, at, end)._replace(subject=subject)
-    if not named and (pronoun := _PRONOUN.search(question)):
-        slot = f"{SLOT}'s" if pronoun[1] else SLOT
-        return Placed(f"{question[: pronoun.start()]}{slot}{question[pronoun.end() :]}", subject)
-    if not shared or (named and " " in question.strip("?")):
-        return None
-    if re.fullmatch(r"(?:(?:What|Who) (?:is|was|are|were) the )?(?:[\w-]+ ){0,2}[\w-]+\??", question):
-        return Placed(f"{question.rstrip('?')} of {SLOT}?", subject)
-    return Placed(f"For {SLOT}, {question[0].lower()}{question[1:]}", subject)

@@ -31,6 +31,10 @@ _LEADING = re.compile(
 _MARKED = re.compile(r"\*\*([^*]+?)\.?\*\*|`([^`]+)`|https?://\S*[\w/]|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 _LITERAL = ("number", "year", "time")
 _STRAY_QUOTE = re.compile(r"[^'‘\"“]*[a-rt-z]['’\"”]")
+_ROLES = "|".join(
+    sorted(listed("person_nouns") - {"king", "queen", "emperor", "father", "mother", "brother", "sister"})
+)
+_ROLE = re.compile(rf"(?:[A-Z][a-z]+ )?(?=[A-Z])(?i:{_ROLES}) (?=[A-Z]\S+ [A-Z][^,]*$)(?!.* and )")
 _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
 
 
@@ -72,8 +76,12 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
     if found is None:
         raise NoFactError("the answer adds nothing to the question")
     found = _unwrapped(answer, found)
+    if want == "person" and (role := _ROLE.match(answer, *found)):
+        found = Found(role.end(), found.end)
     if want == "anything" and len(asked.concepts) <= BRIEF and not (asked.completion or asked.plural):
         found = _measure_within(answer, found) or found
+    if not any(character.isalnum() for character in answer[slice(*found)]):
+        raise NoFactError("the answer has no value")
     if _is_essay(answer, found, asked, want):
         raise NoFactError("the answer is a long explanation")
     if len(answer[slice(*found)].split()) > MAX_VALUE_WORDS * (1 + (answer.count(",", *found) > 2)):
