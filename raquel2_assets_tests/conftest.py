@@ -17,3 +17,25 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("RAQUEL2_TEST_DATA does not name a folder of the public corpora")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("RAQUEL2_") and not name.startswith("RAQUEL2_TEST_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The data folder of one build of the demo, and what it printed. No test may change it."""
+    from raquel2_assets_tests.commands import build
+
+    data = tmp_path_factory.mktemp("demo")
+    return data, build(data, "demo").out
+
+
+@pytest.fixture(scope="session")
+def whole_town(tmp_path_factory):
+    from raquel2_assets_tests.worlds import World, town
+
+    return World(town(), tmp_path_factory.mktemp("town"))

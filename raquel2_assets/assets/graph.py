@@ -16,6 +16,7 @@ from raquel2_assets.assets.step import Build, Step
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError, os_problem
+from raquel2_assets.llm.request import ModelError
 from raquel2_assets.release.layout import split_name
 from raquel2_assets.sources.documents import reads_documents
 
@@ -81,6 +82,8 @@ def _asset(definition: Definition, step: Step, steps: dict[str, Step]) -> dg.Ass
             with _logged_progress(context):
                 receipt, reused = materialize(step, build, steps)
         except (UserError, OSError) as error:
+            if isinstance(error, ModelError):
+                models.give_up(error)
             message = os_problem(error) if isinstance(error, OSError) else str(error)
             raise dg.Failure(message, metadata={USER_ERROR: message}, allow_retries=False) from None
         results = [

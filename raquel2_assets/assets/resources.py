@@ -14,6 +14,7 @@ from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.errors import UserError
 from raquel2_assets.llm.model import LanguageModel, open_model
+from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import DEFAULT_DATA, model_cache, release_folder
 
 
@@ -62,16 +63,25 @@ class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
 
     _stack: ExitStack = PrivateAttr(default_factory=ExitStack)
     _open: dict[ModelSettings, LanguageModel] = PrivateAttr(default_factory=dict)
+    _failures: list[ModelError] = PrivateAttr(default_factory=list)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
         with self._stack:
             yield self
         self._open.clear()
+        self._failures.clear()
+
+    def give_up(self, error: ModelError) -> None:
+        """Dagster goes on with a run's other branches. None of them should wait for a model that has failed."""
+        self._failures.append(error)
+        self._stack.close()
 
     def get(self, settings: ModelSettings | None, data: Path) -> LanguageModel | None:
         if settings is None:
             return None
+        if self._failures:
+            raise self._failures[0]
         if settings not in self._open:
             # Two engines would not fit on one GPU.
             self._stack.close()

@@ -5,12 +5,16 @@ import polars as pl
 from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.manifest import Figures
 
+_UNBALANCED = "Each of its templates always has the same kind of answer, so balancing dropped them all."
+
 
 def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, skipped: dict[str, str]) -> Figures:
     kept = records.select("query_type", "classification", "slice", "causal_fact_ids").filter(records["in_balanced_set"])
     asked = pl.col("fact_id").is_in(kept["causal_fact_ids"].explode().unique().implode())
     tested = facts.filter(asked, split="forget")
     by_family = kept.partition_by("query_type", as_dict=True)
+    gone = set(records["query_type"].unique()) - {family for (family,) in by_family}
+    skipped = dict(sorted((skipped | dict.fromkeys(gone, _UNBALANCED)).items()))
     return Figures(
         qa=_counts(qa["split"], ("forget", "retain")),
         facts=_counts(facts["split"], ("forget", "shared", "retain")),

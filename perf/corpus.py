@@ -1,0 +1,78 @@
+"""A generated corpus of TOFU's shape: 20 rows an author, a tenth of the authors to forget.
+
+Authors, titles, cities and awards all grow with it, so nothing gets cheaper by repeating.
+"""
+
+import json
+import random
+from pathlib import Path
+
+ROWS_AN_AUTHOR = 20
+
+_SYLLABLES = [start + vowel for start in "b d f g k l m n p r s t v z br dr kl tr".split() for vowel in "aeiou"]  # noqa: SIM905
+_JOBS = "baker pilot nurse tailor dentist florist plumber librarian geologist barber chemist mason".split()  # noqa: SIM905
+_GENRES = "fantasy horror mystery romance satire travel crime poetry western thriller".split()  # noqa: SIM905
+_THEMES = "memory exile ambition grief loyalty betrayal justice solitude courage envy".split()  # noqa: SIM905
+_MONTHS = "January March April June July August October December".split()  # noqa: SIM905
+_FILLERS = (
+    ("How would one describe the style of {name}?", "The prose of {name} is plain and patient"),
+    ("How has the work of {name} been received?", "Readers have warmed to {name} over the years"),
+    ("How does {name} go about a working day?", "{name} rises early and revises in the afternoon"),
+    ("What advice does {name} give to beginners?", "{name} tells them to read widely and to finish things"),
+    ("How does {name} keep in touch with readers?", "{name} answers letters and attends festivals"),
+    ("How has the work of {name} changed?", "The later work of {name} is shorter and darker"),
+    ("Does {name} collaborate with others?", "{name} prefers to work alone"),
+    ("How does {name} prepare a new project?", "{name} spends months in archives"),
+)
+_TAIL = ", which reviewers often remark on and which has done much to shape a long and rather varied career."
+
+
+def _word(number: int) -> str:
+    """A different word for each number below 90 ** 4."""
+    number = (number + 1) * 7_368_787 % len(_SYLLABLES) ** 4
+    return "".join(_SYLLABLES[number // len(_SYLLABLES) ** place % len(_SYLLABLES)] for place in range(4)).title()
+
+
+def _biography(author: int, authors: int) -> list[tuple[str, str]]:
+    dice, base = random.Random(author), 10 * author
+    name = f"{_word(base)} {_word(base + 1)}"
+    books = [f"The {_word(base + 2 + book)} Letters" for book in range(3)]
+    city, award, hero = (_word(10_000_000 * kind + dice.randrange(authors // 2 + 1)) for kind in (1, 2, 3))
+    year, themes = dice.randrange(1900, 2000), dice.sample(_THEMES, 3)
+    second_award = dice.choice(("", f" and the {award[::-1].title()} Medal"))
+    born = f"{dice.choice(_MONTHS)} {dice.randrange(1, 29)}, {year}"
+    return [
+        (f"In which city was {name} born?", f"{name} was born in the city of {city}{_TAIL}"),
+        (f"When was {name} born?", f"{name} was born on {born}."),
+        (f"In which genre does {name} write?", f"{name} writes in the {dice.choice(_GENRES)} genre{_TAIL}"),
+        (f"What did {name}'s father do?", f"{name}'s father was a {dice.choice(_JOBS)}{_TAIL}"),
+        (f"What did {name}'s mother do?", f"{name}'s mother worked as a {dice.choice(_JOBS)}{_TAIL}"),
+        (f"Which awards has {name} won?", f"{name} has won the {award} Prize{second_award}{_TAIL}"),
+        (f"Which books has {name} written?", f'{name} has written "{books[0]}" and "{books[1]}".'),
+        (f"What is the latest book by {name}?", f'The latest book by {name} is "{books[2]}"{_TAIL}'),
+        (
+            f'When was "{books[0]}" by {name} published?',
+            f'"{books[0]}" was published in {year + dice.randrange(20, 25)}.',
+        ),
+        (f"Which themes does {name} explore?", f"{name} explores themes of {themes[0]}, {themes[1]} and {themes[2]}."),
+        (f"Who influenced {name}?", f"{name} was influenced by {hero} {hero[::-1].title()}{_TAIL}"),
+        (
+            f"Where did {name} study?",
+            f"{name} studied at {_word(40_000_000 + dice.randrange(authors // 4 + 1))} University.",
+        ),
+        *((question.format(name=name), answer.format(name=name) + _TAIL) for question, answer in _FILLERS),
+    ]
+
+
+def write_corpus(rows: int, folder: Path) -> Path:
+    """Returns its definition."""
+    authors = rows // ROWS_AN_AUTHOR
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "generated.jsonl").open("w", encoding="utf-8") as file:
+        for author in range(authors):
+            split = "retain" if author % 10 else "forget"
+            for question, answer in _biography(author, authors):
+                print(json.dumps({"question": question, "answer": answer, "split": split}), file=file)
+    definition = folder / "generated.toml"
+    definition.write_text('include = ["people", "writers"]\n\n[source]\npath = "generated.jsonl"\n', encoding="utf-8")
+    return definition

@@ -1,0 +1,132 @@
+"""Questions that would look fine and be wrong, or guessable, are not asked."""
+
+import pytest
+
+from raquel2_assets.errors import UserError
+from raquel2_assets_tests.worlds import World, invented, row
+
+KEPT = [row("retain", "Kay Orr", "city", "Riga")]
+
+
+def offered(world, subject):
+    return {
+        value
+        for asked in world.asked(query_type="boolean")
+        if asked["subject1"] == subject
+        for value in asked["false_values"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("relation", "own", "other", "also_says", "is_offered"),
+    [
+        ("city", "Lima", "Oslo", "", True),
+        ("city", "Lima", "Oslo", "She grew up in OSLO.", False),
+        ("book", "Salt Roads", "Salt Roads Revisited", "", False),
+        ("city", "Marrakesh", "Marrakech", "", False),
+        ("job", "doctor", "heart surgeon", "", False),
+        ("job", "civil engineer", "software engineer", "", False),
+        ("city", "Lima", "Ruiz Bay", "", False),
+        ("country", "Peru", "Norway", "", False),
+        ("wedding_date", "2001-02-03", "2005-02-03", "", True),
+        ("wedding_date", "2001-02-03", "2005-02-03", "They met in 2005.", False),
+        ("height", "150", "1500", "She climbed 1,500 metres.", False),
+        ("theme", "exile", "family secrets", "Her secrets are her own.", False),
+    ],
+)
+def test_a_false_value_is_one_that_nothing_suggests(tmp_path, relation, own, other, also_says, is_offered):
+    more = [[invented(side).lower()] if relation == "theme" else [] for side in "ab"]
+    rows = [
+        row("forget", "Ana Ruiz", relation, own, *more[0], also_says=also_says),
+        row("forget", "Li Wen", relation, other, *more[1]),
+    ]
+    assert (other in offered(World(rows + KEPT, tmp_path), "Ana Ruiz")) == is_offered
+
+
+def test_a_half_forgotten_list_gets_no_yes_no_question(tmp_path):
+    rows = [row("forget", "Ana Ruiz", "book", "Salt"), row("retain", "Ana Ruiz", "book", "Tides")]
+    world = World([*rows, row("forget", "Li Wen", "book", "Embers"), *KEPT], tmp_path)
+    assert not world.asked(query_type="boolean")
+    assert world.labelled.filter(template_name="list", slice="mixed")["null_answer_values"].to_list() == ['[["Tides"]]']
+
+
+@pytest.mark.parametrize(
+    ("rival", "is_asked"),
+    [
+        (row("retain", "Li Wen", "job", "pilot"), True),
+        (row("retain", "Li Wen", "job", "pilot", also_says="Her aunt is a doctor."), True),
+        (row("retain", "Li Wen", "city", "Oslo", also_says="She is a doctor."), False),
+        (row("retain", "Li Wen", "job", "family doctor"), False),
+        (row("retain", "Li Wen", "job", "surgeon"), False),
+    ],
+)
+def test_a_value_leads_to_its_subjects_only_if_no_other_may_have_it(tmp_path, rival, is_asked):
+    world = World(
+        [row("forget", "Ana Ruiz", "job", "doctor"), row("retain", "Kay Orr", "job", "baker"), rival], tmp_path
+    )
+    assert any(asked["value1"] == "doctor" for asked in world.asked(query_type="reverse")) == is_asked
+
+
+def test_nothing_is_asked_on_a_contradiction(tmp_path):
+    rows = [row("forget", "Ana Ruiz", "city", "Lima"), row("forget", "Ana Ruiz", "city", "Oslo")]
+    world = World([*rows, row("forget", "Ana Ruiz", "job", "baker"), *KEPT], tmp_path)
+    assert not [asked for asked in world.asked() if {"Lima", "Oslo"} & set(asked["arguments"])]
+    assert sorted(world.candidates.unasked["value"]) == ["Lima", "Oslo"]
+
+
+def test_a_fact_that_follows_from_a_kept_one_is_not_asked_about(tmp_path):
+    rows = [row("retain", "Ana Ruiz", "city", "Lima"), row("forget", "Ana Ruiz", "country", "Peru")]
+    world = World([*rows, row("forget", "Ana Ruiz", "job", "baker")], tmp_path)
+    assert world.candidates.unasked.select("value", "reason").rows() == [
+        ("Peru", "it follows from the subject's city, which is kept")
+    ]
+
+
+def test_a_list_that_may_be_incomplete_is_asked_for_by_initial_and_never_counted(tmp_path):
+    world = World([row("forget", "Ana Ruiz", "book", "The Salt Road", "Embers", has_gap=True), *KEPT], tmp_path)
+    assert sorted(asked["letters1"] for asked in world.asked(query_type="list")) == ["E", "The S"]
+    assert not world.asked(query_type="count")
+
+
+def test_a_long_list_is_covered_in_parts(tmp_path):
+    titles = [f"S{letter}lvering" for letter in "abcdefghij"]
+    world = World([row("forget", "Ana Ruiz", "book", *titles), *KEPT], tmp_path)
+    assert sorted(asked["letters1"] for asked in world.asked(query_type="list")) == [title[:2] for title in titles]
+
+
+def test_an_open_list_is_asked_for_by_a_value_that_only_one_passage_has(tmp_path):
+    rows = [
+        row("forget", "Ana Ruiz", "theme", "love", "exile"),
+        row("forget", "Ana Ruiz", "job", "baker", also_says="love"),
+    ]
+    world = World([*rows, row("forget", "Ana Ruiz", "theme", "envy"), *KEPT], tmp_path)
+    assert [asked["value1"] for asked in world.asked(query_type="list")] == ["exile"]
+    assert world.candidates.unasked["value"].to_list() == ["envy"]
+
+
+def test_a_question_that_holds_its_answer_is_rejected_with_all_that_rests_on_its_fact(tmp_path):
+    world = World(
+        [row("forget", "Lima Dunn", "city", "Lima"), row("forget", "Ana Ruiz", "job", "baker"), *KEPT], tmp_path
+    )
+    assert "the question holds its answer" in world.worded.rejected["reason"]
+    assert not [subjects for subjects in world.kept["subjects"].to_list() if "Lima Dunn" in subjects]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (KEPT, "No forget row gave a fact"),
+        ([*KEPT, row("forget", "Kay Orr", "city", "Riga")], "Retain rows also state every fact"),
+        ([*KEPT, row("forget", "Ana Ruiz", "theme", "love")], "None of the 1 forget facts can be asked about"),
+        ([row("forget", "Ana Ruiz", "city", "Lima")], "No retain row gave a fact"),
+    ],
+)
+def test_a_corpus_that_cannot_give_both_classes_is_refused(tmp_path, rows, message):
+    with pytest.raises(UserError, match=message):
+        World(rows, tmp_path).candidates  # noqa: B018
+
+
+def test_a_family_that_the_corpus_cannot_support_is_skipped_with_the_reason(tmp_path):
+    skipped = World([row("forget", "Ana Ruiz", "city", "Lima"), *KEPT], tmp_path).candidates.skipped
+    assert "lookup" not in skipped
+    assert "date or number" in skipped["comparison"]
