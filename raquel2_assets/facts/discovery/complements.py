@@ -18,6 +18,7 @@ from raquel2_assets.facts.discovery.grammar import (
     is_adverb,
     is_finite,
     is_only_verb,
+    is_plural,
     listed,
     singular,
     verb_tags,
@@ -63,6 +64,14 @@ def _value_comes_first(sentence: Sentence, verb: int) -> bool:
         return False
     if SLOT in left or left[0] in OWNERS or not PRONOUNS.isdisjoint((left[0], left[-1])):
         return False
+    # "Makers favour spruce for it."
+    if (
+        len(left) == 1
+        and is_plural(left[0])
+        and left[0].endswith(("ers", "ors", "ists", "ians"))
+        and tokens[verb + 1 :]
+    ):
+        return not any(sentence.is_new[verb + 1 :])
     if SLOT in right or right[-1] == "it" or right[1:3] == ["the", "one"] or not any(sentence.is_new[verb:]):
         return True
     if len(left) == 1 and OWNERS.intersection(right[2:]):
@@ -204,8 +213,10 @@ def _starts_clause(verb: str, after: Token | None) -> bool:
 def _is_item(tokens: list[Token]) -> bool:
     """Whether the words after "and" go on with a list, rather than start a clause."""
     first = tokens[0]
-    if first.low in PRONOUNS | AUXILIARIES | OWNERS | {SLOT, "then", "so"} or is_adverb(first.low):
+    if first.low in PRONOUNS | AUXILIARIES | OWNERS | {SLOT, "then", "so"}:
         return False
+    if is_adverb(first.low):
+        return len(tokens) == 2 and not verb_tags(tokens[1].text)
     if is_finite(first.text) and len(tokens) > 1 and (tokens[1].low in FUNCTION_WORDS or tokens[1].text[0].isdigit()):
         return False
     return not AUXILIARIES.intersection(token.low for token in tokens[1:3])
@@ -230,7 +241,10 @@ def _trimmed(sentence: Sentence, first: int, stop: int, asked: Asked) -> tuple[i
         in_name = is_capitalised(last) and (is_capitalised(tokens[stop - 2]) or tokens[stop - 2].is_content)
         padding = is_adverb(last.low) or last.text in listed("generic_nouns")
         # "full sun" says more than "full".
-        qualified = singular(last.low) == asked.head and tokens[stop - 2].text in listed("bare_adjectives")
+        before = tokens[stop - 2]
+        qualified = before.low == "'s" or (
+            singular(last.low) == asked.head and before.text in listed("bare_adjectives")
+        )
         if in_name or qualified or (sentence.is_new[stop - 1] and not padding) or last.text in "%)+°":
             break
         stop -= 1

@@ -19,7 +19,7 @@ from raquel2_assets.facts.discovery.grammar import (
     is_plural,
     listed,
 )
-from raquel2_assets.facts.discovery.quantities import CONTACT, MEASURES, TIME, read_amount
+from raquel2_assets.facts.discovery.quantities import CONTACT, MEASURES, SEASON, TIME, read_amount
 from raquel2_assets.facts.lexicon import word_list
 from raquel2_assets.facts.literals import date_readings
 from raquel2_assets.text import match_key
@@ -96,6 +96,8 @@ def _worded_form(value: str, asked: Asked) -> Form:
     lowered = [word.lower().strip(".,") for word in words]
     if re.match(r"\d+\w? [A-Z]", value) and asked.head in ("address", "location"):
         return Form("name", "address")
+    if SEASON.fullmatch(value):
+        return Form("text", "season")
     if listed("era_words").intersection(lowered) and len(words) <= _MAX_ITEM_WORDS + 1:
         return Form("text", "period")
     small = FUNCTION_WORDS | listed("name_particles")
@@ -107,7 +109,7 @@ def _worded_form(value: str, asked: Asked) -> Form:
             return Form("name", "organisation")
         if asked.want == "place":
             return Form("name", "place")
-        if asked.want == "person" and asked.concepts & listed("acts_of_firms"):
+        if asked.want == "person" and (asked.concepts & listed("acts_of_firms") or asked.concepts == {"make"}):
             return Form("name", "organisation")
         if asked.want == "person" and (looks_like_person(value) or (len(words) == 2 and not is_plural(lowered[1]))):
             return Form("person", "person")

@@ -118,7 +118,7 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
     for key, (_, name) in usual.items():
         personal |= {key} if "person" in heads.get(key, ()) and looks_like_person(name) else set()
         for noun in (*heads.get(key, ()), _own_noun(name)):
-            if noun in listed("kind_nouns") or noun == "contract":
+            if noun in listed("kind_nouns"):
                 nouns[noun].add(key)
     noun = _agreed_noun(nouns, len(usual)) or _shared_word(list(usual))
     people = sum(looks_like_person(name) for _, name in usual.values()) >= 0.6 * len(usual)

@@ -25,7 +25,7 @@ _MARKS = {"when": "<time>", "year": "<time>", "date": "<time>", "where": "<place
 _MARKS |= {"number": "<count>", "count": "<count>", "not": "<not>", "never": "<not>"}
 _TELLING = frozenset(
     {"from", "to", "before", "after", "since", "until", "against", "without", "above", "below", "between", "than"}
-    | {"first", "most", "best", "originally", "up", "down", "out", "off", "will", "near", "with", "into"}
+    | {"first", "most", "best", "originally", "up", "down", "out", "off", "will", "near", "with", "into", "like"}
 )
 
 

@@ -52,6 +52,7 @@ _TIMES = {
 TIME = re.compile(
     rf"(?<![\w$£€.-])(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _TIMES.items())})(?!\w)", re.IGNORECASE
 )
+SEASON = re.compile(rf"\b(?:(?:early|mid|late)[ -])?(?:(?i:{_MONTH})|spring|summer|autumn|winter)\b(?! to | and |-)")
 
 CONTACT = re.compile(
     r"(?P<email_address>(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+)|(?P<web_address>(?:https?://|www\.)\S*[\w/])"

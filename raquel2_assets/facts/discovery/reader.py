@@ -5,12 +5,14 @@ from collections import Counter
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
 from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, Span
+from raquel2_assets.facts.discovery.forms import list_items
 from raquel2_assets.facts.discovery.grouping import group_statements
 from raquel2_assets.facts.discovery.kinds import Kind, find_kinds
 from raquel2_assets.facts.discovery.naming import name_kinds, name_relations
 from raquel2_assets.facts.discovery.overlap import drop_misfires, unanswered
 from raquel2_assets.facts.discovery.relations import common_heads, relation_of, value_sort
-from raquel2_assets.facts.discovery.statements import Group, read_statements
+from raquel2_assets.facts.discovery.statements import Group, Statement, read_statements
+from raquel2_assets.facts.discovery.typed_spans import Found
 
 METHOD = "discovery"
 
@@ -59,12 +61,20 @@ def _linked_kind(group: Group, kind_of_subject: dict[str, Kind]) -> Kind | None:
 
 
 def _claims(group: Group, name: str, relation: Relation, kind: Kind | None) -> list[Claim]:
-    """`relation` may be the user's edit of the one found: a number made text keeps its unit, and a list may be one."""
     claims = []
     for statement in group.statements:
         row, subject = statement.row, statement.placed.subject
         subject = kind.spellings[subject.lower()] if kind else subject
-        whole = relation.values == "one" if group.listed else relation.type not in ORDERED_TYPES
-        for start, end in [statement.found] if whole else statement.items:
+        for start, end in _values(statement, group, relation):
             claims.append(Claim(subject, name, row.answer[start:end], row.qa_index, Span("answer", start, end), METHOD))
     return claims
+
+
+def _values(statement: Statement, group: Group, relation: Relation) -> list[Found]:
+    """`relation` may be the user's edit: a number made text keeps its unit, and lists follow `values`."""
+    if relation.type in ORDERED_TYPES or (group.listed and relation.values != "one"):
+        return statement.items
+    if relation.values not in ("many", "open"):
+        return [statement.found]
+    start = statement.found.start
+    return [Found(start + low, start + high) for low, high in list_items(statement.value, statement.asked)]

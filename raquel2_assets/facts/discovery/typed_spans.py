@@ -18,7 +18,7 @@ from raquel2_assets.facts.discovery.grammar import (
 )
 from raquel2_assets.facts.discovery.meaning import concept
 from raquel2_assets.facts.discovery.names import find_names, is_capitalised
-from raquel2_assets.facts.discovery.quantities import CODE, CONTACT, QUANTITY, TIME, read_amount
+from raquel2_assets.facts.discovery.quantities import CODE, CONTACT, QUANTITY, SEASON, TIME, read_amount
 
 _LIST_LINK = re.compile(r"[\"”’']?(?:,? (?:and|&) |[,;][\"”]? )(?:the )?[\"“‘']?")
 
@@ -48,6 +48,7 @@ def candidate_spans(sentence: Sentence, asked: Asked, want: Want) -> Iterator[Fo
             spans = [found.span() for found in CODE.finditer(text, start, end)]
     elif want in ("year", "time"):
         spans = [found.span() for found in TIME.finditer(text, start, end)]
+        spans = spans or [found.span() for found in SEASON.finditer(text, start, end) if found.start() > start]
         if want == "year":
             years = ((re.search(r"\b\d{4}\b(?![-–/]\d)", text[a:b]), a, b) for a, b in spans)
             spans = [

@@ -84,7 +84,7 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
         raise NoFactError("the answer has no value")
     if _is_essay(answer, found, asked, want):
         raise NoFactError("the answer is a long explanation")
-    if len(answer[slice(*found)].split()) > MAX_VALUE_WORDS * (1 + (answer.count(",", *found) > 2)):
+    if len(answer[slice(*found)].split()) > MAX_VALUE_WORDS * (1 + (asked.plural and answer.count(",", *found) > 2)):
         raise NoFactError("the answer is a long explanation")
     return found
 
@@ -95,7 +95,7 @@ def _measure_within(answer: str, found: Found) -> Found | None:
     if len(amounts) != 1 or not (amounts[0]["sign"] or amounts[0]["unit"]) or "-" in amounts[0]["value"]:
         return None
     start, end = amounts[0].span("value")
-    alone = answer[found.start : start].strip().lower() in ("", "about", "around", "roughly")
+    alone = re.fullmatch(r"(?:\w+ of )?(?:about |around |roughly )?", answer[found.start : start], re.IGNORECASE)
     return Found(start, end) if alone and " and " not in answer[end : found.end] else None
 
 
@@ -167,6 +167,8 @@ def _is_wordy(sentence: Sentence, start: int, end: int) -> bool:
     tokens = [token for token in sentence.tokens if start <= token.start < end]
     names = find_names(tokens)
     described = any(token.is_content and token.text.islower() for token in tokens)
+    if tokens and tokens[0].low in ("ask", "speak", "talk", "contact", "call", "see", "try") and tokens[1:]:
+        return True
     return described and sum(name.stop - name.first > 1 for name in names) == 1 and tokens[-1].text.istitle()
 
 

@@ -1,0 +1,97 @@
+"""Whole corpora: invented ones with model-labelled values, and the public ones."""
+
+import random
+import re
+
+import polars as pl
+import pytest
+
+from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
+from raquel2_assets.facts.extract import extract_facts
+from raquel2_assets.facts.literals import date_readings, read_number
+from raquel2_assets.sources.load import load_corpus
+from raquel2_assets.text import match_key
+from raquel2_assets_tests.facts.discovery.reading import CORPORA, discover, extract, read_corpus
+
+# Limits of the patterns. Every other row must be right.
+MISSED = {
+    "Which constellation is Kepra-4b in?",
+    "Who won the Battle of Orm Ford?",
+    "What was Edric II's nickname?",
+    "What medium was used for The Blue Ferryman?",
+    "What is veridite named after?",
+    "What was the outcome of Harlan v. Orbis?",
+    "What is the signature dish at Casa Lume?",
+    "What is the Trail Pro jacket filled with?",
+    "What does Corvid AI do?",
+    "What does Dunn & Marsh do?",
+    "When is the best time to sow black-eyed susan?",
+    "What soil does sweet pea like?",
+}
+
+
+def bare(value):
+    return re.sub(r"^(the|an?) ", "", match_key(value))
+
+
+def is_right(expected, values, value_type):
+    if value_type == "number":
+        return values == [read_number(expected.replace("²", ""))]
+    if value_type == "date":
+        return values == date_readings(expected)
+    return set(map(bare, values)) == set(map(bare, expected.split(" + ")))
+
+
+@pytest.mark.parametrize("name", CORPORA)
+def test_rows_give_their_bare_values(name):
+    rows = read_corpus(name)
+    found = extract(rows)
+    facts = found.facts.filter(status="ok").explode("qa_indices")
+    wrong = set()
+    for at, (question, _, expected) in enumerate(rows):
+        stated = facts.filter(qa_indices=at).group_by("relation").agg("value").rows()
+        right = any(
+            is_right(option, values, found.vocabulary.relations[relation].type)
+            for relation, values in stated
+            for option in expected.split(" / ")
+        )
+        if not (right or (expected == "-" and not stated)):
+            wrong.add(question)
+    assert wrong == MISSED & {question for question, *_ in rows}
+
+
+@pytest.mark.parametrize("name", ["films", "staff", "geography"])
+def test_the_saved_relations_give_the_same_facts_again(name):
+    first = extract(read_corpus(name))
+    saved = first.vocabulary.model_dump(mode="json", exclude_defaults=True)
+    assert extract(read_corpus(name), **saved).facts.equals(first.facts)
+
+
+def test_damaged_rows_give_a_claim_or_a_reason():
+    rows = [row[:2] for name in CORPORA for row in read_corpus(name)]
+    noise = [*"?{}\"'()*`,.:;-—_%$İ中\n", "{subject}", "____", "...", "**", "which of the following", "the", "'s", ""]
+    dice = random.Random(0)
+
+    def damaged(text):
+        words = text.split(" ")
+        words.insert(dice.randrange(len(words) + 1), dice.choice(noise))
+        return " ".join(dice.choice([words, words[: dice.randrange(len(words))], words[dice.randrange(len(words)) :]]))
+
+    for start in range(0, len(rows) - 10, 5):
+        reading = discover(*((damaged(question), damaged(answer)) for question, answer in rows[start : start + 10]))
+        assert {item.qa_index for item in (*reading.claims, *reading.rejected)} == set(range(10))
+        assert all(claim.subject.strip() and claim.value.strip() for claim in reading.claims)
+
+
+def test_muse_news_forget_rows_give_facts(real_data):
+    definition = load_definition(BUILTIN["muse-news"])
+    qa = load_corpus(definition.source.model_copy(update={"path": real_data / "muse-news"})).qa
+    answered = extract_facts(qa, definition).facts.filter(status="ok")["qa_indices"].explode()
+    assert qa.filter("usable_standalone", split="forget")["qa_index"].is_in(answered.implode()).mean() >= 0.95
+
+
+def test_pistol_shares_an_address_but_not_an_equal_price(real_data):
+    table = pl.read_json(real_data / "pistol" / "sample_data_1.json")
+    facts = extract(table.select("question", "answer").rows(), forget=range(20, 40)).facts.explode("qa_indices")
+    splits = dict(facts.filter(pl.col("qa_indices").is_between(20, 39)).select("qa_indices", "split").rows())
+    assert splits == dict.fromkeys(range(20, 40), "forget") | {24: "shared"}

@@ -1,0 +1,53 @@
+import pytest
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.facts.facts_file import read_facts_file
+
+HEADER = "subject,relation,value,qa_indices\n"
+
+
+def read(tmp_path, text, name="facts.csv"):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return read_facts_file(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("f.csv", HEADER + 'Ana Ruiz,birth_city,Lima,"4, 17"\n'),
+        ("f.csv", "Subject;Relation;Value;QA Indices\n Ana  Ruiz ;Birth City;Lima;[4, 17]\n\n"),
+        ("f.tsv", "entity\tpredicate\tobject\trows\nAna Ruiz\tbirth-city\tLima\t17.0|4\n"),
+        ("f.jsonl", '{"subject": "Ana Ruiz", "relation": "birth_city", "value": ["Lima"], "qa_indices": [17, 4, 4]}\n'),
+    ],
+)
+def test_every_layout_gives_the_same_claims(tmp_path, name, text):
+    claims = read(tmp_path, text, name).claims
+    assert [claim[:4] for claim in claims] == [
+        ("Ana Ruiz", "birth_city", "Lima", 4),
+        ("Ana Ruiz", "birth_city", "Lima", 17),
+    ]
+
+
+def test_a_value_keeps_its_zeros_and_a_name_its_camel_case(tmp_path):
+    assert read(tmp_path, HEADER + "Ana,badgeNumber,007,0\n").claims[0][1:3] == ("badgeNumber", "007")
+
+
+def test_a_fact_that_cites_no_row_is_rejected(tmp_path):
+    reading = read(tmp_path, HEADER + "Ana,city,Lima,\n")
+    assert (reading.claims, reading.rejected[0].reason) == ([], "the fact cites no row")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("subject,relation,valeu,qa_indices\nAna,city,Lima,0\n", "no column 'value'.*Did you mean 'valeu'"),
+        (HEADER + "Ana,city,Lima,0\nAna,,Lima,0\n", "fact 2 has no relation"),
+        (HEADER + ",city,Lima,0\n", "fact 1 has no subject"),
+        (HEADER + "Ana,city,Lima,4-7\n", "fact 1 has '4-7' in qa_indices"),
+        (HEADER + "Ana,city,Lima,-1\n", "fact 1 has '-1' in qa_indices"),
+        (HEADER + "Ana,city,Lima,1.000\n", "fact 1 has '1.000' in qa_indices"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path, text)
