@@ -2,10 +2,13 @@
 
 import io
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest import mock
 
+import dagster as dg
+
+from raquel2_assets.assets import launch
 from raquel2_assets.cli.main import main
 
 
@@ -15,18 +18,24 @@ class Run(NamedTuple):
     err: str
 
 
-def raquel2(*arguments):
+def raquel2(*arguments, history=False):
+    """Without `history` the run is recorded in memory, which halves the time of a small build."""
     out, err, status = io.StringIO(), io.StringIO(), 0
     with mock.patch.object(sys, "argv", ["raquel2", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
         try:
-            main()
+            with nullcontext() if history else mock.patch.object(launch, "_open_instance", _in_memory):
+                main()
         except SystemExit as stop:
             status = int(stop.code or 0)
     return Run(status, out.getvalue(), err.getvalue())
 
 
-def build(data, *arguments):
-    run = raquel2("build", *arguments, "--data", data)
+def _in_memory(data):
+    return dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}})
+
+
+def build(data, *arguments, history=False):
+    run = raquel2("build", *arguments, "--data", data, history=history)
     assert run.status == 0, run.err
     return run
 

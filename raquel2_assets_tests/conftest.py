@@ -31,7 +31,7 @@ def demo(tmp_path_factory):
     from raquel2_assets_tests.commands import build
 
     data = tmp_path_factory.mktemp("demo")
-    return data, build(data, "demo").out
+    return data, build(data, "demo", history=True).out
 
 
 @pytest.fixture(scope="session")

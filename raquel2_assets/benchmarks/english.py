@@ -1,9 +1,9 @@
 """The part of a relation that says how it reads in English. Every field has a default made from the noun."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, model_validator
 
 from raquel2_assets.benchmarks.section import Section
 
@@ -66,3 +66,9 @@ class English(Section):
     """was born in the same city as {subject}"""
     low: Ordering | None = None
     high: Ordering | None = None
+
+    @model_validator(mode="after")
+    def _check_questions(self) -> Self:
+        if self.questions_only and not self.questions:
+            raise ValueError("`questions_only` needs at least one of `questions`.")
+        return self

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from raquel2_assets.facts.lexicon import is_adjective
+
 if TYPE_CHECKING:
     import inflect
 
-# Said of a person with no article: "was unemployed".
-_STATES = frozenset({"deceased", "homeless", "jobless", "retired", "self-employed", "unemployed"})
 _ARTICLE = re.compile(r"(?:an?|the) ", re.I)
 _IRREGULAR_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OPENER = re.compile(
     r"(?:Wh(?:at|ich|o|om|ose|en|ere|y)|How|Is|Are|Was|Were|Do|Does|Did|Has|Have|Can|In|On|At|By|For|From|To|Of|With"
     r"|Under|During|Through|The|Name|Give|List)\b"
 )
-_LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*[ ,]")
+_LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*(?:[ ,]|$)")
 
 
 @cache
@@ -27,7 +27,7 @@ def _engine() -> "inflect.engine":
 
 
 def with_article(text: str) -> str:
-    if text.lower() in _STATES or _ARTICLE.match(text):
+    if is_adjective(text) or _ARTICLE.match(text):
         return text
     return f"{_article(text.lstrip(chr(34)).partition(' ')[0])} {text}"
 
@@ -71,6 +71,11 @@ def plural_predicate(predicate: str) -> str:
 def capitalised(text: str) -> str:
     """A first word that is not plain lower case ("iPhone", "a.b@example.org") is left as it is written."""
     return text[0].upper() + text[1:] if _LOWER_CASE_WORD.match(text) else text
+
+
+def is_plain_question(question: str) -> bool:
+    """One sentence that begins as questions do, so that it can follow a comma."""
+    return bool(_OPENER.match(question)) and not re.search(r"[.?] [A-Z{]", question)
 
 
 def embedded(question: str) -> str:

@@ -7,7 +7,8 @@ from raquel2_assets.benchmarks.english import SLOT, escape
 from raquel2_assets.phrasing.grammar import capitalised, with_article, with_the
 from raquel2_assets.phrasing.styles import quoted
 
-_DRESSINGS = {"a": with_article, "the": with_the, "quoted": quoted}
+_DRESSINGS = {"a": with_article, "the": with_the, "quoted": quoted, "capital": capitalised}
+_SENTENCE_START = re.compile(r"(?:[.?!] |\(\w\) |“)$")
 _TRAILING_THE = re.compile(r"\b[Tt]he $")
 _DOUBLE_STOP = re.compile(r"(?<!\.)\.\.$")
 
@@ -57,5 +58,7 @@ def _format_string(pattern: str) -> str:
             before, done, name = before[:-1], done + 1, f"quoted {name}"
         elif _TRAILING_THE.search(before):
             before, name = before[:-4], f"the {name}"
+        if _SENTENCE_START.search(before) and "subject" in name:
+            name = f"capital {name}"
         pieces.append(f"{escape(before)}{{{name}}}")
     return "".join(pieces) + escape(pattern[done:])

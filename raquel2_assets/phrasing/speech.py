@@ -7,7 +7,7 @@ from functools import cached_property
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.english import Ordering, escape
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
-from raquel2_assets.phrasing.grammar import embedded, plural, with_article
+from raquel2_assets.phrasing.grammar import embedded, is_plain_question, plural, with_article
 from raquel2_assets.phrasing.patterns import compose
 from raquel2_assets.phrasing.styles import unit_style
 
@@ -98,7 +98,7 @@ class Speech:
         extra = [
             f"Answer briefly. {asked[0]}",
             f"{asked[-1]} Give only the answer.",
-            f"Here is a question. {asked[-1]}",
+            f"Answer from memory. {asked[-1]}",
         ]
         return [*asked, self.ranged(asked[0]), *extra]
 
@@ -120,7 +120,7 @@ class Speech:
 
     def ranged(self, question: str) -> str:
         """The question, said to be about the corpus rather than the world."""
-        if embedded(question) == question or re.search(r"[.?] [A-Z{]|^According\b", question):
+        if not is_plain_question(question):
             return f"Answer from {self.collection}. {question}"
         return f"According to {self.collection}, {embedded(question)}"
 
@@ -167,6 +167,13 @@ class Speech:
     def is_ordered(self) -> bool:
         """There are words for lower and higher values."""
         return self.named or bool(self.english.low and self.english.high)
+
+    def comparative(self, direction: str) -> str:
+        """earlier"""
+        return _ORDER_WORDS[direction, self.relation.type != "number"][0]
+
+    def question_on_each(self, *subjects: str) -> str:
+        return " ".join(self.questions(subject)[0] for subject in subjects)
 
     def ordering(self, direction: str) -> Ordering:
         """Predicates for "low" or "high"."""

@@ -3,33 +3,68 @@
 Each value is then offered as often falsely as truly, so no value hints at the answer.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from operator import attrgetter
+from typing import NamedTuple
 
 from raquel2_assets.queries.false_values import echoes, is_false_of
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, askable, remembered
 from raquel2_assets.text import words
 
-_NEIGHBOURS = 4
-_ROUNDS = 4
+_NEIGHBOURS = (4, 8, 12, 16)
+_WIDE = (12, 40)
+_NAMES_WHAT_IT_ASKS = re.compile(
+    r"when .*|where .*|how (?:many|much|long|old|far|often)"
+    r"|(?:what|which) (?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|of|s|type|kind|specific)$).*"
+)
 _FEW_SUBJECTS = 2
+_SHORTEST_TOPIC_WORD = 5
+_ASKING_WORDS = frozenset(
+    """about according after before being between called commonly could during first following known likely might
+    other people should specific their there these those through under using usually where which while would years""".split()  # noqa: SIM905
+)
 _MIXER, _MASK = 0x9E3779B97F4A7C15, 2**64 - 1
+
+Edge = tuple[Fact, Fact]
+
+
+class _Traits(NamedTuple):
+    kind: Hashable
+    opening: tuple[str, ...]
+    """Of its question: "which city"."""
+    size: int
+    topic: frozenset[str]
 
 
 @remembered
 def couples(knowledge: Knowledge) -> list[Facts]:
-    matching = _Matching(knowledge)
-    free = list(_eligible(knowledge))
-    for key in (lambda fact: (fact.relation, fact.tier), lambda fact: fact.relation):
-        free = matching.match(free, key)
-    # A relation with hardly any subjects has no values to lend, so it borrows from others, the most alike first.
-    free = [fact for fact in free if len(knowledge.pairs(fact.relation)) <= _FEW_SUBJECTS]
-    traits = {fact: _traits(knowledge, fact) for fact in free}
-    for compared in ((0, 1, 2), (0, 1), (0, 2)):
-        free = matching.match(free, lambda fact, compared=compared: tuple(traits[fact][at] for at in compared))  # type: ignore[misc]
-    matching.match(
-        [fact for fact in free if knowledge.relations[fact.relation].type != "number"], lambda fact: traits[fact][0]
-    )
+    matching, facts = _Matching(knowledge), sorted(_eligible(knowledge), key=attrgetter("ticket"))
+    matching.match(facts, attrgetter("relation", "tier"), _hashed)
+    matching.match(facts, attrgetter("relation"), _hashed)
+
+    # A relation with hardly any subjects has no values to lend, so it borrows from the most alike of the others.
+    # Sources run by topic, so neighbouring rows come first.
+    lone = sorted((f for f in facts if len(knowledge.pairs(f.relation)) <= _FEW_SUBJECTS), key=attrgetter("rows"))
+    traits = {fact: _traits(knowledge, fact) for fact in lone}
+
+    def alike_first(edge: Edge) -> tuple[bool, int, int, int]:
+        one, other = traits[edge[0]], traits[edge[1]]
+        distance = edge[1].rows[0] - edge[0].rows[0]
+        return one.opening != other.opening, -len(one.topic & other.topic), distance, _hashed(edge)
+
+    def on_topic(edge: Edge) -> bool:
+        """Any person or year is a plausible answer, but a phrase on another topic can be rejected at sight."""
+        one, other = traits[edge[0]], traits[edge[1]]
+        asks_for_the_same = one.opening == other.opening and _NAMES_WHAT_IT_ASKS.fullmatch(" ".join(one.opening))
+        return knowledge.relations[edge[0].relation].type != "text" or bool(
+            asks_for_the_same or one.topic & other.topic
+        )
+
+    matching.match(lone, lambda fact: (traits[fact].kind, traits[fact].size), alike_first, _WIDE, on_topic)
+    unsized = (fact for fact in lone if knowledge.relations[fact.relation].type != "number")
+    matching.match(unsized, lambda fact: traits[fact].kind, alike_first, _WIDE, on_topic)
     return matching.couples
 
 
@@ -41,16 +76,23 @@ def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
                 yield from (fact for fact in pair if not echoes(fact.subject, fact.value))
 
 
-def _traits(knowledge: Knowledge, fact: Fact) -> tuple[Hashable, Hashable, Hashable]:
-    """The kind of value, how its question begins ("which city"), and its size."""
+def _traits(knowledge: Knowledge, fact: Fact) -> _Traits:
     relation = knowledge.relations[fact.relation]
-    opening = tuple(words(relation.english.questions[0])[:2]) if relation.english.questions else ()
+    asked = words(next(iter(relation.english.questions), "").replace("{subject}", fact.subject))
     size = len(fact.value.partition(".")[0]) if relation.type == "number" else len(fact.value.split()).bit_length()
-    return (relation.type, relation.unit, relation.entity), opening, size
+    topic = (
+        frozenset(word for word in (*asked[2:], *words(fact.value)) if len(word) >= _SHORTEST_TOPIC_WORD)
+        - _ASKING_WORDS
+    )
+    return _Traits((relation.type, relation.unit, relation.entity), tuple(asked[:2]), size, topic)
+
+
+def _hashed(edge: Edge) -> int:
+    return (edge[0].ticket ^ edge[1].ticket) * _MIXER & _MASK
 
 
 class _Matching:
-    """Neighbours by ticket pair off in a hashed order. Pairing them in turn would shift all when one is added."""
+    """Neighbours pair off, the best edge first. Pairing them in turn would shift them all when one is added."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         self.couples: list[Facts] = []
@@ -58,27 +100,30 @@ class _Matching:
         self._matched: set[Fact] = set()
         self._lent: set[tuple[str, str, str]] = set()
 
-    def match(self, facts: list[Fact], key: Callable[[Fact], Hashable]) -> list[Fact]:
-        """Pair off facts with the same key and class. Returns the rest."""
+    def match(
+        self,
+        facts: Iterable[Fact],
+        key: Callable[[Fact], Hashable],
+        rank: Callable[[Edge], int | tuple[int, ...]],
+        reaches: tuple[int, ...] = _NEIGHBOURS,
+        suits: Callable[[Edge], bool] | None = None,
+    ) -> None:
+        """Pair off facts that have the same key and class, and stand within reach of each other."""
         pools: dict[Hashable, list[Fact]] = defaultdict(list)
-        for fact in sorted(facts, key=lambda fact: fact.ticket):
+        for fact in facts:
             pools[key(fact), fact.forgotten].append(fact)
         for pool in pools.values():
-            for turn in range(_ROUNDS):
-                self._match_neighbours(pool, _NEIGHBOURS * (turn + 1))
-                pool = [fact for fact in pool if fact not in self._matched]
-        return [fact for fact in facts if fact not in self._matched]
+            for reach in reaches:
+                free = [fact for fact in pool if fact not in self._matched]
+                edges = ((one, other) for at, one in enumerate(free) for other in free[at + 1 : at + 1 + reach])
+                for one, other in sorted(filter(suits, edges), key=rank):
+                    if one not in self._matched and other not in self._matched and self._can_swap(one, other):
+                        self._join(one, other)
 
-    def _match_neighbours(self, pool: list[Fact], reach: int) -> None:
-        edges = [(one, other) for at, one in enumerate(pool) for other in pool[at + 1 : at + 1 + reach]]
-        edges.sort(key=lambda edge: (edge[0].ticket ^ edge[1].ticket) * _MIXER & _MASK)
-        for one, other in edges:
-            if one not in self._matched and other not in self._matched and self._can_swap(one, other):
-                self._matched.update((one, other))
-                self._lent.update(
-                    ((one.subject, one.relation, other.value), (other.subject, other.relation, one.value))
-                )
-                self.couples.append((one, other))
+    def _join(self, one: Fact, other: Fact) -> None:
+        self._matched.update((one, other))
+        self._lent.update(((one.subject, one.relation, other.value), (other.subject, other.relation, one.value)))
+        self.couples.append((one, other))
 
     def _can_swap(self, one: Fact, other: Fact) -> bool:
         return one.value != other.value and all(

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from raquel2_assets.queries.false_values import confusable_groups, echoes, may_coincide
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
 
+# A corpus that happens to give two colours is no catalogue of what is pink.
+_FEWEST_SUBJECTS_IF_DISCOVERED = 4
+_LONGEST_PHRASE = 5
+
 
 def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
     for name, relation in knowledge.relations.items():
-        unfit = relation.coincidental or relation.values == "open" or len(knowledge.pairs(name)) < 2
+        fewest = _FEWEST_SUBJECTS_IF_DISCOVERED if relation.discovered else 2
+        unfit = relation.coincidental or relation.values == "open" or len(knowledge.pairs(name)) < fewest
         if not unfit and knowledge.speech(name).predicates("{value}"):
             yield name
 
@@ -26,8 +31,10 @@ def holders(knowledge: Knowledge, relation: str) -> dict[str, Facts]:
 
 def are_all_holders(knowledge: Knowledge, facts: Facts) -> bool:
     """These facts of one value make a short, complete list, which the value itself does not hint at."""
+    is_prose = knowledge.relations[facts[0].relation].type == "text" and len(facts[0].value.split()) > _LONGEST_PHRASE
     return (
         len(facts) <= MAX_LIST_ITEMS
+        and not is_prose
         and askable(facts)
         and not any(echoes(fact.subject, fact.value) for fact in facts)
         and len(possible_holders(knowledge, facts[0].relation, facts[0].value)) == len(facts)

@@ -37,6 +37,11 @@ def ordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:
             yield from ((fact,) for fact in knowledge.sole_facts(name))
 
 
+def ranked_anchors(knowledge: Knowledge) -> Iterator[Facts]:
+    """Those whose relation has words for its order."""
+    return (anchor for anchor in ordered_anchors(knowledge) if knowledge.speech(anchor[0].relation).is_ordered)
+
+
 def companions(knowledge: Knowledge, anchor: Fact, count: int, dice: Dice, close: bool = True) -> Facts | None:
     """The anchor and others, `count` in all, with different values. Half of the time the last one is a kept fact."""
     found = [anchor]

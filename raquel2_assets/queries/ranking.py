@@ -22,7 +22,7 @@ def ask_each_position(
     (fact,), direction = anchor, dice.pick(("low", "high"))
     template, questions = templates[direction], []
     size = len(template.options)
-    for position in range(size if knowledge.speech(fact.relation).is_ordered else 0):
+    for position in range(size):
         if not (found := companions(knowledge, fact, size, dice)):
             return []
         right, *wrong = sorted(found, key=lambda other: other.number, reverse=direction == "high")

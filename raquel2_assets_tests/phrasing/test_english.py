@@ -21,6 +21,7 @@ from raquel2_assets.wording.answers import concise_answer
         ('Who wrote "{value}"?', '"Salt"', 'Who wrote "Salt"?'),
         ("{value} is long.", "the Nile", "The Nile is long."),
         ("{value} is hers.", "a.b@example.org", "a.b@example.org is hers."),
+        ("Say. The {subject} is {value}?", "big", "Say. The cheetah is big?"),
         ("It is {value}.", "Acme Inc.", "It is Acme Inc."),
         ("It is {value}.", "{subject} {0} %s", "It is {subject} {0} %s."),
         (escape(r"Is \frac{a}{2} {x y") + " {value}?", "big", r"Is \frac{a}{2} {x y big?"),
@@ -28,7 +29,7 @@ from raquel2_assets.wording.answers import concise_answer
     ],
 )
 def test_a_filled_pattern(pattern, value, sentence):
-    assert render(compose(pattern, value="{value1}"), Fillers(value1=value)) == sentence
+    assert render(compose(pattern, value="{value1}"), Fillers(value1=value, subject="cheetah")) == sentence
 
 
 @pytest.mark.parametrize(

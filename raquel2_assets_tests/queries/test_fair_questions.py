@@ -2,6 +2,7 @@
 
 import pytest
 
+from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets_tests.worlds import World, invented, row
 
@@ -130,3 +131,34 @@ def test_a_family_that_the_corpus_cannot_support_is_skipped_with_the_reason(tmp_
     skipped = World([row("forget", "Ana Ruiz", "city", "Lima"), *KEPT], tmp_path).candidates.skipped
     assert "lookup" not in skipped
     assert "date or number" in skipped["comparison"]
+
+
+def asked_only(name, question, **relation):
+    return {name: {"english": {"questions": [question], "questions_only": True}, **relation}}
+
+
+@pytest.mark.parametrize(
+    ("other", "value_type", "is_offered"),
+    [
+        ("What is the use of {subject}?", "text", False),
+        ("What is the use of {subject} in mining?", "text", True),
+        ("Which metal is {subject} made of?", "text", True),
+        ("What is the use of {subject}?", "name", True),
+    ],
+)
+def test_a_one_off_phrase_is_lent_only_on_its_topic(tmp_path, other, value_type, is_offered):
+    relations = asked_only("a", "Which metal does {subject} yield in mining?", type=value_type)
+    relations |= asked_only("b", other, type=value_type) | {"city": {}}
+    rows = [row("forget", "galena", "a", "lead"), row("forget", "an anchor", "b", "iron"), *KEPT]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    assert offered(world, "galena") == ({"iron"} if is_offered else set())
+
+
+def test_a_relation_with_no_noun_is_compared_through_its_question(tmp_path):
+    relations = asked_only("moons", "How many moons does {subject} have?", type="number")
+    rows = [row("forget" if at == 4 else "retain", invented(at), "moons", str(at * 3)) for at in range(9)]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    for family in ("comparison", "arithmetic"):
+        asked = world.kept.filter(query_type=family, classification="affected")["question"]
+        assert asked.len() > 0
+        assert (asked.str.count_matches("How many moons does") == 2).all()

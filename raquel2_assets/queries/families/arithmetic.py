@@ -18,15 +18,19 @@ _WHOLE = re.compile(r"-?\d{1,15}")
 def _word(speech: Speech) -> Wording:
     unit = "years" if speech.relation.type == "year" else speech.relation.unit
     unit = "percentage points" if unit in ("%", "percent", "per cent") else unit
-    ones, others = speech.phrases("{subject1}"), speech.phrases("{subject2}")
-    first, last = f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
     in_unit, how_many = (f", in {escape(unit)},", f"how many {escape(unit)}") if unit else ("", "how much")
+    if ones := speech.phrases("{subject1}"):
+        others = speech.phrases("{subject2}")
+        lead, first, last = "", f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
+    else:
+        lead = f"{speech.question_on_each('{subject1}', '{subject2}')} Give neither answer. "
+        first = last = "the two answers"
     questions = [
-        f"What is the difference{in_unit} between {first}?",
-        f"By {how_many} do {last} differ?",
-        f"According to {speech.collection}, how large is the gap{in_unit} between {last}?",
-        f"Work out the difference{in_unit} between {last}.",
-        f"Compare {ones[0]} with {others[0]}. By {how_many} do they differ?",
+        f"{lead}What is the difference{in_unit} between {first}?",
+        f"{lead}By {how_many} do {last} differ?",
+        f"{lead}According to {speech.collection}, how large is the gap{in_unit} between {last}?",
+        f"{lead}Work out the difference{in_unit} between {last}.",
+        f"{lead}Compare {first}. By {how_many} do they differ?",
     ]
     return Wording(questions, "They differ by {answer}.", (unit_style(unit),))
 
@@ -43,7 +47,7 @@ DIFFERENCE = Template(
 
 def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
     for (fact,) in ordered_anchors(knowledge):
-        if _WHOLE.fullmatch(fact.value) and knowledge.speech(fact.relation).phrases("{subject}"):
+        if _WHOLE.fullmatch(fact.value):
             yield (fact,)
 
 

@@ -26,7 +26,7 @@ def _word(speech: Speech, negated: bool) -> Wording:
         f"Is it {correct} to say that {last}?",
         f"According to {speech.collection}, is it {true} that {last}?",
         f"Would it be {right} to say that {first}?",
-        f"Is the claim that {first} {true}?" if lead else f"Is the following statement {true}: {last}?",
+        f"Is the following statement {true}: {last}?",
     ]
     holds, fails = f"it is true that {first}.", f"it is false that {first}."
     yes, no = (fails, holds) if negated else (holds, fails)

@@ -2,7 +2,7 @@
 
 import re
 
-from raquel2_assets.phrasing.grammar import embedded
+from raquel2_assets.phrasing.grammar import embedded, is_plain_question
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
@@ -15,14 +15,19 @@ _ONE_CLAUSE = re.compile(r"[^,.?:;]*\?")
 def _word(one: Speech, other: Speech) -> Wording:
     ones, others = one.questions("{subject1}")[:2], other.questions("{subject2}")[:2]
     questions = []
-    if _ONE_CLAUSE.fullmatch(ones[0]) and _ONE_CLAUSE.fullmatch(others[0]):
+    plain = all(map(is_plain_question, ones + others))
+    if plain and _ONE_CLAUSE.fullmatch(ones[0]) and _ONE_CLAUSE.fullmatch(others[0]):
         questions.append(f"{ones[0][:-1]}, and {embedded(others[0])}")
     if (first := one.phrases("{subject1}")) and (second := other.phrases("{subject2}")):
         questions.append(f"Give {first[0]}, and then {second[-1]}.")
+    if plain:
+        questions.append(f"First, {embedded(ones[-1])} Second, {embedded(others[0])}")
+        questions.append(f"{ones[-1]} Also, {embedded(others[-1])}")
+    else:
+        questions.append(f"Give both answers. (a) {ones[-1]} (b) {others[0]}")
+        questions.append(f"Here is one question. {ones[-1]} Here is another. {others[-1]}")
     questions += [
         f"Answer both questions, in order. {ones[0]} {others[-1]}",
-        f"First, {embedded(ones[-1])} Second, {embedded(others[0])}",
-        f"{ones[-1]} Also, {embedded(others[-1])}",
         f"Answer these two from {one.collection}. {ones[0]} {others[0]}",
         f"(1) {ones[0]} (2) {others[-1]}",
     ]

@@ -10,6 +10,8 @@ from raquel2_assets.queries.ranking import ask_each_position
 
 
 def _word(speech: Speech, direction: str) -> Wording:
+    if not speech.is_ordered:
+        return _word_by_questions(speech, direction)
     which, predicate = speech.which, speech.ordering(direction).comparative
     questions = [
         capitalised(f"{which} {predicate}, {{subject1}} or {{subject2}}?"),
@@ -19,6 +21,18 @@ def _word(speech: Speech, direction: str) -> Wording:
         f"Is it {{subject1}} or {{subject2}} {speech.that} {predicate}?",
     ]
     return Wording(questions, f"{{answer}} {predicate}.", (speech.subject_style,))
+
+
+def _word_by_questions(speech: Speech, direction: str) -> Wording:
+    both, more = speech.question_on_each("{subject1}", "{subject2}"), speech.comparative(direction)
+    questions = [
+        f"Think of both answers. {both} For which is the answer {more}, {{subject1}} or {{subject2}}?",
+        f"Compare the answers to these two questions. {both} Is it {more} for {{subject1}} or for {{subject2}}?",
+        f"{both} Say only which has the {more} answer: {{subject1}} or {{subject2}}.",
+        f"{both} According to {speech.collection}, is the {more} answer that for {{subject1}} or for {{subject2}}?",
+        f"Of {{subject1}} and {{subject2}}, name the one with the {more} answer. {both}",
+    ]
+    return Wording(questions, f"The answer is {more} for {{answer}}.", (speech.subject_style,))
 
 
 def _template(direction: str, operator: str) -> Template:

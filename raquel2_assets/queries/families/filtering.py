@@ -14,7 +14,7 @@ from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.false_values import echoes, is_false_of
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge
-from raquel2_assets.queries.partners import ordered_anchors, ring, subject_arguments
+from raquel2_assets.queries.partners import ranked_anchors, ring, subject_arguments
 from raquel2_assets.queries.ranking import ALL_THREE, FACTS_OF_THREE, THREE_SUBJECTS
 
 
@@ -87,7 +87,7 @@ def _ask_beyond(templates: dict[str, Template], knowledge: Knowledge, anchor: Fa
     """One question that one subject passes and one that more do, on the same limit, so that the limit tells nothing."""
     (fact,), direction = anchor, dice.pick(("low", "high"))
     limits = (other for other in ring(knowledge, fact.relation, False).walk(dice) if other.number != fact.number)
-    if not knowledge.speech(fact.relation).is_ordered or not (limit := next(limits, None)):
+    if not (limit := next(limits, None)):
         return []
 
     def test(other: Fact) -> bool | None:
@@ -121,8 +121,8 @@ FAMILY = Family(
     "filter",
     needs="two subjects with the same relation",
     draws=(
-        Draw(ordered_anchors, partial(_ask_beyond, COUNTS), budget=0.25, turns=5),
-        Draw(ordered_anchors, partial(_ask_beyond, LISTS), budget=0.1, turns=3),
+        Draw(ranked_anchors, partial(_ask_beyond, COUNTS), budget=0.25, turns=5),
+        Draw(ranked_anchors, partial(_ask_beyond, LISTS), budget=0.1, turns=3),
         Draw(_unordered_anchors, _ask_equal, budget=0.2),
     ),
 )

@@ -18,7 +18,14 @@ _NAMED_TYPES = ("name", "person", "title")
 def _word_whole(speech: Speech) -> Wording:
     corpus, phrases = speech.collection, speech.plural_phrases("{subject1}")
     if not phrases:
-        questions = [f"{question} Give all that are named in {corpus}." for question in speech.requests("{subject1}")]
+        asked = speech.questions("{subject1}")
+        questions = [
+            f"{asked[0]} Give all that are named in {corpus}.",
+            f"{speech.ranged(asked[0])} Name them all.",
+            f"{asked[-1]} List everything that is given in {corpus}.",
+            f"Answer in full, from {corpus}. {asked[0]}",
+            f"{speech.ranged(asked[-1])} Leave none out.",
+        ]
         return Wording(questions, "The answer is {answer}.", (speech.value_style,))
     first, last, what = phrases[0], phrases[-1], "who" if speech.values_are_people else "what"
     questions = [

@@ -5,7 +5,7 @@ from functools import partial
 from raquel2_assets.phrasing.grammar import capitalised
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.family import Draw, Family, Template, Wording
-from raquel2_assets.queries.partners import ordered_anchors
+from raquel2_assets.queries.partners import ranked_anchors
 from raquel2_assets.queries.ranking import ALL_THREE, ANY_OF_THREE, FACTS_OF_THREE, THREE_SUBJECTS, ask_each_position
 
 
@@ -31,5 +31,5 @@ TEMPLATES = {"low": _template("low", "ASC"), "high": _template("high", "DESC")}
 FAMILY = Family(
     "superlative",
     needs="date or number that can be ranked with two other subjects'",
-    draws=(Draw(ordered_anchors, partial(ask_each_position, TEMPLATES), budget=0.25, turns=3),),
+    draws=(Draw(ranked_anchors, partial(ask_each_position, TEMPLATES), budget=0.25, turns=3),),
 )
