@@ -50,9 +50,8 @@ def compare_labelling(storage: Storage) -> None:
     looped = time.perf_counter() - started
     if differs != (labelled["classification"] == "affected").to_list():
         sys.exit("The two ways give different labels.")
-    print(
-        f"Labelling {queries.height:,} queries: {batched:.2f} s, against {looped:.1f} s in a loop: {looped / batched:.0f} times as fast"
-    )
+    print(f"Labelling {queries.height:,} queries takes {batched:.2f} s, and a loop over them {looped:.1f} s.")
+    print(f"It is {looped / batched:.0f} times as fast.")
 
 
 def main(sizes: list[int]) -> None:

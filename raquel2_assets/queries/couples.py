@@ -23,7 +23,8 @@ _FEW_SUBJECTS = 2
 _SHORTEST_TOPIC_WORD = 5
 _ASKING_WORDS = frozenset(
     """about according after before being between called commonly could during first following known likely might
-    other people should specific their there these those through under using usually where which while would years""".split()  # noqa: SIM905
+    other people should specific their there these those through under using usually where which while would
+    years""".split()  # noqa: SIM905
 )
 _MIXER, _MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 

@@ -111,7 +111,7 @@ def test_a_run_can_override_the_seed_and_the_output(town, tmp_path):
 
 def test_the_release_refuses_a_stale_asset(town, tmp_path):
     job = definitions(tmp_path / "data", seed=3).resolve_job_def("build_town")
-    with pytest.raises(dg.Failure, match="town/.* is missing or out of date"):
+    with pytest.raises(dg.Failure, match=r"town/.* is missing or out of date"):
         job.execute_in_process(asset_selection=[dg.AssetKey(["town", "release"])])
 
 
