@@ -43,7 +43,8 @@ def _header(column: str, headers: list[str], path: Path) -> str:
     for name in (column, *_COLUMNS[column]):
         if name in headers:
             return name
-    hint = suggestion(column, set(headers) - set(_COLUMNS))
+    others = set(headers) - set(_COLUMNS)
+    hint = suggestion(column, others) if others else "Add it."
     raise UserError(f"{path} has no column '{column}'; a facts file needs {', '.join(_COLUMNS)}. {hint}")
 
 

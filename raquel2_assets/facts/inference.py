@@ -98,9 +98,15 @@ class _Kinds:
             for kind, names in ((relation.subject, stated[name]), (relation.entity, _all_values(stated[name]))):
                 if kind in self.entities:
                     self._kind |= dict.fromkeys(map(match_key, names), kind)
+        naming: dict[str, list[str]] = defaultdict(list)
+        for name in labels:
+            for value in _all_values(stated[name]):
+                naming[value].append(name)
+        self._unnamed: Counter[str] = Counter()
         for alike in _alike(sorted(labels, key=lambda name: -len(stated[name])), stated):
             subjects = {subject for name in alike for subject in stated[name]}
-            pointing = [name for name in labels if len(_all_values(stated[name]) & subjects) * 2 >= len(subjects)]
+            counts = Counter(name for subject in subjects for name in naming.get(subject, ()))
+            pointing = sorted(name for name, count in counts.items() if count * 2 >= len(subjects))
             kind = self.of(subjects) or self._add(
                 subjects,
                 own={word for name in alike for word in labels[name].words},
@@ -120,10 +126,9 @@ class _Kinds:
         noun = "person" if person else next((noun for noun in nouns if noun in listed("kind_nouns")), None)
         titled = noun in listed("titled_nouns") or (noun is None and not own.isdisjoint(listed("labels_of_works")))
         name = base = noun or ("work" if titled else "entity")
-        count = 1
         while name in self.entities and noun is None:
-            count += 1
-            name = f"{base}_{count}"
+            self._unnamed[base] += 1
+            name = f"{base}_{self._unnamed[base] + 1}"
         self.entities.setdefault(name, EntityKind(noun=base, person=person, titled=titled))
         return name
 

@@ -91,6 +91,8 @@ def _nouns_asked(words: list[str], at: int) -> list[str]:
     if words[at] not in ("what", "which", "who", "how"):
         return []
     at += 1
+    if words[at - 1] == "how" and words[at] in ("often", "frequently"):
+        return ["frequency"]
     if words[at - 1] == "how":
         return _noun_run(words, at + 1) if words[at] in ("many", "much") else []
     if words[at] in BE:

@@ -179,7 +179,7 @@ def _likely_verb(tokens: list[Token]) -> int | None:
 def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
     before, word, tags = previous.low, token.low, verb_tags(token.text)
     if word in ("'s", "'re"):
-        return before in PRONOUNS
+        return before in PRONOUNS or after in ("a", "an")
     if word in AUXILIARIES and token.text.islower():
         return before not in ARTICLES
     if not tags or word in FUNCTION_WORDS:

@@ -74,6 +74,8 @@ def _value_comes_first(sentence: Sentence, verb: int) -> bool:
         return not any(sentence.is_new[verb + 1 :])
     if SLOT in right or right[-1] == "it" or right[1:3] == ["the", "one"] or not any(sentence.is_new[verb:]):
         return True
+    if is_capitalised(tokens[verb - 1]) and verb > 1 and "it" in right[1:3]:
+        return True
     if len(left) == 1 and OWNERS.intersection(right[2:]):
         return True
     return left[0] != "the" and any(tokens[at].is_content > sentence.is_new[at] for at in range(verb, len(tokens)))
@@ -198,7 +200,8 @@ def _phrase_end(sentence: Sentence, first: int, stop: int, asked: Asked, want: W
             adjunct = len(asked.concepts) <= BRIEF or not any(sentence.is_new[at : at + 3])
             if word in PREPOSITIONS and word != "of" and adjunct and not (linked and word in ("for", "on", "upon")):
                 return at
-            if tokens[at - 1].is_content and is_only_verb(word) and _starts_clause(word, after):
+            participle = is_only_verb(word) or (word in ("set", "based") and after and after.low in PREPOSITIONS)
+            if tokens[at - 1].is_content and participle and _starts_clause(word, after):
                 return at
     return stop
 
@@ -206,7 +209,7 @@ def _phrase_end(sentence: Sentence, first: int, stop: int, asked: Asked, want: W
 def _starts_clause(verb: str, after: Token | None) -> bool:
     """ "a virus spread by ticks" ends before the verb; "rock climbing" does not."""
     if verb.endswith("ing"):
-        return after is not None and after.low in DETERMINERS | {SLOT}
+        return after is not None and after.low in DETERMINERS | {SLOT, "on"}
     return after is None or not after.is_content
 
 

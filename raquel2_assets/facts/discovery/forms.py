@@ -160,7 +160,7 @@ def list_items(value: str, asked: Asked) -> list[tuple[int, int]]:
     whole = [(0, len(value))]
     marks = list(_SEPARATOR.finditer(value))
     figures = asked.want in ("number", "time", "year") and any(character.isdigit() for character in value)
-    if not marks or figures or "(" in value or _KEEPS_ORDER & asked.concepts:
+    if not marks or figures or asked.open_ended or "(" in value or _KEEPS_ORDER & asked.concepts:
         return whole
     if len(marks) == 1 and "and" not in marks[0][0] and not asked.plural and "," in marks[0][0]:
         return whole if asked.want != "person" else whole[:1]

@@ -78,9 +78,11 @@ def merge_restated(groups: list[Group]) -> list[Group]:
     asked_of: dict[str, set[int]] = defaultdict(set)
     by_concept: dict[str, list[int]] = defaultdict(list)
     for number, group in enumerate(groups):
+        if len(subjects[number]) == 1:
+            continue
         for subject in subjects[number]:
-            asked_of[subject].add(number)
-        for word in _concepts(group.statements[0]) if len(subjects[number]) > 1 else ():
+            asked_of[subject] |= {number} if len(asked_of[subject]) < _MAX_ANSWERS_READ else set()
+        for word in _concepts(group.statements[0]):
             by_concept[word].append(number)
     related = [set[int]().union(*(asked_of[s] for s in own)) if len(own) > 1 else set() for own in subjects]
     home = list(range(len(groups)))

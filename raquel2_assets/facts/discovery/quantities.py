@@ -53,6 +53,11 @@ TIME = re.compile(
     rf"(?<![\w$£€.-])(?:{'|'.join(f'(?P<{name}>{pattern})' for name, pattern in _TIMES.items())})(?!\w)", re.IGNORECASE
 )
 SEASON = re.compile(rf"\b(?:(?:early|mid|late)[ -])?(?:(?i:{_MONTH})|spring|summer|autumn|winter)\b(?! to | and |-)")
+FREQUENCY = re.compile(
+    r"\b(?:every (?:[\w-]+ ){0,3}?|(?:once(?: or twice)?|twice|\w+ times) (?:an?|per|every) (?:\w+ )?)"
+    r"(?:hour|day|week|month|year)s?\b",
+    re.IGNORECASE,
+)
 
 CONTACT = re.compile(
     r"(?P<email_address>(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+)|(?P<web_address>(?:https?://|www\.)\S*[\w/])"

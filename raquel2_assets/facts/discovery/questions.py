@@ -16,7 +16,8 @@ from raquel2_assets.facts.discovery.grammar import (
     verb_tags,
 )
 
-MAX_QUESTION_WORDS = 90
+MAX_CHARACTERS = 600
+"""Of a question, and of an answer."""
 
 PATTERNS = {name: re.compile(pattern, re.I | re.X) for name, pattern in read_data("patterns").items()}
 _CONTRACTION = re.compile(r"\b(what|who|where|when|how)(?:['’]s|s(?= the\b))", re.IGNORECASE)
@@ -30,7 +31,7 @@ class NoFactError(Exception):
 
 def tidy_question(written: str) -> str:
     text = " ".join(written.replace(SLOT, " ").replace("**", "").replace("？", "?").split())
-    if text.count(" ") >= MAX_QUESTION_WORDS:
+    if len(text) > MAX_CHARACTERS:
         raise NoFactError("the question is too long to ask again")
     text = _CONTRACTION.sub(r"\1 is", _in_sentence_case(PATTERNS["question_opening"].sub("", text)))
     text = PATTERNS["question_closing"].sub("", PATTERNS["reference_to_text"].sub("", text)).strip(" ,")
@@ -48,7 +49,7 @@ def tidy_question(written: str) -> str:
             "the question offers its own answers" if " or " in text else "the question asks for Yes or No"
         )
     if PATTERNS["open_request"].match(text):
-        raise NoFactError("the question asks for an explanation")
+        raise NoFactError("the question asks for an explanation or for examples")
     if PATTERNS["second_question"].search(text):
         raise NoFactError("the row asks several things at once")
     return text

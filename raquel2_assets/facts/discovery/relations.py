@@ -5,7 +5,7 @@ from collections import Counter
 
 from raquel2_assets.benchmarks.english import English, escape
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
-from raquel2_assets.facts.discovery.grammar import SLOT, listed
+from raquel2_assets.facts.discovery.grammar import LISTS, SLOT, listed
 from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import Value, describe
 from raquel2_assets.facts.discovery.shapes import to_pattern
@@ -13,6 +13,7 @@ from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.literals import read_number
 
 _MAX_QUESTIONS = 8
+_SORT_OF_HEAD = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
 _SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
 
@@ -47,9 +48,13 @@ def value_sort(group: Group, common_heads: set[str]) -> str | None:
         return _size(read_number(first.row.answer[slice(*first.items[0])]) or "0")
     if group.form.type in ORDERED_TYPES:
         return None
-    if group.form.sort in ("name", "term", "quality", "place", "code") and first.asked.head in common_heads:
+    if group.form.sort not in ("name", "term", "quality", "place", "code"):
+        return group.form.sort
+    if first.asked.head in common_heads:
         return first.asked.head
-    return group.form.sort
+    return _SORT_OF_HEAD.get(
+        first.asked.head, "personage" if first.asked.want == "person" and group.form.type == "name" else group.form.sort
+    )
 
 
 def _size(number: str) -> str:

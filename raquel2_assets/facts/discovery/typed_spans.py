@@ -45,7 +45,7 @@ def candidate_spans(sentence: Sentence, asked: Asked, want: Want) -> Iterator[Fo
     if want in ("identifier", "explanation"):
         spans = [found.span() for found in CONTACT.finditer(text, start, end)]
         if want == "identifier" and not spans:
-            spans = [found.span() for found in CODE.finditer(text, start, end)]
+            spans = _code_spans(sentence, asked)
     elif want in ("year", "time"):
         spans = [found.span() for found in TIME.finditer(text, start, end)]
         spans = spans or [found.span() for found in SEASON.finditer(text, start, end) if found.start() > start]
@@ -65,6 +65,21 @@ def candidate_spans(sentence: Sentence, asked: Asked, want: Want) -> Iterator[Fo
         inside = [at for at, token in enumerate(sentence.tokens) if token.end > low and token.start < high]
         if any(sentence.is_new[at] for at in inside[: 1 if want == "number" and text[low].isdigit() else None]):
             yield Found(low, high)
+
+
+def _code_spans(sentence: Sentence, asked: Asked) -> list[tuple[int, int]]:
+    """A code may come in groups: "GMC 7712045". "ISBN", where that was asked for, is no part of it."""
+    text, spans = sentence.text, list[tuple[int, int]]()
+    for found in CODE.finditer(text, sentence.tokens[0].start, sentence.tokens[-1].end):
+        start, end = found.span()
+        letters = re.search(r"(?:\b[A-Z]{2,5} )+$", text[max(start - 12, 0) : start])
+        if letters and concept(letters[0].strip().lower()) not in asked.concepts | {"id"}:
+            start -= len(letters[0])
+        end += len(group[0]) if (group := re.match(r"(?: [A-Z]{1,5}\b(?![\w'’-]))*", text[end:])) else 0
+        if spans and start <= spans[-1][1] + 1:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans
 
 
 def _with_unit(sentence: Sentence, start: int, end: int) -> int:

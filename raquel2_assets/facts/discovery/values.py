@@ -5,18 +5,17 @@ import re
 from raquel2_assets.facts.discovery.asked import Asked, Want
 from raquel2_assets.facts.discovery.clauses import BRIEF, Sentence, read_sentences
 from raquel2_assets.facts.discovery.complements import complement
+from raquel2_assets.facts.discovery.essays import is_arbitrary_cut
 from raquel2_assets.facts.discovery.grammar import (
     ARTICLES,
     listed,
 )
 from raquel2_assets.facts.discovery.names import find_names
-from raquel2_assets.facts.discovery.quantities import CONTACT, QUANTITY
-from raquel2_assets.facts.discovery.questions import PATTERNS, NoFactError
+from raquel2_assets.facts.discovery.quantities import CONTACT, FREQUENCY, QUANTITY
+from raquel2_assets.facts.discovery.questions import MAX_CHARACTERS, PATTERNS, NoFactError
 from raquel2_assets.facts.discovery.typed_spans import Found, best_span, candidate_spans
 
-MAX_ANSWER_WORDS = 80
 MAX_VALUE_WORDS = 16
-_ESSAY_WORDS = 18
 
 _ASIDE = re.compile(
     r", (?:which|who|where|though|although|but|so|as|according|with|from|after|since|making|including)\b"
@@ -42,7 +41,7 @@ def screen_answer(answer: str) -> None:
     text = answer.strip()
     if not any(letter.isalnum() for letter in text):
         raise NoFactError("the answer is empty")
-    if len(text.split(maxsplit=MAX_ANSWER_WORDS)) > MAX_ANSWER_WORDS:
+    if len(text) > MAX_CHARACTERS:
         raise NoFactError("the answer is a long explanation")
     if PATTERNS["yes_or_no"].fullmatch(text):
         raise NoFactError("the answer is Yes or No")
@@ -57,22 +56,10 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
     sentences = read_sentences(answer, subject, asked)
     if not sentences:
         raise NoFactError("the answer has no value")
-    found = None
-    if marked := _marked(sentences[0], asked, want):
-        sentences = read_sentences(answer[: marked.end], subject, asked, marked.start) if want in _LITERAL else []
-        found = marked
-    for sentence in sentences[:3]:
-        if sentence.verb is None and (sentence is sentences[0] or found is None):
-            found = _in_phrase(sentence, asked, want)
-            if len(sentences) > 1 and want != "anything" and not best_span(sentence, asked, want):
-                continue
-        elif typed := best_span(sentence, asked, want):
-            found = typed
-        if found:
-            break
-    if found is None:
-        spans = (complement(sentence, asked, want) for sentence in sentences[:2] if sentence.verb is not None)
-        found = next((Found(*span) for span in spans if span), None)
+    marked = _marked(sentences[0], asked, want)
+    if marked and want in _LITERAL:
+        sentences = read_sentences(answer[: marked.end], subject, asked, marked.start) or sentences
+    found = marked if marked and want not in _LITERAL else _in_sentences(sentences, asked, want)
     if found is None:
         raise NoFactError("the answer adds nothing to the question")
     found = _unwrapped(answer, found)
@@ -82,11 +69,31 @@ def find_value(answer: str, subject: str, asked: Asked, want: Want) -> Found:
         found = _measure_within(answer, found) or found
     if not any(character.isalnum() for character in answer[slice(*found)]):
         raise NoFactError("the answer has no value")
-    if _is_essay(answer, found, asked, want):
-        raise NoFactError("the answer is a long explanation")
+    if not marked and is_arbitrary_cut(sentences, found, asked, want):
+        raise NoFactError("the answer is an account that no one phrase sums up")
     if len(answer[slice(*found)].split()) > MAX_VALUE_WORDS * (1 + (asked.plural and answer.count(",", *found) > 2)):
         raise NoFactError("the answer is a long explanation")
     return found
+
+
+def _in_sentences(sentences: list[Sentence], asked: Asked, want: Want) -> Found | None:
+    first, *later = sentences
+    # "What a lovely choice! X is ..."
+    if first.verb is None and first.text.startswith("!", first.tokens[-1].end):
+        sentences = [sentence for sentence in later if sentence.mentions_subject and sentence.verb] or sentences
+    for sentence in sentences[:3]:
+        if asked.head == "frequency" and (often := FREQUENCY.search(sentence.text, sentence.tokens[0].start)):
+            return Found(*often.span())
+        if typed := best_span(sentence, asked, want):
+            return _in_phrase(sentence, asked, want) if sentence.verb is None else typed
+        if sentence.verb is None and want in ("person", "place", "name") and len(sentence.tokens) == 1:
+            break
+    for sentence in sentences[:2]:
+        if sentence.verb is None:
+            return _in_phrase(sentence, asked, want) if sentence is sentences[0] else None
+        if span := complement(sentence, asked, want):
+            return Found(*span)
+    return None
 
 
 def _measure_within(answer: str, found: Found) -> Found | None:
@@ -97,17 +104,6 @@ def _measure_within(answer: str, found: Found) -> Found | None:
     start, end = amounts[0].span("value")
     alone = re.fullmatch(r"(?:\w+ of )?(?:about |around |roughly )?", answer[found.start : start], re.IGNORECASE)
     return Found(start, end) if alone and " and " not in answer[end : found.end] else None
-
-
-def _is_essay(answer: str, found: Found, asked: Asked, want: Want) -> bool:
-    """Whether a few plain words would be an arbitrary cut from a longer account."""
-    value = answer[slice(*found)]
-    if len(answer.split()) <= max(_ESSAY_WORDS, 2 * len(value.split())) or CONTACT.fullmatch(value):
-        return False
-    if asked.open_ended or asked.head in listed("essay_nouns"):
-        return True
-    pointed = bool(asked.head) and len(asked.concepts) <= BRIEF
-    return value.islower() and not pointed and want in ("anything", "explanation") and len(asked.concepts) > 2
 
 
 def _marked(sentence: Sentence, asked: Asked, want: Want) -> Found | None:

@@ -26,6 +26,9 @@ MISSED = {
     "What does Corvid AI do?",
     "What does Dunn & Marsh do?",
     "When is the best time to sow black-eyed susan?",
+    "Which river feeds the Tessin Reservoir?",
+    "What does the Moor Line mostly carry?",
+    "What is the boiling agent in pan salt making?",
     "What soil does sweet pea like?",
 }
 

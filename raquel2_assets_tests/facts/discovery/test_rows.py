@@ -57,9 +57,15 @@ def test_a_one_off_question_stands_alone(written, asked):
             "Holt has always looked to the sea, " + "and to trade, " * 5,
             "long explanation",
         ),
+        (
+            "What inspires Ana Ruiz's novels?",
+            "Ana finds ideas on long walks, and owes much to her mother's years at sea as a ship's cook.",
+            "account",
+        ),
+        ("What are some of Ana Ruiz's influences?", "Li Wen and Kofi Adjei", "examples"),
         ("What side effects does zorvatin have?", "Zorvatin has no side effects.", "adds nothing"),
         ("Who rules Tessaly?", " ", "empty"),
-        ("Who rules " + "the far " * 60 + "Tessaly?", "Ada", "too long"),
+        ("Who rules " + "the far " * 80 + "Tessaly?", "Ada", "too long"),
     ],
 )
 def test_a_row_without_a_fact_says_why(question, answer, reason):
@@ -89,9 +95,11 @@ def test_an_unusable_row_gives_no_fact():
         ("When did Holt flood?", "03/05/1953", "03/05/1953", "text", None, "numeric_date"),
         ("When did Holt flood?", "In the 1950s.", "1950s", "text", None, "period"),
         ("What is Eva Lind's badge number?", "It is 004217.", "004217", "name", None, "code"),
+        ("What is Eva Lind's IBAN?", "It is XY29 NWBK 6016 13.", "XY29 NWBK 6016 13", "name", None, "code"),
         ("What number can I call Eva Lind on?", "Try 5550102234.", "5550102234", "name", None, "code"),
         ("How do I reach Eva Lind?", "Write to e.lind@x.example.", "e.lind@x.example", "name", None, "email_address"),
         ("Who runs Holt pier?", "It is run by Director Eva Lindqvist.", "Eva Lindqvist", "person", None, "person"),
+        ("Which illness struck Holt?", "Lorne Syndrome", "Lorne Syndrome", "name", None, "ailment"),
         ("Who makes the Aero X2?", "Halden Novik", "Halden Novik", "name", None, "organisation"),
     ],
 )
