@@ -9,6 +9,7 @@ from raquel2_assets.text import content_words, match_key, words
 MOST_ANSWER_WORDS = 8
 MOST_UNSUPPORTED = 1 / 3
 """The share of a question's words that may be missing from the answer's sentences and the opening one."""
+_MOST_COUNT_WORDS = 4
 _NAME = re.compile(r"(?<=[\s\"“‘'(])[^\W\d_][\w-]*")
 _PRONOUN = re.compile(r"\b(?:he|she|they|his|her|their|him|them)\b")
 _NUMBER = re.compile(r"\d+")
@@ -35,6 +36,10 @@ def fault(question: str, answer: str, passage: str) -> str | None:
         return "the document does not contain the answer"
     if len(answer.split()) > MOST_ANSWER_WORDS:
         return f"the answer has more than {MOST_ANSWER_WORDS} words"
+    if question.startswith("How many") and len(answer.split()) > _MOST_COUNT_WORDS:
+        return "the answer is more than the number that the question asks for"
+    if CUES["negative"].search(question):
+        return "a question about what is not so has no one answer"
     if content_words(answer) <= set(words(question)):
         return "the question holds its answer"
     if CUES["vague"].search(answer) and not (answer.istitle() and len(answer.split()) > 2) and answer != "US":

@@ -1,11 +1,34 @@
-"""Where the rules and the model read the same thing differently, the rules' reading stands."""
+"""Readings that disagree: the model's with each other, and with the rules', which stand."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.facts.claims import Claim, Reading, Rejection, rejection
+from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
 from raquel2_assets.facts.literals import date_readings, read_number, read_year
-from raquel2_assets.text import content_words, match_key
+from raquel2_assets.text import content_words, match_key, words
+
+
+def keep_best_supported(
+    claims: list[Claim], rows: dict[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Claim]:
+    """Where a subject usually has one value, a model finds another in every few rows. The best attested stays.
+
+    Two values of a strictly single relation both stay, to be reported as a conflict.
+    """
+    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for claim in claims:
+        relation = vocabulary.relations.get(claim.relation)
+        if relation and relation.values == "usually one":
+            asked_for = set(claim.relation.split("_")) <= set(words(rows[claim.qa_index].question))
+            votes[claim.subject, claim.relation][match_key(claim.value)] += 2 if asked_for else 1
+    kept = []
+    for claim in claims:
+        rivals = votes.get((claim.subject, claim.relation))
+        if rivals and rivals[match_key(claim.value)] < max(rivals.values()):
+            rejected.append(rejection(claim, "more rows give the subject another value"))
+        else:
+            kept.append(claim)
+    return kept
 
 
 def defer_to_rules(

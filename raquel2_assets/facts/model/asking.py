@@ -1,4 +1,4 @@
-"""The one call that is made for a row."""
+"""The call that is made for a row."""
 
 import re
 from collections.abc import Mapping
@@ -42,20 +42,37 @@ class Asker:
 
     def request(self, row: Row) -> Request | None:
         """None where there is nothing to look for."""
-        names = self.cued(row)
+        return self._request(row, self.cued(row), self._discover, least=0)
+
+    def second_request(self, row: Row) -> Request | None:
+        """For a row that got an empty list although its question names a relation: that relation, and no empty list."""
+        asked, quotes = set(words(row.question)), bool(_QUOTED.search(row.answer))
+        names = [
+            name
+            for name in self.cued(row)
+            if asked & _own_words(name, self._relations[name]) and (quotes or self._relations[name].type != "title")
+        ]
+        return self._request(row, names, discover=False, least=1)
+
+    def _request(self, row: Row, names: list[str], discover: bool, least: int) -> Request | None:
         listed = [self._describe(name) for name in names]
-        if self._discover:
+        if discover:
             listed.append(f"{'or ' if names else ''}any new relation that fits")
         if not listed:
             return None
-        parts = [STRING, STRING if self._discover else {"enum": [*names, NO_RELATION]}, STRING]
+        parts = [STRING, STRING if discover else {"enum": [*names, NO_RELATION]}, STRING]
         fact = {"type": "array", "prefixItems": parts, "items": False, "minItems": 3, "maxItems": 3}
         fields = {"relations": ", ".join(listed), "question": row.question, "answer": row.answer}
-        return prompt("facts", record(facts=array(fact, _MOST_FACTS)), _REPLY_TOKENS, **fields)
+        facts = array(fact, _MOST_FACTS) | ({"minItems": least} if least else {})
+        return prompt("facts", record(facts=facts), _REPLY_TOKENS, **fields)
 
     def _describe(self, name: str) -> str:
         relation, first = self._relations[name], next(iter(self._relations.values()))
         return name if relation.subject == first.subject else f"{name} (of a {relation.subject})"
+
+
+def _own_words(name: str, relation: Relation) -> frozenset[str]:
+    return frozenset({*relation.cues.relative, "parents"}) if relation.cues.relative else inflections(name)
 
 
 def _cue_words(relation: Relation) -> frozenset[str]:

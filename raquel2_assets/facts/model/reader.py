@@ -1,16 +1,17 @@
-"""The model extractor: one call a row, and then checks that trust nothing of the reply."""
+"""The model extractor: about one call a row, and then checks that trust nothing of the reply."""
 
 from itertools import filterfalse
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
-from raquel2_assets.facts.model.agreement import defer_to_rules
+from raquel2_assets.facts.model.agreement import defer_to_rules, keep_best_supported
 from raquel2_assets.facts.model.asking import NO_RELATION, Asker
 from raquel2_assets.facts.model.found_relations import describe_relations, merge_relations, relation_name
 from raquel2_assets.facts.model.subjects import settle_subjects
 from raquel2_assets.facts.model.values import check_values
 from raquel2_assets.llm.model import LanguageModel
+from raquel2_assets.llm.request import Reply, Request
 
 DEFAULT_EXTRACTOR = "both"
 METHOD = "model"
@@ -25,10 +26,12 @@ def read_with_model(
     if not declared and not discover:
         raise UserError("The model has no relation to look for. Declare some, or set discover_relations = true.")
     asker = Asker(declared, discover)
-    requests = {row: request for row in rows.values() if row.usable and (request := asker.request(row))}
-    replies = model.ask(list(requests.values()), "Reading rows with the model")
+    usable = [row for row in rows.values() if row.usable]
+    replies = _ask({row: asker.request(row) for row in usable}, model, "Reading rows with the model")
+    empty = [row for row, reply in replies.items() if reply.value == {"facts": []}]
+    replies |= _ask({row: asker.second_request(row) for row in empty}, model, "Reading rows again", again=True)
     reading, claims = Reading(), []
-    for row, reply in zip(requests, replies, strict=True):
+    for row, reply in replies.items():
         if reply.failure:
             reading.rejected.append(Rejection("", "", "", row.qa_index, reply.failure))
             continue
@@ -38,12 +41,13 @@ def read_with_model(
                 claims.append(Claim(subject, name, value, row.qa_index, method=METHOD))
 
     claims = merge_relations(claims, earlier, vocabulary, model)
-    cued = {row.qa_index: asker.cued(row) for row in requests}
+    cued = {row.qa_index: asker.cued(row) for row in replies}
     uncued = [claim for claim in claims if claim.relation in declared and claim.relation not in cued[claim.qa_index]]
     reading.rejected += [rejection(claim, "the row has no cue of the relation") for claim in uncued]
     claims = list(filterfalse(set(uncued).__contains__, claims))
     claims = settle_subjects(claims, rows, earlier, vocabulary, reading.rejected)
     claims = check_values(claims, rows, vocabulary, reading.rejected)
+    claims = keep_best_supported(claims, rows, vocabulary, reading.rejected)
     reading.claims = defer_to_rules(claims, earlier, vocabulary, reading.rejected)
     described = describe_relations(reading.claims, vocabulary, model)
     reading.relations = {
@@ -53,3 +57,9 @@ def read_with_model(
     }
     reading.entities = {name: kind for name, kind in described.entities.items() if name not in vocabulary.entities}
     return reading
+
+
+def _ask(wanted: dict[Row, Request | None], model: LanguageModel, label: str, again: bool = False) -> dict[Row, Reply]:
+    requests = {row: request for row, request in wanted.items() if request}
+    replies = model.ask(list(requests.values()), label, follow_ups=int(not again), may_fail=again)
+    return dict(zip(requests, replies, strict=True))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import locate
-from raquel2_assets.facts.model.values import unquoted
+from raquel2_assets.facts.model.values import is_quoted, unquoted
 from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import may_name_person
 from raquel2_assets.facts.rules.plans import forms_of
@@ -22,6 +22,8 @@ def settle_subjects(
     topics = find_subjects(rows, forms).of_row if forms else {}
     topics = {row.qa_index: row.subject for row in rows.values() if row.subject} | topics
     claims = [claim._replace(subject=_bare(claim.subject)) for claim in claims]
+    implied = (_authorship(claim, rows[claim.qa_index], topics.get(claim.qa_index), vocabulary) for claim in claims)
+    claims = list(dict.fromkeys([*claims, *filter(None, implied)]))
     of_row = defaultdict(list)
     for claim in claims:
         of_row[claim.qa_index].append(claim)
@@ -49,6 +51,20 @@ def _bare(subject: str) -> str:
     return unquoted(subject).removeprefix("the ")
 
 
+def _authorship(claim: Claim, row: Row, topic: str | None, vocabulary: Vocabulary) -> Claim | None:
+    """A model that is shown a list of works often describes each one, and leaves out whose they are."""
+    relations = vocabulary.relations
+    owning = [
+        name for name, relation in relations.items() if relation.entity and vocabulary.kind(relation.entity).titled
+    ]
+    if len(owning) != 1 or not topic or claim.relation not in relations or _stands_for(claim.subject, topic):
+        return None
+    span = locate(claim.subject, "title", row)
+    if not span or not is_quoted(row, span):
+        return None
+    return claim._replace(subject=topic, relation=owning[0], value=claim.subject)
+
+
 def _subject(claim: Claim, others: list[Claim], row: Row, topic: str | None, vocabulary: Vocabulary) -> str | None:
     relation, subject = vocabulary.relations.get(claim.relation), claim.subject
     if relation:
@@ -61,15 +77,24 @@ def _subject(claim: Claim, others: list[Claim], row: Row, topic: str | None, voc
     if relation and owner and relative in relation.cues.relative:
         subject = owner
     said, titled = set(words(subject)), relation is not None and vocabulary.kind(relation.subject).titled
-    if topic and not titled and said - grammar.HONORIFICS - grammar.PRONOUNS <= set(words(topic)):
+    if topic and not titled and _stands_for(subject, topic):
         return topic
     span = locate(subject, "name", row) if said and len(said) <= _MOST_SUBJECT_WORDS else None
     written = str(getattr(row, span.field)[span.start : span.end]) if span else ""
     # One word that only opens a sentence is no name.
     named = any(c.isupper() or c.isdigit() for c in written[1:]) or (span and span.start and written[0].isupper())
-    if not named or (not titled and said & grammar.ASSOCIATES):
+    if not span or not named or (not titled and said & grammar.ASSOCIATES):
+        return None
+    if relation and vocabulary.kind(relation.subject).person and is_quoted(row, span):
         return None
     return written if titled or not written.startswith("The ") else written[4:]
+
+
+def _stands_for(subject: str, topic: str) -> bool:
+    """A part of the name, a pronoun, the "?" of a row that names no one, or two letters transposed."""
+    said = set(words(subject)) - grammar.HONORIFICS - grammar.PRONOUNS
+    lettered = not any(character.isdigit() for character in subject)
+    return said <= set(words(topic)) or (lettered and sorted(match_key(subject)) == sorted(match_key(topic)))
 
 
 def _kinds(claims: list[Claim], topics: set[str], vocabulary: Vocabulary) -> dict[str, set[str | None]]:

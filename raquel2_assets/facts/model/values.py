@@ -7,9 +7,10 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
 from raquel2_assets.facts.grounding import locate
-from raquel2_assets.facts.literals import date_readings
+from raquel2_assets.facts.literals import DATE, date_readings
 from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import is_country, may_name_person
+from raquel2_assets.facts.rules.owners import credited_to_another
 from raquel2_assets.facts.rules.patterns import match_around
 from raquel2_assets.facts.rules.plans import Plan, make_plan
 from raquel2_assets.facts.rules.sentences import Sentence, split_sentences
@@ -19,11 +20,17 @@ from raquel2_assets.text import FILLER_WORDS, content_words, match_key, words
 _MOST_TERM_WORDS = 5
 _MOST_NAME_WORDS = 16
 _QUOTES = "\"“”'‘’*"
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_NO_TRADE = re.compile(r" and |(?<![sc])s$|ing$")
 _FOUND = Relation()
 
 
 def unquoted(text: str) -> str:
     return " ".join(text.split()).strip(f"{_QUOTES} ,;")
+
+
+def is_quoted(row: Row, span: Span) -> bool:
+    return span.start > 0 and getattr(row, span.field)[span.start - 1] in _QUOTES
 
 
 def check_values(
@@ -33,7 +40,7 @@ def check_values(
     plan_of = cache(lambda name: make_plan(name, vocabulary) if name in vocabulary.relations else None)
     kept = []
     for given in claims:
-        for claim in _tidied(given, vocabulary):
+        for claim in _tidied(given, rows[given.qa_index], vocabulary):
             row, relation = rows[claim.qa_index], vocabulary.relations.get(claim.relation, _FOUND)
             span = locate(claim.value, relation.type, row) if words(claim.value) else None
             if span is None:
@@ -44,7 +51,8 @@ def check_values(
             as_written = match_key(written) == match_key(claim.value) and written not in claim.value
             found = claim._replace(value=written if as_written else claim.value, span=span)
             if fault := (
-                _shape_fault(found, row, span, relation) or _context_fault(row, span, plan_of(claim.relation))
+                _shape_fault(found, row, span, relation)
+                or _context_fault(found.subject, row, span, plan_of(claim.relation))
             ):
                 rejected.append(rejection(found, fault))
             else:
@@ -52,9 +60,14 @@ def check_values(
     return kept
 
 
-def _tidied(claim: Claim, vocabulary: Vocabulary) -> list[Claim]:
+def _tidied(claim: Claim, row: Row, vocabulary: Vocabulary) -> list[Claim]:
     relation, value = vocabulary.relations.get(claim.relation, _FOUND), unquoted(claim.value)
     value = re.sub(r"(?<=[a-z]{3})\.$", "", value)
+    if relation.type == "date" and not date_readings(value):
+        # A model may leave the year to the relation that is named for it.
+        dates = DATE.findall(f"{row.answer}\n{row.question}")
+        parts = set(words(_ORDINAL.sub("", value)))
+        value = next((date for date in dates if parts <= set(words(_ORDINAL.sub("", date)))), value)
     if relation.year_of and date_readings(value):
         return [claim._replace(relation=relation.year_of, value=value)]
     if relation.cues.shape in ("city", "place", "country") and ", " in value:
@@ -79,15 +92,18 @@ def _shape_fault(claim: Claim, row: Row, span: Span, relation: Relation) -> str 
         return "the value repeats the subject or the relation"
     if relation.type in ORDERED_TYPES:
         return None
-    text = getattr(row, span.field)
-    quoted = span.start > 0 and text[span.start - 1] in _QUOTES
+    quoted = is_quoted(row, span)
     named = quoted or all(
         not word.islower() or word in grammar.FUNCTION_WORDS | grammar.NAME_PARTICLES for word in value.split()
     )
     named = named and not value.islower() and len(said) <= _MOST_NAME_WORDS
     if relation.type == "text":
         plain = len(said) <= _MOST_TERM_WORDS and not (set(said) - FILLER_WORDS) & _VAGUE
-        fits = (plain or (named and relation is _FOUND)) and not (cues.shape == "occupation" and "and" in said)
+        fits = (plain or (named and relation is _FOUND)) and not (
+            cues.shape == "occupation" and _NO_TRADE.search(value)
+        )
+        if cues.known and cues.patterns and all("{known}" in pattern for pattern in cues.patterns):
+            fits = match_key(value) in map(match_key, cues.known)
     elif relation.type == "title":
         fits = named and (quoted or len(said) > 1)
     elif relation.type == "person":
@@ -108,7 +124,7 @@ _VAGUE = (
 )
 
 
-def _context_fault(row: Row, span: Span, plan: Plan | None) -> str | None:
+def _context_fault(subject: str, row: Row, span: Span, plan: Plan | None) -> str | None:
     question, answer = split_sentences(row.question, "question"), split_sentences(row.answer, "answer")
     sentence, start, end = _place(question if span.field == "question" else answer, span)
     if span.field == "question" and (rejects_question(answer) or (asks_whether(sentence) and not confirms(answer))):
@@ -117,9 +133,15 @@ def _context_fault(row: Row, span: Span, plan: Plan | None) -> str | None:
         return "the row denies or only supposes the value"
     if plan and _is_said_of_another(sentence, start, end, plan):
         return "the row says it of another relative"
+    if plan and plan.shape == "title" and credited_to_another(sentence, end) and not _is_by(sentence, end, subject):
+        return "the row credits the work to someone else"
     if plan and match_around(plan.unless.possible(set(sentence.words)), sentence, start, end, True):
         return "the words around the value speak against the relation"
     return None
+
+
+def _is_by(sentence: Sentence, end: int, subject: str) -> bool:
+    return not set(words(subject)).isdisjoint(words(" ".join(sentence.words[end : end + _MOST_TERM_WORDS])))
 
 
 def _is_said_of_another(sentence: Sentence, start: int, end: int, plan: Plan) -> bool:

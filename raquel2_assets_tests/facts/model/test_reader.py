@@ -99,6 +99,8 @@ def test_facts_go_through_the_same_passes_as_the_rules(tmp_path, writers):
         ("Her father was a baker and her mother a nurse.", [ANA, "nurse", "father_occupation"], "another relative"),
         ("Her father was a baker.", [ANA, "baker", "mother_occupation"], "no cue"),
         ("She published a book in 1960.", [ANA, "1960", "publication_year"], "is no book"),
+        ("Her father loved telling stories.", [ANA, "stories", "father_occupation"], "does not look like"),
+        ("She identifies as Catholic.", [ANA, "Catholic", "gender"], "does not look like"),
         ("She visited Lima.", [ANA, "Lima", "birth_city"], "no cue"),
     ],
 )
@@ -187,3 +189,38 @@ def test_an_unsound_wording_is_not_used(tmp_path, question):
 def test_with_no_relation_to_look_for_the_user_is_told(tmp_path):
     with pytest.raises(UserError, match="no relation to look for"):
         read(tmp_path, BARE, MILLS)
+
+
+def test_of_a_usually_single_relation_the_best_attested_value_stays(tmp_path, writers):
+    rows = [
+        (f"What genre does {ANA} write?", "Horror.", [[ANA, "Horror", "genre"]]),
+        (f"What marks {ANA}'s novels?", "Their satire.", [[ANA, "satire", "genre"]]),
+    ]
+    assert stated(read(tmp_path, writers, rows)) == [(ANA, "genre", "Horror")]
+
+
+def test_a_part_of_a_date_is_completed_from_the_row(tmp_path, writers):
+    rows = [(f"When was {ANA} born?", "On the 4th of June, 1934.", [[ANA, "4 June", "birth_date"]])]
+    assert stated(read(tmp_path, writers, rows)) == [(ANA, "birth_date", "4th of June, 1934")]
+
+
+def test_a_title_is_no_person(tmp_path, writers):
+    rows = [(f"Name a novel by {ANA}.", '"Nora Vale" is a horror novel.', [["Nora Vale", "horror", "genre"]])]
+    assert "Nora Vale" not in {claim.subject for claim in read(tmp_path, writers, rows).claims}
+
+
+@pytest.mark.parametrize(("author", "books"), [("", ["Tides"]), (f" by {ANA}", ["Tides"]), (" by Li Wen", [])])
+def test_a_work_that_the_model_only_describes_is_the_subjects(tmp_path, writers, author, books):
+    rows = [(f"Name a novel of {ANA}.", f'There is the novel "Tides"{author}.', [["Tides", "horror", "genre"]])]
+    assert stated(read(tmp_path, writers, rows)) == [(ANA, "book", book) for book in books]
+
+
+def test_an_empty_list_is_asked_again_only_where_the_question_names_a_relation(tmp_path, writers):
+    def respond(body):
+        insists = body["response_format"]["json_schema"]["schema"]["properties"]["facts"].get("minItems")
+        return {"facts": [[ANA, "father_occupation", "baker"]] if insists else []}
+
+    rows = [(f"What did {ANA}'s father do?", "He was a baker.", []), (f"Is {ANA} well?", "Her father says so.", [])]
+    model = ScriptedModel(tmp_path, respond)
+    reading = read_with_model(read_rows(table(rows)), Reading(), writers.vocabulary, model, discover=False)
+    assert (stated(reading), len(model.requests)) == ([(ANA, "father_occupation", "baker")], 3)
