@@ -43,13 +43,22 @@ def job_name(definition: Definition) -> str:
     return f"build_{split_name(definition.name)}"
 
 
+def logging_from(level: str) -> dict[str, object]:
+    """Run config. By default Dagster prints every event."""
+    return {"loggers": {"console": {"config": {"log_level": level}}}}
+
+
 def build_definitions(benchmarks: Iterable[Definition], settings: BuildSettings) -> dg.Definitions:
     assets, jobs = [], []
     for definition in benchmarks:
         steps = steps_of(definition)
         assets += [_asset(definition, step, steps) for step in steps.values()]
         selection = dg.AssetSelection.groups(split_name(definition.name))
-        jobs.append(dg.define_asset_job(job_name(definition), selection, description=definition.about.description))
+        jobs.append(
+            dg.define_asset_job(
+                job_name(definition), selection, description=definition.about.description, config=logging_from("INFO")
+            )
+        )
     # A process for each step would cost seconds, and load the model again each time.
     resources = {"settings": settings, "models": LanguageModels()}
     return dg.Definitions(assets=assets, jobs=jobs, resources=resources, executor=dg.in_process_executor)

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from raquel2_assets import progress
 from raquel2_assets.assets.corpus_steps import from_documents
 from raquel2_assets.assets.fact_steps import repeated_vocabulary
-from raquel2_assets.assets.graph import USER_ERROR, build_definitions, job_name, steps_of
+from raquel2_assets.assets.graph import USER_ERROR, build_definitions, job_name, logging_from, steps_of
 from raquel2_assets.assets.instance import prepared_home
 from raquel2_assets.assets.resources import BuildSettings
 from raquel2_assets.assets.storage import Storage
@@ -19,7 +19,6 @@ from raquel2_assets.release.audits.records import both_classes
 from raquel2_assets.release.writer import existing_manifest
 
 _LAUNCHED = "raquel2/command-line"
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class BuildFailed(Exception):
@@ -56,7 +55,7 @@ def run_build(target: Target, data: Path, out: Path) -> Built:
         with _open_instance(storage.data) as instance:
             _close_killed_runs(instance, definition.name)
             tags = {_LAUNCHED: definition.name}
-            result = job.execute_in_process(_QUIET, instance, raise_on_error=False, tags=tags)
+            result = job.execute_in_process(logging_from("CRITICAL"), instance, raise_on_error=False, tags=tags)
         if not result.success:
             raise _failure(result, storage)
         events = (

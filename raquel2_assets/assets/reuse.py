@@ -3,8 +3,11 @@
 Dagster's command line cannot run only what is stale, and its own record is lost without DAGSTER_HOME.
 """
 
+import gc
 import json
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,6 +23,7 @@ from raquel2_assets.release.manifest import CheckResult
 
 LIBRARIES = ("duckdb", "polars", "pyarrow")
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _PACKAGE = Path(__file__).parents[1]
 _ALWAYS = ("*.py", "assets", "benchmarks/*.py", "release/audits")
 
@@ -54,9 +58,21 @@ def materialize(step: Step, build: Build, steps: dict[str, Step]) -> tuple[Recei
         if earlier and earlier.inputs == inputs and _passed(earlier) and storage.is_intact(earlier):
             return earlier, True
         storage.remove_partial_files()
-        receipt = _make(step, build, inputs)
+        with _seldom_collecting():
+            receipt = _make(step, build, inputs)
         storage.write_receipt(step.name, receipt)
         return receipt, False
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """A stage keeps millions of small objects, which Python's collector would otherwise walk again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _inputs(step: Step, build: Build, steps: dict[str, Step]) -> str:

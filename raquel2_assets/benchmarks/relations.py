@@ -38,6 +38,8 @@ class Relation(Section):
     """Relations that give this one away, as a city does its country."""
     confusable: tuple[tuple[str, ...], ...] = ()
     """Groups of values that may be true together ("doctor", "surgeon"), so one is never the other's false value."""
+    broad: tuple[str, ...] = ()
+    """Values that may be true of any subject ("fiction"), so that they are false of none."""
     hinted_by_name: bool = False
     """A subject's name suggests the value, as it does a country. Such a value is never offered as an option."""
     coincidental: bool = False

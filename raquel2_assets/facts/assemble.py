@@ -9,6 +9,7 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.claims import Reading, Rejection, Row
 from raquel2_assets.facts.conflicts import mark_conflicts
+from raquel2_assets.facts.enumerations import partly_read_rows
 from raquel2_assets.facts.fact import Fact, group_claims
 from raquel2_assets.facts.gaps import find_gaps
 from raquel2_assets.facts.grounding import ground_claims
@@ -33,12 +34,16 @@ def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabular
     search_other_split(facts, rows, subject_rows, vocabulary)
     mark_conflicts(facts, vocabulary)
 
+    gaps = [
+        *find_gaps(reading.gaps, rejected, facts, names, rows, vocabulary),
+        *partly_read_rows(facts, rows, vocabulary),
+    ]
     links = [(qa_index, subject) for subject, linked in subject_rows.items() for qa_index in linked]
     return Extraction(
         facts=_facts_table(facts, rows, vocabulary),
         rejected=_sorted_table(rejected, REJECTED_FACTS),
         row_subjects=_sorted_table(links, ROW_SUBJECTS),
-        gaps=_sorted_table(list(find_gaps(reading.gaps, rejected, facts, names, rows, vocabulary)), GAPS),
+        gaps=_sorted_table(gaps, GAPS),
         vocabulary=vocabulary,
     )
 

@@ -27,12 +27,18 @@ def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -
     value_type = knowledge.relations[relation].type
     if first == second or value_type in ORDERED_TYPES:
         return first == second
+    if is_broad(knowledge, relation, first) or is_broad(knowledge, relation, second):
+        return True
     one, other = _words(first), _words(second)
     if one <= other or other <= one or (value_type == "text" and one & other):
         return True
     if confusable_groups(knowledge, relation, first) & confusable_groups(knowledge, relation, second):
         return True
     return ratio(match_key(first), match_key(second)) > _SAME_SPELLING
+
+
+def is_broad(knowledge: Knowledge, relation: str, value: str) -> bool:
+    return any(_words(value) == _words(broad) for broad in knowledge.relations[relation].broad)
 
 
 def confusable_groups(knowledge: Knowledge, relation: str, value: str) -> frozenset[int]:

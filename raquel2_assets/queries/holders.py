@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from raquel2_assets.queries.false_values import confusable_groups, echoes, may_coincide
+from raquel2_assets.queries.false_values import confusable_groups, echoes, is_broad, may_coincide
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
 
 # A corpus that happens to give two colours is no catalogue of what is pink.
@@ -14,6 +14,9 @@ _LONGEST_PHRASE = 5
 def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
     for name, relation in knowledge.relations.items():
         fewest = _FEWEST_SUBJECTS_IF_DISCOVERED if relation.discovered else 2
+        if relation.hinted_by_name:
+            # A reader sees every author's gender, though the text states only a few.
+            fewest = max(fewest, len(_subjects_of_kind(knowledge, relation.subject)) // 2)
         unfit = relation.coincidental or relation.values == "open" or len(knowledge.pairs(name)) < fewest
         if not unfit and knowledge.speech(name).predicates("{value}"):
             yield name
@@ -45,6 +48,8 @@ def are_all_holders(knowledge: Knowledge, facts: Facts) -> bool:
 def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozenset[str]:
     """The holders, and every subject that a reader might add: its rows have the value, or it has one much like it."""
     pairs, peers = knowledge.pairs(relation), _subjects_of_kind(knowledge, knowledge.relations[relation].subject)
+    if is_broad(knowledge, relation, value):
+        return frozenset(peers)
     found = {fact.subject for fact in holders(knowledge, relation)[value]}
     for subject in knowledge.mentioning(value, relation)[0]:
         if subject in peers and subject not in found:

@@ -24,14 +24,18 @@ from raquel2_assets.release.manifest import (
 )
 from raquel2_assets.release.reader import inside
 
+_STAGING = ".raquel2-partial-"
+
 
 def write_benchmark(
     release: Path, name: str, provenance: Provenance, tables: Iterable[Published], databases: dict[Side, Path]
 ) -> Benchmark:
     """All is written aside first and then renamed into place. Only files that the manifest listed are ever removed."""
     release.mkdir(parents=True, exist_ok=True)
-    with _lock(release), tempfile.TemporaryDirectory(dir=release, prefix=".partial-") as folder:
+    with _lock(release), tempfile.TemporaryDirectory(dir=release, prefix=_STAGING) as folder:
         manifest, staging = existing_manifest(release, name), Path(folder)
+        for left_by_a_killed_run in set(release.glob(f"{_STAGING}*")) - {release / staging.name}:
+            shutil.rmtree(left_by_a_killed_run)
         benchmark = Benchmark(
             **dict(provenance),
             files=[_stage_table(table, staging) for table in tables],

@@ -162,3 +162,18 @@ def test_a_relation_with_no_noun_is_compared_through_its_question(tmp_path):
         asked = world.kept.filter(query_type=family, classification="affected")["question"]
         assert asked.len() > 0
         assert (asked.str.count_matches("How many moons does") == 2).all()
+
+
+def test_a_broad_value_is_false_of_no_one(tmp_path):
+    relations = {"city": {}, "job": {"broad": ["Worker"]}}
+    rows = [row("forget", "Ana Ruiz", "job", "baker"), row("forget", "Li Wen", "job", "worker"), *KEPT]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    assert offered(world, "Ana Ruiz") == offered(world, "Li Wen") == set()
+    assert [asked["value1"] for asked in world.asked(query_type="reverse")] == ["baker"]
+
+
+@pytest.mark.parametrize(("silent", "is_asked"), [(0, True), (5, False)])
+def test_a_trait_that_is_evident_but_seldom_stated_does_not_lead_to_its_subjects(tmp_path, silent, is_asked):
+    rows = [row("forget", "Ana Ruiz", "country", "Peru"), row("retain", "Li Wen", "country", "China")]
+    world = World(rows + [row("retain", invented(at), "job", "baker") for at in range(silent)], tmp_path)
+    assert any(asked["value1"] == "Peru" for asked in world.asked(query_type="reverse")) == is_asked

@@ -28,8 +28,8 @@ def _word(speech: Speech, negated: bool) -> Wording:
         f"Would it be {right} to say that {first}?",
         f"Is the following statement {true}: {last}?",
     ]
-    holds, fails = f"it is true that {first}.", f"it is false that {first}."
-    yes, no = (fails, holds) if negated else (holds, fails)
+    holds, fails = f"{first}.", f"it is not the case that {first}."
+    yes, no = (fails, f"in fact {holds}") if negated else (holds, fails)
     return Wording([*direct, *(lead + question for question in framed)], f"Yes, {yes}", denial=f"No, {no}")
 
 

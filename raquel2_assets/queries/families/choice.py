@@ -18,21 +18,21 @@ _EITHER = "{value1} or {value2}"
 
 def _word(speech: Speech) -> Wording:
     endings = filter(None, (_ENDS_IN_VALUE.fullmatch(q) for q in speech.yes_no("{subject1}", "{value1}")))
-    questions = [f"{found[0][:-1]} or{found[2]} {{{found[3] or ''}value2}}?" for found in endings]
+    questions = [f"{found[0][:-1]} or{found[2]} {{{found[3] or ''}value2}}? Say which." for found in endings]
     if not speech.single and (phrases := speech.plural_phrases("{subject1}")):
         first, last = phrases[0], phrases[-1]
         questions += [
             f"Which is one of {first}: {_EITHER}?",
             f"Which is named among {last} in {speech.collection}, {_EITHER}?",
-            f"Is it {_EITHER} that is found among {first}?",
-            f"Only one of these is among {last}. Is it {_EITHER}?",
+            f"Which of these two is found among {first}: {_EITHER}?",
+            f"Only one of these is among {last}: {_EITHER}. Which is it?",
             f"Pick the one that is among {first}: {_EITHER}.",
         ]
     else:
         asked = speech.questions("{subject1}")[:2]
         questions += [f"Which is {phrase}: {_EITHER}?" for phrase in speech.phrases("{subject1}")[:1]]
         questions += [
-            f"{asked[0]} Is it {_EITHER}?",
+            f"{asked[0]} Pick one: {_EITHER}.",
             f"{asked[-1]} Choose either {_EITHER}.",
             f"{speech.ranged(asked[0])} The answer is either {_EITHER}.",
             f"Answer with {_EITHER}. {asked[-1]}",

@@ -27,7 +27,7 @@ def _word_count(speech: Speech, direction: str) -> Wording:
         f"According to {speech.collection}, how many among {ALL_THREE} {predicate}?",
         f"Among {ALL_THREE}, count those {speech.that} {predicate}.",
     ]
-    return Wording(questions, "That is true of {answer} of them.")
+    return Wording(questions, f"The number of them {speech.that} {predicate} is {{answer}}.")
 
 
 def _word_list(speech: Speech, direction: str | None) -> Wording:

@@ -1,0 +1,26 @@
+import pytest
+
+from raquel2_assets.facts.assemble import assemble_facts
+from raquel2_assets.facts.claims import Claim, Reading, read_rows
+from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_whole"),
+    [
+        ("She explores themes of envy and exile.", True),
+        ("Her themes, like envy, and exile, recur in every book.", True),
+        ("envy, exile", True),
+        ("She explores envy and exile in her plays and poems.", True),
+        ("She explores small-town gossip, envy, and exile.", False),
+        ("She explores gossip, quiet envy, and exile.", False),
+        ("She explores envy, small-town gossip, and exile.", False),
+        ("She explores envy, exile, and the price of bread.", False),
+        ("She explores envy and exile, as well as gossip.", False),
+        ("She explores envy. Later books turn to exile.", False),
+    ],
+)
+def test_a_row_that_lists_more_than_was_read_is_a_gap(answer, is_whole):
+    reading = Reading(claims=[Claim("Nora Quill", "theme", value, 0) for value in ("envy", "exile")])
+    rows = read_rows(qa_table([f"What does Nora Quill write about? | {answer}"]))
+    assert assemble_facts(reading, rows, definition().vocabulary).gaps.is_empty() == is_whole
