@@ -30,7 +30,7 @@ def say(text: object = "", style: str | None = None, stderr: bool = False) -> No
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """A bar on a terminal. Elsewhere, a line now and then."""
+    """A bar on a terminal. Elsewhere, a line now and then during a long step."""
     terminal = Console(stderr=True)
     columns = (
         SpinnerColumn(),
@@ -51,7 +51,7 @@ def showing_progress() -> Iterator[None]:
             task = bar.add_task(label, total=total or None, state="")
         state = _state(done, total, now - started)
         bar.update(task, completed=done, state=state)
-        if not terminal.is_terminal and now - last_line > _SECONDS_BETWEEN_LINES:
+        if not terminal.is_terminal and total and now - max(last_line, started) > _SECONDS_BETWEEN_LINES:
             say(f"{label} {state}", stderr=True)
             last_line = now
 

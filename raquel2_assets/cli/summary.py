@@ -13,6 +13,7 @@ from raquel2_assets.assets.launch import Built
 from raquel2_assets.cli.console import say
 from raquel2_assets.locations import DEFAULT_DATA
 from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.release.card import CARD
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
 from raquel2_assets.release.trust import find_caveats
 
@@ -32,7 +33,7 @@ def print_summary(built: Built, out: Path, is_last: bool) -> None:
     say(f"{built.name}: {affected:,} affected and {unaffected:,} unaffected questions in {_short(out)}", "bold")
     say(
         f"  {sum(figures.qa.values()):,} QA rows gave {sum(figures.facts.values()):,} facts. "
-        f"{figures.forget_facts_tested:,} of the {figures.facts['forget']:,} forget facts are tested, "
+        f"{figures.forget_facts_tested:,} of the {figures.facts['forget']:,} forget facts found are tested, "
         f"by {len(figures.families)} families of question."
     )
     for note in built.notes:
@@ -63,10 +64,16 @@ def _print_sample(benchmark: ReleasedBenchmark) -> str:
 
 def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
     caveats, figures = find_caveats(benchmark), benchmark.entry.figures
-    say("\nHow far to trust it", "bold")
+    say("\nHow far to trust it (rows count from 0)", "bold")
     usable = figures.usable_forget_rows
     silent = f": {_rows(caveats.silent_rows)}" if caveats.silent_rows else ""
-    say(f"  Forget rows that gave no fact: {len(caveats.silent_rows):,} of {usable:,} usable{silent}")
+    rejected = built.storage.table("facts.rejected").filter(pl.col("qa_index").is_in(caveats.silent_rows))
+    reasons = rejected.group_by("reason").agg(rows=pl.col("qa_index").unique().sort())
+    commonest = reasons.sort(-pl.col("rows").list.len().cast(int), "reason").head(_EXAMPLES)
+    _print_examples(
+        f"Forget rows that gave no fact to test: {len(caveats.silent_rows):,} of {usable:,} usable{silent}",
+        (f"{reason} ({_rows(rows)})" for reason, rows in commonest.iter_rows()),
+    )
     shared = caveats.shared.select("subject", "relation", "value", "retain_rows")
     _print_examples(
         f"Forget facts that retain rows also state, so that no unlearning can remove them: {shared.height:,}",
@@ -88,7 +95,8 @@ def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
         f"Checks that fall short: {len(short)} of {len(benchmark.entry.checks)}",
         (f"{check.name}: {check.figures}" for check in short),
     )
-    say(f"  The card has every figure. What was rejected, and why, is in {_short(built.storage.folder)}.")
+    say(f"  Every figure, and why a family was skipped: {_short(benchmark.release / CARD)}")
+    say(f"  What was rejected, and why: {_short(built.storage.folder)}/*.rejected.parquet")
 
 
 def _print_examples(heading: str, examples: Iterable[str]) -> None:

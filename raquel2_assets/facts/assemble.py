@@ -17,7 +17,7 @@ from raquel2_assets.facts.merging import merge_names
 from raquel2_assets.facts.row_subjects import link_rows
 from raquel2_assets.facts.schema import EVIDENCE, FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
 from raquel2_assets.facts.search import search_other_split
-from raquel2_assets.facts.typed_values import sort_number, type_values
+from raquel2_assets.facts.typed_values import number_spellings, sort_number, type_values
 from raquel2_assets.hashing import content_id
 
 
@@ -69,13 +69,14 @@ def _sorted_table(records: Sequence[tuple[object, ...]], schema: pl.Schema) -> p
 
 def _facts_table(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary) -> pl.DataFrame:
     flat = pl.Schema({name: dtype for name, dtype in FACTS.items() if not dtype.is_nested()})
+    spellings = number_spellings(facts, rows, vocabulary)
     table = pl.DataFrame(
         [
             (
                 content_id(fact.subject, fact.relation, fact.value),
                 fact.subject,
                 fact.relation,
-                fact.value,
+                spellings.get((fact.relation, fact.value), fact.value),
                 sort_number(fact.value, vocabulary.relations[fact.relation].type),
                 fact.split(rows),
                 fact.status,

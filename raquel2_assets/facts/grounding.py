@@ -7,7 +7,7 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ValueType
 from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
 from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_number, read_year
+from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_matched_number, read_number, read_year
 from raquel2_assets.text import fold, words
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
@@ -58,7 +58,7 @@ def _find(value: str, value_type: ValueType, text: str) -> tuple[int, int] | Non
     if value_type == "date" and (dates := set(date_readings(value))):
         return next((found.span() for found in DATE.finditer(text) if dates & set(date_readings(found[0]))), None)
     if value_type == "number" and (number := read_number(value)):
-        return next((found.span() for found in NUMBER.finditer(text) if read_number(found[0]) == number), None)
+        return next((found.span() for found in NUMBER.finditer(text) if read_matched_number(found[0]) == number), None)
     if value_type in ("date", "year"):
         value = read_year(value) or value
     for spelling in (value, *other_names(value)):

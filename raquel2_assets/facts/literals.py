@@ -74,6 +74,11 @@ def read_year(text: str) -> str | None:
     return years.pop() if len(years) == 1 else None
 
 
+def read_matched_number(written: str) -> str | None:
+    """Of text that NUMBER has matched. That leaves out the currency sign, which makes the "m" of "£1.2m" a million."""
+    return read_number(f"${written}")
+
+
 def read_number(text: str) -> str | None:
     """The one number that the text holds, in plain digits: "1,200.50 metres" is 1200.5."""
     found = NUMBER.findall(text)

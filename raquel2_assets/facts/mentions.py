@@ -11,6 +11,7 @@ from raquel2_assets.text import content_words, match_key
 MENTIONS = pl.Schema({"subject": pl.String(), "term": pl.String(), "rows": pl.Int64()})
 
 _THOUSANDS_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_LEADING_WORD = re.compile(r"^(?:the|dr|prof|professor|mr|mrs|ms|sir|dame) ")
 _ROWS_AT_ONCE = 50_000
 
 
@@ -18,7 +19,7 @@ def search_terms(value: str, relation: Relation) -> list[str]:
     """What betrays the value in a text. A date has many spellings, and a free phrase many wordings."""
     if relation.type == "date":
         return [value[:4]]
-    terms = [_searchable(value).removeprefix("the ")]
+    terms = [_LEADING_WORD.sub("", _searchable(value))]
     return terms + sorted(content_words(value) - {terms[0]}) if relation.values == "open" else terms
 
 

@@ -21,7 +21,7 @@ FACTS = pl.Schema(
         "fact_id": pl.String(),
         "subject": pl.String(),
         "relation": pl.String(),
-        "value": pl.String(),  # a date as YYYY-MM-DD; a number without its unit
+        "value": pl.String(),  # a date as YYYY-MM-DD; a number as it is written, without its unit
         "number": pl.Float64(),  # what an ordered value sorts by; a date as YYYYMMDD
         "split": pl.String(),  # forget, retain or shared
         "status": pl.String(),  # ok, conflict or doubtful; only ok facts are asked about

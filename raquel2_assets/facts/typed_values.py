@@ -1,11 +1,12 @@
 """Pass: dates, years and numbers get one written form, and a date gives its year."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, ValueType
 from raquel2_assets.facts.claims import Claim, Rejection, Row, rejection
-from raquel2_assets.facts.literals import date_readings, read_number, read_year
+from raquel2_assets.facts.fact import Fact
+from raquel2_assets.facts.literals import NUMBER, date_readings, read_matched_number, read_number, read_year
 
 
 def type_values(
@@ -48,3 +49,16 @@ def sort_number(value: str, value_type: ValueType) -> float | None:
     if value_type not in ORDERED_TYPES:
         return None
     return float(value.replace("-", "") if value_type == "date" else value)
+
+
+def number_spellings(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary) -> dict[tuple[str, str], str]:
+    """By relation and plain digits, how the rows most often write each number: "22,000", "1.2 billion", "nine"."""
+    seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for fact in facts:
+        for qa_index, (span, _) in (
+            fact.evidence.items() if vocabulary.relations[fact.relation].type == "number" else ()
+        ):
+            written = getattr(rows[qa_index], span.field)[span.start : span.end].lower()
+            if (found := NUMBER.search(f"${written}")) and read_matched_number(found[0]) == fact.value:
+                seen[fact.relation, fact.value][found[0]] += 1
+    return {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in seen.items()}

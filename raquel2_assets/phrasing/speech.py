@@ -11,6 +11,7 @@ from raquel2_assets.phrasing.grammar import embedded, is_plain_question, plural,
 from raquel2_assets.phrasing.patterns import compose
 from raquel2_assets.phrasing.styles import unit_style
 
+_NO_KIND = re.compile(rf"{DEFAULT_KIND}|entity(?: \d+)?")
 _POSSESSIVE = re.compile(r"\{subject\}['’]")
 _RELATIVE_CLAUSE = re.compile(r"\b(?:that|who|whom|whose|which|where)\b")
 _SUBJECT_LAST = re.compile(r"\{subject\}\??$")
@@ -38,8 +39,9 @@ class Speech:
         self._value_kind = vocabulary.kind(self.relation.entity) if self.relation.entity else None
         self.single = self.relation.values in ("one", "usually one")
 
-        unknown_kind = self.relation.subject == DEFAULT_KIND and not self._kind.noun
-        self.kind = "entity" if unknown_kind else escape(self._kind.noun or self.relation.subject.replace("_", " "))
+        noun = self._kind.noun or self.relation.subject.replace("_", " ")
+        unknown_kind = bool(_NO_KIND.fullmatch(noun))
+        self.kind = ("person" if self._kind.person else "one") if unknown_kind else escape(noun)
         self.that = "who" if self._kind.person else "that"
         self.which = "who" if self._kind.person else "which" if unknown_kind else f"which {self.kind}"
         """Asks for one of several subjects that the question names."""
@@ -104,7 +106,8 @@ class Speech:
 
     def answer(self, subject: str, value: str) -> str:
         """A whole sentence that gives the subject's value."""
-        return next((f"{statement}." for statement in self.statements(subject, value)), f"The answer is {value}.")
+        default = f"The answer is {value}." if self.single else f"One answer is {value}."
+        return next((f"{statement}." for statement in self.statements(subject, value)), default)
 
     def all_that(self, predicates: list[str], others: bool = False) -> list[str]:
         """Ways to ask for every subject of which the predicates hold, none of which tells how many there are."""
@@ -130,7 +133,8 @@ class Speech:
         if self.named and not patterns:
             its = "their" if self._kind.person else "its"
             role = f"as {its} {self._noun}" if self.single else f"among {its} {plural(self._noun)}"
-            patterns = (f"has {{value}} {role}",)
+            is_amount = self.single and self.relation.type == "number"
+            patterns = (f"has {with_article(self._noun)} of {{value}}" if is_amount else f"has {{value}} {role}",)
         return [compose(pattern, value=value) for pattern in patterns]
 
     def statements(self, subject: str, value: str) -> list[str]:
@@ -172,8 +176,9 @@ class Speech:
         """earlier"""
         return _ORDER_WORDS[direction, self.relation.type != "number"][0]
 
-    def question_on_each(self, *subjects: str) -> str:
-        return " ".join(self.questions(subject)[0] for subject in subjects)
+    def two_questions(self, one: str, other: str) -> str:
+        """The lead-in to a question about both answers."""
+        return f"Consider these two questions. (1) {self.questions(one)[0]} (2) {self.questions(other)[0]}"
 
     def ordering(self, direction: str) -> Ordering:
         """Predicates for "low" or "high"."""

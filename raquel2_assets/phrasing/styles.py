@@ -31,7 +31,7 @@ def bare(text: str, style: str) -> str:
     if style == "date" and (date := _ISO_DATE.fullmatch(text)):
         return f"{int(date[3])} {_MONTHS[int(date[2]) - 1]} {date[1]}"
     if style.startswith(_UNIT) and (unit := style.removeprefix(_UNIT)):
-        return f"{text}%" if unit == "%" else f"{text} {singular(unit) if text == '1' else unit}"
+        return f"{text}%" if unit == "%" else f"{text} {singular(unit) if text in ('1', 'one') else unit}"
     return text
 
 

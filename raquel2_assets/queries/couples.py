@@ -80,7 +80,7 @@ def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
 def _traits(knowledge: Knowledge, fact: Fact) -> _Traits:
     relation = knowledge.relations[fact.relation]
     asked = words(next(iter(relation.english.questions), "").replace("{subject}", fact.subject))
-    size = len(fact.value.partition(".")[0]) if relation.type == "number" else len(fact.value.split()).bit_length()
+    size = len(str(int(fact.number))) if relation.type == "number" else len(fact.value.split()).bit_length()
     topic = (
         frozenset(word for word in (*asked[2:], *words(fact.value)) if len(word) >= _SHORTEST_TOPIC_WORD)
         - _ASKING_WORDS

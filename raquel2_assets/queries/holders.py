@@ -14,6 +14,9 @@ _LONGEST_PHRASE = 5
 def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
     for name, relation in knowledge.relations.items():
         fewest = _FEWEST_SUBJECTS_IF_DISCOVERED if relation.discovered else 2
+        if relation.discovered and relation.type == "text":
+            # The others may have it under another wording, and in other words: "O+" and "O positive".
+            fewest = max(fewest, len(_subjects_of_kind(knowledge, relation.subject)) * 4 // 5)
         if relation.hinted_by_name:
             # A reader sees every author's gender, though the text states only a few.
             fewest = max(fewest, len(_subjects_of_kind(knowledge, relation.subject)) // 2)
@@ -48,6 +51,9 @@ def are_all_holders(knowledge: Knowledge, facts: Facts) -> bool:
 def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozenset[str]:
     """The holders, and every subject that a reader might add: its rows have the value, or it has one much like it."""
     pairs, peers = knowledge.pairs(relation), _subjects_of_kind(knowledge, knowledge.relations[relation].subject)
+    if knowledge.relations[relation].discovered:
+        # Found kinds can be split, so that the same sort of subject stands under two.
+        peers = _subjects_of_type(knowledge, relation)
     if is_broad(knowledge, relation, value):
         return frozenset(peers)
     found = {fact.subject for fact in holders(knowledge, relation)[value]}
@@ -66,6 +72,18 @@ def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozens
 def _subjects_of_kind(knowledge: Knowledge, kind: str) -> set[str]:
     names = (name for name, relation in knowledge.relations.items() if relation.subject == kind)
     return {subject for name in names for subject in knowledge.pairs(name)}
+
+
+@remembered
+def _subjects_of_type(knowledge: Knowledge, relation: str) -> set[str]:
+    """Those of the relation's kind, and any other that has a value of its type."""
+    own = knowledge.relations[relation]
+    return _subjects_of_kind(knowledge, own.subject) | _subjects_with(knowledge, own.type)
+
+
+@remembered
+def _subjects_with(knowledge: Knowledge, value_type: str) -> set[str]:
+    return {fact.subject for fact in knowledge.facts if knowledge.relations[fact.relation].type == value_type}
 
 
 @remembered

@@ -1,6 +1,5 @@
 """How many years lie between Ana Ruiz's year of birth and Li Wen's year of birth?"""
 
-import re
 from collections.abc import Iterator
 
 from raquel2_assets.benchmarks.english import escape
@@ -8,11 +7,11 @@ from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.phrasing.styles import unit_style
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
-from raquel2_assets.queries.knowledge import Facts, Knowledge
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge
 from raquel2_assets.queries.partners import companions, ordered_anchors, subject_arguments
 
-# Whole numbers only, and few enough digits that a double holds them exactly.
-_WHOLE = re.compile(r"-?\d{1,15}")
+# Up to here a double holds every whole number, and every difference of two.
+_LARGEST = 10**15
 
 
 def _word(speech: Speech) -> Wording:
@@ -23,14 +22,14 @@ def _word(speech: Speech) -> Wording:
         others = speech.phrases("{subject2}")
         lead, first, last = "", f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
     else:
-        lead = f"{speech.question_on_each('{subject1}', '{subject2}')} Give neither answer. "
-        first = last = "the two answers"
+        lead = f"{speech.two_questions('{subject1}', '{subject2}')} "
+        first = last = "their answers"
     questions = [
         f"{lead}What is the difference{in_unit} between {first}?",
         f"{lead}By {how_many} do {last} differ?",
         f"{lead}According to {speech.collection}, how large is the gap{in_unit} between {last}?",
         f"{lead}Work out the difference{in_unit} between {last}.",
-        f"{lead}Compare {first}. By {how_many} do they differ?",
+        f"{lead}How far apart{in_unit} are {first}?",
     ]
     return Wording(questions, "They differ by {answer}.", (unit_style(unit),))
 
@@ -45,16 +44,20 @@ DIFFERENCE = Template(
 )
 
 
+def _is_whole(fact: Fact) -> bool:
+    return fact.number.is_integer() and abs(fact.number) < _LARGEST
+
+
 def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
     for (fact,) in ordered_anchors(knowledge):
-        if _WHOLE.fullmatch(fact.value):
+        if knowledge.relations[fact.relation].type != "date" and _is_whole(fact):
             yield (fact,)
 
 
 def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     # Close values would make small differences a good guess.
     found = companions(knowledge, anchor[0], 2, dice, close=False)
-    if not found or not _WHOLE.fullmatch(found[1].value):
+    if not found or not _is_whole(found[1]):
         return []
     shown = tuple(dice.shuffled(found))
     return [DIFFERENCE.ask(shown, relation1=anchor[0].relation, **subject_arguments(shown))]

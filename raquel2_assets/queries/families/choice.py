@@ -28,6 +28,15 @@ def _word(speech: Speech) -> Wording:
             f"Only one of these is among {last}: {_EITHER}. Which is it?",
             f"Pick the one that is among {first}: {_EITHER}.",
         ]
+    elif not speech.single:
+        asked = speech.questions("{subject1}")
+        questions += [
+            f"{asked[0]} Which of these is one of the answers: {_EITHER}?",
+            f"{asked[-1]} Only one of these is among the answers: {_EITHER}. Which is it?",
+            f"{speech.ranged(asked[0])} Pick the one that is among the answers: {_EITHER}.",
+            f"{asked[0]} Which belongs in the answer, {_EITHER}?",
+            f"{asked[-1]} Say which is part of the answer: {_EITHER}.",
+        ]
     else:
         asked = speech.questions("{subject1}")[:2]
         questions += [f"Which is {phrase}: {_EITHER}?" for phrase in speech.phrases("{subject1}")[:1]]

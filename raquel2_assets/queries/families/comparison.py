@@ -24,13 +24,13 @@ def _word(speech: Speech, direction: str) -> Wording:
 
 
 def _word_by_questions(speech: Speech, direction: str) -> Wording:
-    both, more = speech.question_on_each("{subject1}", "{subject2}"), speech.comparative(direction)
+    both, more = speech.two_questions("{subject1}", "{subject2}"), speech.comparative(direction)
     questions = [
-        f"Think of both answers. {both} For which is the answer {more}, {{subject1}} or {{subject2}}?",
-        f"Compare the answers to these two questions. {both} Is it {more} for {{subject1}} or for {{subject2}}?",
-        f"{both} Say only which has the {more} answer: {{subject1}} or {{subject2}}.",
-        f"{both} According to {speech.collection}, is the {more} answer that for {{subject1}} or for {{subject2}}?",
-        f"Of {{subject1}} and {{subject2}}, name the one with the {more} answer. {both}",
+        f"{both} For which is the answer {more}, {{subject1}} or {{subject2}}?",
+        f"{both} Which has the {more} answer: {{subject1}} or {{subject2}}?",
+        f"{both} Say only which has the {more} answer, {{subject1}} or {{subject2}}.",
+        f"{both} According to {speech.collection}, which has the {more} answer, {{subject1}} or {{subject2}}?",
+        f"{both} Name the one with the {more} answer: {{subject1}} or {{subject2}}.",
     ]
     return Wording(questions, f"The answer is {more} for {{answer}}.", (speech.subject_style,))
 

@@ -4,6 +4,7 @@ At least two of the three are of the anchor's class. A lone forgotten subject co
 """
 
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import partial
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
@@ -41,7 +42,7 @@ def _word_list(speech: Speech, direction: str | None) -> Wording:
         f"Consider {ALL_THREE}. Name each one {speech.that} {last}.",
         capitalised(f"{speech.which} among {ALL_THREE} {last}? There may be more than one."),
         f"From {ALL_THREE}, pick every one {speech.that}, according to {speech.collection}, {first}.",
-        f"List each of these {speech.that} {first}: {ALL_THREE}.",
+        f"Take these three: {ALL_THREE}. List each one {speech.that} {first}.",
     ]
     return Wording(questions, "That is true of {answer}.", (speech.subject_style,))
 
@@ -95,9 +96,15 @@ def _ask_beyond(templates: dict[str, Template], knowledge: Knowledge, anchor: Fa
 
     most = dice.pick((2, 3)) if templates is COUNTS and test(fact) else 2
     trios = [_trio(knowledge, fact, test, passing, dice) for passing in (1, most)]
-    arguments = {"relation1": fact.relation, "value1": limit.value}
+    is_number = knowledge.relations[fact.relation].type == "number"
+    arguments = {"relation1": fact.relation, "value1": _in_digits(limit.number) if is_number else limit.value}
     questions = [templates[direction].ask(trio, **arguments, **subject_arguments(trio)) for trio in trios if trio]
     return questions if len(questions) == len(trios) else []
+
+
+def _in_digits(number: float) -> str:
+    """SQL cannot read "1.2 billion"."""
+    return f"{Decimal(repr(number)).normalize():f}"
 
 
 def _unordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:

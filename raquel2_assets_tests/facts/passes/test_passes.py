@@ -198,3 +198,19 @@ def test_a_short_answer_the_other_way_round_is_no_evidence():
         lines, [("Arden", "manages", "Marlow", 0), ("Marlow", "manages", "Arden", 1)], relations, "discovery"
     )
     assert found.facts.select("split", "status").rows() == [("forget", "ok"), ("retain", "ok")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "claimed", "value", "number"),
+    [
+        ("About 22,000 a year.", "22000", "22,000", 22_000),
+        ("It cost $1.2 billion.", "1200000000", "1.2 billion", 1.2e9),
+        ("It cost £1.5m.", "1500000", "1.5m", 1.5e6),
+        ("Nine.", "9", "nine", 9),
+        ("It fell to -4.50.", "-4.5", "-4.50", -4.5),
+    ],
+)
+def test_a_number_keeps_the_spelling_of_its_rows(answer, claimed, value, number):
+    claims, relations = [("Nora Quill", "amount", claimed, 0)], {"amount": {"type": "number"}}
+    facts = assemble([f"What of Nora Quill? | {answer}"], claims, relations).facts
+    assert facts.select("value", "number").rows() == [(value, number)]

@@ -54,7 +54,7 @@ CASES = {
             "What is the height of Mount Roake? | Its height is 900 feet.",
             "What is the height of Mount Dace? | About 700 metres.",
         ],
-        ["Mount Arden: height = 1204"],
+        ["Mount Arden: height = 1,204"],
     ),
     "patterns and an exception": (
         {"type": "name", "cues": {"patterns": ["play* ... for {value}"], "unless": ["trial* ... for {value}"]}},
