@@ -44,6 +44,10 @@ def complement(sentence: Sentence, asked: Asked, want: Want) -> tuple[int, int] 
     if words[verb] in ("means", "indicates", "signals") and words[verb + 2 :]:
         return tokens[verb + 1 + (words[verb + 1] == "that")].start, tokens[-1].end
     first = _agent(sentence, verb) if asked.want == "person" else None
+    if ":" in words[verb:-1] and asked.plural:
+        # "... carries two instruments: a radar and a camera"
+        first = words.index(":", verb) + 1
+        first += words[first] in ARTICLES and first + 1 < limit
     if first is None and not asked.open_ended and _value_comes_first(sentence, verb):
         start = sentence.main_clause.start
         first, limit = start + (words[start] in ARTICLES), verb
@@ -226,14 +230,14 @@ def _is_item(tokens: list[Token]) -> bool:
 
 
 def _list_goes_on(rest: list[Token], asked: Asked) -> bool:
-    if not rest or rest[0].low in FUNCTION_WORDS - {"and", "or"} or is_only_verb(rest[0].text):
+    if not rest or rest[0].low in FUNCTION_WORDS - ARTICLES - {"and", "or"} or is_only_verb(rest[0].text):
         return False
     if rest[0].low in ("and", "or"):
         return len(rest) > 1 and _is_item(rest[1:])
-    if re.search(r"address|location", asked.head) or asked.plural:
+    if rest[0].low not in ARTICLES and (re.search(r"address|location", asked.head) or asked.plural):
         return True
     upto = next((at for at, token in enumerate(rest) if token.low in ("and", "or")), None)
-    return upto is not None and all(token.is_content or token.text == "," for token in rest[:upto])
+    return upto is not None and all(t.is_content or t.low in ARTICLES or t.text == "," for t in rest[:upto])
 
 
 def _trimmed(sentence: Sentence, first: int, stop: int, asked: Asked) -> tuple[int, int] | None:

@@ -35,7 +35,10 @@ _FAMILIES: dict[str, Want] = {
     "phone_number": "identifier",
     "web_address": "identifier",
 }
-_SEPARATOR = re.compile(r"[\"”]?(?:[,;]?[\"”]? (?:and|&) |[,;][\"”]? |\s*\n\s*(?:[-*•] )?)(?:the |an? )?[\"“]?")
+_SEPARATOR = re.compile(
+    r"[\"”]?(?:[,;]?[\"”]? (?:and|&|plus(?: some)?|as well as|along with) "
+    r"|[,;][\"”]? |\s*\n\s*(?:[-*•] )?)(?:the |an? )?[\"“]?"
+)
 _KEEPS_ORDER = frozenset({"order", "respectively", "sequence", "address", "between"})
 _MAX_ITEM_WORDS = 5
 
@@ -80,8 +83,16 @@ def read_form(value: str, asked: Asked) -> tuple[Form, str]:
             return Form("number", measure, unit), amount.number
         return Form("text", f"rough_{measure}"), value
     figure, _, noun = value.rpartition(" ")
-    counted = read_amount(figure) if asked.want == "number" and noun.isalpha() and noun.islower() else None
-    if counted and counted.number and not counted.unit and is_unit_noun(noun):
+    counted = (
+        read_amount(figure) if asked.want in ("number", "anything") and noun.isalpha() and noun.islower() else None
+    )
+    if (
+        counted
+        and counted.number
+        and not counted.unit
+        and is_unit_noun(noun)
+        and (asked.want == "number" or is_plural(noun))
+    ):
         return Form("number", "measure", noun), counted.number
     return _worded_form(value, asked), value
 

@@ -31,7 +31,7 @@ _ACRONYMS = frozenset({"IT", "US", "WHO", "AS", "AT", "OR"})
 _SENTENCE_OPENER = r"(?:It|Its|The|This|That|He|She|They|His|Her|Their|In|I|You|Let|Hope)\b"
 _TOKEN = re.compile(
     rf"(?:{'|'.join(sorted(listed('abbreviations')))}|(?:[A-Z]\.)*[A-Z])\.(?= (?!{_SENTENCE_OPENER})|[,'’?])"
-    r"|(?:[A-Za-z]\.){2,}(?!\w)|['’](?:s|re|ll|d|ve)\b(?<=[\w.\ufffc]['’]s)|['’](?:re|ll|d|ve)\b"
+    r"|[A-Z]{1,2}[-−](?![\w-])|(?:[A-Za-z]\.){2,}(?!\w)|['’](?:s|re|ll|d|ve)\b(?<=[\w.\ufffc]['’]s)|['’](?:re|ll|d|ve)\b"
     r"|[\w\u0300-\u036f]+(?:(?:[-./@+&–]|://|(?<=\d)[,:](?=\d)|['’](?!(?:s|re|ll|d|ve)\b))[\w\u0300-\u036f]+)*[+#]*|\S"
 )
 

@@ -4,8 +4,14 @@ from collections import Counter, defaultdict
 
 from raquel2_assets.facts.discovery.alignment import align_values
 from raquel2_assets.facts.discovery.forms import Form, list_items, read_form
+from raquel2_assets.facts.discovery.grammar import in_dictionary
 from raquel2_assets.facts.discovery.meaning import Meaning, common_noun, is_named_by, meaning
-from raquel2_assets.facts.discovery.merging import merge_agreeing, merge_restated, merge_unless_at_odds
+from raquel2_assets.facts.discovery.merging import (
+    merge_agreeing,
+    merge_complementary,
+    merge_restated,
+    merge_unless_at_odds,
+)
 from raquel2_assets.facts.discovery.statements import Group, Statement
 from raquel2_assets.facts.discovery.typed_spans import Found
 from raquel2_assets.text import match_key
@@ -24,7 +30,7 @@ def group_statements(statements: list[Statement]) -> list[Group]:
     for key, wordings in by_meaning.items():
         align_values([statement for alike in wordings for statement in alike])
         groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(wordings)]
-    return [part for group in merge_restated(merge_agreeing(groups)) for part in _by_form(group)]
+    return [part for group in merge_complementary(merge_restated(merge_agreeing(groups))) for part in _by_form(group)]
 
 
 def _noun(key: Meaning | str, statements: list[Statement]) -> str | None:
@@ -56,7 +62,7 @@ def _by_form(group: Group) -> list[Group]:
         parts[form if form.type in ("number", "year", "date") else None].append(statement)
     groups = []
     for shared, statements in parts.items():
-        part = Group(statements, group.noun, shared or statements[0].form, spare=shared != usual)
+        part = Group(statements, group.noun, shared or statements[0].form, group.twinned, spare=shared != usual)
         for statement in statements if shared else ():
             figure = read_form(statement.value, statement.asked)[1]
             start = statement.found.start + statement.value.index(figure)
@@ -72,6 +78,7 @@ def _worded(group: Group, form: Form) -> Group:
     parts = Counter(
         match_key(s.value[a:b]) for s, own in zip(group.statements, items, strict=True) for a, b in own if whole
     )
+    plural = sum(statement.asked.plural or len(own) > 2 for statement, own in zip(group.statements, items, strict=True))
     forms: Counter[Form] = Counter()
     for statement, own in zip(group.statements, items, strict=True):
         value, asked = statement.value, statement.asked
@@ -79,8 +86,22 @@ def _worded(group: Group, form: Form) -> Group:
         # "Research and Development" is one name: its parts never come apart.
         apart = any(parts[match_key(value[start:end])] > whole[match_key(value)] for start, end in own)
         people = all(item.type == "person" for item in own_forms)
-        uneven = len(own) == 2 and not parts.total() > 2 and own_forms[0].type == "text" and value.count(" ") > 2
-        if not (people or apart or (asked.plural and not uneven) or (len(own) > 2 and not asked.completion)):
+        # In a lone "tea and rope merchants", the last noun may belong to every item.
+        sizes = [value.count(" ", start, end) for start, end in own]
+        uneven = (
+            len(items) == 1
+            and own_forms[0].type == "text"
+            and sizes[-1] > min(sizes)
+            and (len(own) == 2 or not asked.plural)
+        )
+        several = asked.plural or plural * 3 >= len(items) > 2 or (len(own) > 2 and not asked.completion)
+        # "metformin and lisinopril", against "salt and pepper"
+        coined = (
+            len(own) == 2 == value.count(" ")
+            and value[1:].islower()
+            and not any(in_dictionary(value[a:b].lower()) for a, b in own)
+        )
+        if not (people or apart or coined or (several and not uneven)):
             own, own_forms = [(0, len(value))], [statement.form]
         statement.items = [Found(statement.found.start + a, statement.found.start + b) for a, b in own]
         group.listed |= len(own) > 1

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from raquel2_assets.facts.discovery.forms import read_form
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.facts.discovery.forms import list_items, read_form
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, listed
-from raquel2_assets.facts.discovery.meaning import concept
+from raquel2_assets.facts.discovery.meaning import concept, meaning
 from raquel2_assets.facts.discovery.statements import Group, Statement
 from raquel2_assets.text import match_key
 
@@ -104,6 +105,56 @@ def merge_restated(groups: list[Group]) -> list[Group]:
                 subjects[target] |= subjects[number]
                 break
     return [group for number, group in enumerate(groups) if home[number] == number]
+
+
+def merge_complementary(groups: list[Group]) -> list[Group]:
+    """Join wordings that no subject gets both of, where one only adds words to the other and their values are alike.
+
+    "Who operates X?" and "Which agency operates X?" are one. "Which team does X coach?" and "... play for?" also
+    share values and no subject, so such a pair is only marked.
+    """
+    subjects = [group.subjects for group in groups]
+    repeated = [number for number, own in enumerate(subjects) if len(own) > 1]
+    sharing: dict[str, list[int]] = defaultdict(list)
+    for number in repeated:
+        for mark in sorted({mark for statement in groups[number].statements for mark in _value_marks(statement)}):
+            sharing[mark].append(number)
+    pairs = {pair for numbers in sharing.values() for pair in combinations(numbers[:_MAX_WORDINGS_COMPARED], 2)}
+    gone = set()
+    for one, other in sorted(pairs):
+        first, second = groups[one], groups[other]
+        if one in gone or other in gone or not subjects[one].isdisjoint(subjects[other]):
+            continue
+        if _only_adds_words(first.statements[0], second.statements[0]) and _same_head(first, second):
+            first.statements += second.statements
+            first.twinned |= second.twinned
+            subjects[one] |= subjects[other]
+            gone.add(other)
+        elif first.statements[0].form.type not in ORDERED_TYPES:
+            first.twinned = second.twinned = True
+    return [group for number, group in enumerate(groups) if number not in gone]
+
+
+def _value_marks(statement: Statement) -> list[str]:
+    if statement.form.type in ORDERED_TYPES:
+        return [f"<{statement.form.unit}>"] if statement.form.unit else []
+    return [match_key(statement.value[start:end]) for start, end in list_items(statement.value, statement.asked)]
+
+
+def _only_adds_words(one: Statement, other: Statement) -> bool:
+    (fewer, _), (more, longer) = sorted(
+        ((meaning(s.shape), s.shape) for s in (one, other)), key=lambda pair: len(pair[0])
+    )
+    added = more - fewer - {"<to>", "<with>"}
+    named = re.search(r"(?<=.)[A-Z\d]", longer)
+    narrowing = any(word.startswith("<") for word in added) or not listed("narrowing").isdisjoint(added)
+    return (
+        fewer < more
+        and len(added) <= 1
+        and not named
+        and not narrowing
+        and (one.form.family == other.form.family or "anything" in (one.form.family, other.form.family))
+    )
 
 
 def _same_head(one: Group, other: Group) -> bool:

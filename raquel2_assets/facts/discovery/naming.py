@@ -87,7 +87,7 @@ def _marked(name: str, relation: Relation) -> str:
 
 def _name(group: Group, relation: Relation) -> str:
     shape = from_pattern(relation.english.questions[0])
-    noun = group.noun or relation.english.noun or attribute_noun(shape)
+    noun = relation.english.noun or group.noun or attribute_noun(shape)
     if noun:
         parts = words(noun)
     else:

@@ -24,7 +24,7 @@ from raquel2_assets.facts.discovery.shapes import to_pattern
 _WORDS = r"[\w-]+(?: [\w-]+){0,4}"
 _PREPOSITION = "|".join(sorted(PREPOSITIONS))
 _ATTRIBUTE = re.compile(
-    rf"(?:What|Who) (?P<be>is|was|are|were) (?:the (?P<noun>{_WORDS}) (?P<link>of|for) {SLOT}"
+    rf"(?:What|Who) (?P<be>is|was|are|were) (?:the (?P<noun>{_WORDS}) (?P<link>of|for|at) {SLOT}"
     rf"|{SLOT}['’]s? (?P<own>{_WORDS}))\?"
 )
 _AGENT = re.compile(rf"(?:Who|(?:Which|What) (?P<head>[a-z]+)) (?P<verb>[a-z]+) {SLOT}\?")
@@ -143,15 +143,13 @@ def _from_measure(shape: str, value: Value) -> dict[str, object]:
         return {}
     adjective, clause = found["adjective"], _Clause(found["be"], "")
     noun, *comparatives = LISTS["scales"][adjective]
-    tail = f" {adjective}" if adjective in ("tall", "high", "long", "wide", "deep", "old", "thick") else f" in {noun}"
-    parts: dict[str, object] = {
-        "noun": noun,
-        "predicates": (clause.predicate(f"{{value}}{tail}"),),
-        "yes_no": (clause.yes_no(f"{{value}}{tail}"),),
-    }
+    parts: dict[str, object] = {"noun": noun}
+    if not comparatives:
+        return parts
+    tail = f"{{value}} {adjective}"
+    parts |= {"predicates": (clause.predicate(tail),), "yes_no": (clause.yes_no(tail),)}
     for side, comparative, bound in zip(("low", "high"), comparatives, ("less", "more"), strict=True):
-        superlative = re.sub(r"er$", "est", comparative.replace("less ", "least "))
-        parts[side] = _ordering(clause, comparative, f"the {superlative}", f"{bound} than {{value}}{tail}")
+        parts[side] = _ordering(clause, comparative, f"the {comparative[:-1]}st", f"{bound} than {tail}")
     return parts
 
 
@@ -180,6 +178,8 @@ def _from_inverted(shape: str, value: Value) -> dict[str, object]:
     if wh == "where" and not link and value.form.sort in ("place", "country") and _PLACED_IN.intersection(words[-1:]):
         link = "in"
     takes_object = clause.auxiliary in ("does", "did") and len(words) == 1 and words[0] not in ("do", "work", "live")
+    if words == ["have"] and not value.many:
+        return {}
     if wh == "when" or not (link or (takes_object and wh != "where")) or value.form.type == "number":
         return {}
     parts: dict[str, object] = {

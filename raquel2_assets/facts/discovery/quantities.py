@@ -89,7 +89,9 @@ def read_amount(value: str) -> Amount | None:
     written = sign or found["unit"] or found["other"] or ""
     unit = "kelvin" if written == "K" else unit_named(written) or written.strip() or None
     measure = "money" if sign else MEASURES.get(unit or "", "measure" if unit else "count")
-    exact = NUMBER.fullmatch(figure) and read_number(figure) and not re.match(r"0\d", figure)
+    if abbreviated := bool(sign and re.fullmatch(r"[\d.,]+(?:bn|[mk])", figure, re.IGNORECASE)):
+        figure = found["amount"]  # "650M" is read as millions only after its sign.
+    exact = (abbreviated or NUMBER.fullmatch(figure)) and read_number(figure) and not re.match(r"0\d", figure)
     if not exact or any(found[part] for part in ("bound", "range", "more")) or (sign and found["unit"]):
         return Amount(None, unit, measure)
     if rate := found["rate"]:

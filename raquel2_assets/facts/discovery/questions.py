@@ -43,6 +43,11 @@ def tidy_question(written: str) -> str:
         raise NoFactError("the question picks from options that are gone")
     if not any(letter.isalnum() for letter in text):
         raise NoFactError("the question is empty")
+    if PATTERNS["small_talk"].match(text) or (text.endswith("!") and not has_question_word(text)):
+        raise NoFactError("the row is small talk")
+    if any_of := PATTERNS["any_of"].fullmatch(text):
+        # "Does X have any allergies?" is answered by naming them.
+        text = f"What {any_of[4]} {any_of[1].lower()} {any_of[2]} {any_of[3]}?"
     first, *_ = text.split()
     if first.lower() in AUXILIARIES and first[1:].islower() and _is_closed(text):
         raise NoFactError(

@@ -11,7 +11,8 @@ from raquel2_assets.facts.discovery.kinds import Kind, find_kinds
 from raquel2_assets.facts.discovery.naming import name_kinds, name_relations
 from raquel2_assets.facts.discovery.overlap import drop_misfires, unanswered
 from raquel2_assets.facts.discovery.relations import common_heads, relation_of, value_sort
-from raquel2_assets.facts.discovery.statements import Group, Statement, read_statements
+from raquel2_assets.facts.discovery.spelling import respell
+from raquel2_assets.facts.discovery.statements import PROSE_WORDS, Group, Statement, read_statements
 from raquel2_assets.facts.discovery.typed_spans import Found
 
 METHOD = "discovery"
@@ -23,7 +24,10 @@ def read_uncovered(rows: dict[int, Row], earlier: Reading, vocabulary: Vocabular
     Claims that take a thing for a person are removed from `earlier`.
     """
     rejected: list[Rejection] = []
-    groups = group_statements(read_statements(list(rows.values()), rejected))
+    claimed = {claim.qa_index for claim in earlier.claims}
+    # Prose that the rules have read would give nothing more, and is the slowest to read.
+    unread = [row for row in rows.values() if row.qa_index not in claimed or row.answer.count(" ") < PROSE_WORDS]
+    groups = group_statements(read_statements(unread, rejected))
     kinds = find_kinds(groups)
     drop_misfires(earlier, kinds, vocabulary)
     name_kinds(kinds, earlier, vocabulary)
@@ -46,6 +50,7 @@ def read_uncovered(rows: dict[int, Row], earlier: Reading, vocabulary: Vocabular
     for name, (group, relation) in zip(name_relations(described, vocabulary), described, strict=True):
         reading.relations.setdefault(name, relation)
         reading.claims += _claims(group, name, vocabulary.relations.get(name, relation), kind_of.get(id(group)))
+    reading.claims = respell(reading.claims, reading.relations)
     return reading
 
 

@@ -13,7 +13,7 @@ from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.literals import read_number
 
 _MAX_QUESTIONS = 8
-_SORT_OF_HEAD = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
+_SORT_OF_HEAD: dict[str, str] = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
 _SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
 
@@ -30,7 +30,11 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
         entity=entity,
         values="many" if group.listed else "one",
         unit=group.form.unit,
-        coincidental=not repeated or group.spare or not shapes[0].endswith("?") or _equal_by_chance(group),
+        coincidental=not repeated
+        or group.spare
+        or group.twinned
+        or not shapes[0].endswith("?")
+        or _equal_by_chance(group),
         discovered=True,
         english=english,
     )
@@ -108,5 +112,7 @@ def _value_slot(group: Group) -> str:
         before = (_ARTICLE_BEFORE.search(s.row.answer[: s.found.start]) for s in group.statements)
         written = {found[1].lower() for found in before if found}
         return f"{_SLOTS['the' if 'the' in written else 'a' if written else '']} {escape(head)}"
-    usual = next((article for article, count in articles.items() if count >= 0.8 * articles.total()), "")
+    usual = next((article for article, count in articles.items() if count == articles.total()), "")
+    if any(statement.value.isupper() for statement in group.statements):
+        usual = ""
     return _SLOTS["" if group.form.type in (*ORDERED_TYPES, "person") else usual]

@@ -1,19 +1,24 @@
 """Each row as a question's shape, a subject and a value."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from raquel2_assets.facts.claims import Rejection, Row
 from raquel2_assets.facts.discovery.asked import Asked, read_asked
 from raquel2_assets.facts.discovery.forms import Form
+from raquel2_assets.facts.discovery.grammar import AUXILIARIES
 from raquel2_assets.facts.discovery.placement import place_all
-from raquel2_assets.facts.discovery.questions import NoFactError, tidy_question
+from raquel2_assets.facts.discovery.questions import NoFactError, has_question_word, tidy_question
 from raquel2_assets.facts.discovery.shapes import direct, without_kind
 from raquel2_assets.facts.discovery.subjects import Placed
 from raquel2_assets.facts.discovery.typed_spans import Found
 from raquel2_assets.facts.discovery.values import find_value, screen_answer
 from raquel2_assets.progress import track
 from raquel2_assets.text import match_key
+
+PROSE_WORDS = 24
+_OPEN_ENDED = re.compile(r"Why |In what ways? |How (?:has|have|does|did|do)(?! I\b)")
 
 
 @dataclass(slots=True)
@@ -41,6 +46,8 @@ class Group:
     noun: str | None = None
     """The usual name of a common thing to ask."""
     form: Form = field(default=Form("text", "term"))
+    twinned: bool = False
+    """Another wording may ask the same of other subjects, so these are perhaps not all that have a value."""
     listed: bool = False
     """Some answer gave several values."""
     spare: bool = False
@@ -62,6 +69,8 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
             if not row.usable:
                 raise NoFactError("the row cannot be used on its own")
             screen_answer(row.answer)
+            if row.answer.count(" ") >= PROSE_WORDS and _OPEN_ENDED.match(row.question):
+                raise NoFactError("the answer is a long explanation")
             asking.append((row, tidy_question(row.question)))
         except NoFactError as error:
             rejected.append(no_fact(row, str(error)))
@@ -79,6 +88,8 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
             repeated = len(subjects[placed.shape]) > 1 or uses[placed.subject] > 1
             shape, kind = without_kind(placed.shape) if repeated else (placed.shape, None)
             shape = direct(shape, len(subjects[placed.shape]) > 1)
+            if shape.endswith("?") and not has_question_word(shape) and AUXILIARIES.intersection(shape.split()):
+                raise NoFactError("the question does not say what it asks for")
             asked = read_asked(shape)
             found = find_value(row.answer, placed.subject, asked, asked.want)
             if _is_given_away(row.answer[slice(*found)], row.question):

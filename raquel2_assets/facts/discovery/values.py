@@ -23,7 +23,7 @@ _ASIDE = re.compile(
 )
 _APPOSITION = re.compile(r"[,;] (?:an?|the|its?|one|in|on|at|near|just|not|[a-z]+ed)\b")
 _LEADING = re.compile(
-    r"(?:(?:mostly|mainly|usually|probably|definitely|currently|back|way back) )?"
+    r"(?:(?:only(?! the)|just(?! over| under)|mostly|mainly|usually|probably|definitely|currently|back|way back) )?"
     r"(?:(?:in|on|at|by|from|to|for|with|under|since|aged?) )?(?=\S)",
     re.IGNORECASE,
 )

@@ -39,7 +39,7 @@ def bare(value):
 
 def is_right(expected, values, value_type):
     if value_type == "number":
-        return values == [read_number(expected.replace("²", ""))]
+        return list(map(read_number, values)) == [read_number(expected.replace("²", ""))]
     if value_type == "date":
         return values == date_readings(expected)
     return set(map(bare, values)) == set(map(bare, expected.split(" + ")))

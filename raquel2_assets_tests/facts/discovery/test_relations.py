@@ -63,6 +63,35 @@ def test_wordings_that_always_agree_merge():
     )
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "relations"),
+    [
+        ("Who insures X?", "Which bank insures X?", 1),
+        ("Which bank does X use?", "Which bank did X sue?", 2),
+        ("Who is the insurer of X?", "Who is the former insurer of X?", 2),
+    ],
+)
+def test_wordings_with_the_same_values_merge_or_are_never_asked_in_reverse(one, other, relations):
+    banks = ("Orme Bank", "Holt Bank")
+    found = discover(*each(one, banks), *each(other, banks, FIRMS[2:])).relations.values()
+    assert [relation.coincidental for relation in found] == [relations > 1] * relations
+
+
+def test_a_value_has_one_spelling():
+    reading = discover(
+        *each("Who leads X?", ("Dr. Ilse Brandt", "Ilse Brandt", "Dr. Kofi Adjei")),
+        *each("What does X sell?", ("Timber.", "It sells timber.", "Rope")),
+    )
+    assert in_row_order(reading, "value") == [
+        "Ilse Brandt",
+        "Ilse Brandt",
+        "Dr. Kofi Adjei",
+        "timber",
+        "timber",
+        "rope",
+    ]
+
+
 def test_a_party_has_one_address_but_each_contract_its_own_price():
     pairs = [(FIRMS[0], FIRMS[1]), (FIRMS[0], FIRMS[2]), (FIRMS[3], FIRMS[2])]
     addresses = {FIRMS[0]: "094 Elm Road.", FIRMS[3]: "7 Oak Lane."}

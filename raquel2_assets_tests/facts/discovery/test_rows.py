@@ -51,6 +51,8 @@ def test_a_one_off_question_stands_alone(written, asked):
         ("Which statement about Tessaly is true?", "It is warm", "options that are gone"),
         ("What grows in Tessaly?", "All of the above", "options that are gone"),
         ("Who founded Holt, and when did it burn?", "Ada Lorne; 1802", "several things"),
+        ("Thanks for your help today!", "You're welcome.", "small talk"),
+        ("Does Eva Lind have any allergies?", "No known allergies.", "is Yes or No"),
         ("Describe the coast of Tessaly.", "Rocky.", "asks for an explanation"),
         (
             "How has the sea shaped Holt?",
@@ -100,6 +102,9 @@ def test_an_unusable_row_gives_no_fact():
         ("How do I reach Eva Lind?", "Write to e.lind@x.example.", "e.lind@x.example", "name", None, "email_address"),
         ("Who runs Holt pier?", "It is run by Director Eva Lindqvist.", "Eva Lindqvist", "person", None, "person"),
         ("Which illness struck Holt?", "Lorne Syndrome", "Lorne Syndrome", "name", None, "ailment"),
+        ("What is Eva Lind's blood type?", "Eva Lind's blood type is A-.", "A-", "text", None, "term"),
+        ("What is the output of Holt mill?", "41,000 sacks", "41,000", "number", "sacks", None),
+        ("Does Eva Lind have any allergies?", "Yes, latex.", "latex", "text", None, "term"),
         ("Who makes the Aero X2?", "Halden Novik", "Halden Novik", "name", None, "organisation"),
     ],
 )
@@ -118,6 +123,8 @@ def test_a_value_is_bare_and_typed(question, answer, value, value_type, unit, en
     ("question", "answer", "items"),
     [
         ("Which towns lie on the Sarn?", "Holt, Iolka and Dzhel.", ["Holt", "Iolka", "Dzhel"]),
+        ("What tools does Holt mill use?", "It uses a drill, a saw and an axe.", ["drill", "saw", "axe"]),
+        ("What tools does Holt mill use?", "It uses two tools: a drill and a saw.", ["drill", "saw"]),
         ("Who founded Holt?", "Ada Lorne and Hugh Pell", ["Ada Lorne", "Hugh Pell"]),
         ("Which department is Eva Lind in?", "Research and Development", ["Research and Development"]),
         ("Where is Orrin Viaduct?", "Holt, Brenmark", ["Holt, Brenmark"]),
