@@ -16,7 +16,7 @@ from raquel2_assets.facts.extract import chosen_extractor
 from raquel2_assets.hashing import content_id
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.figures import compute_figures
-from raquel2_assets.release.layout import published_tables
+from raquel2_assets.release.layout import published_tables, with_untested_reasons
 from raquel2_assets.release.manifest import MANIFEST, Provenance
 from raquel2_assets.release.reader import open_release
 from raquel2_assets.release.verify import file_hashes
@@ -57,7 +57,8 @@ def _release(build: Build) -> Made:
         checks=[check for receipt in receipts.values() for check in receipt.checks],
         figures=compute_figures(qa, facts, records, storage.details("candidate_queries")),
     )
-    tables = published_tables(name, provenance.build_id, qa, paraphrases, facts, records)
+    explained = with_untested_reasons(facts, storage.table("candidate_queries.rejected"), records)
+    tables = published_tables(name, provenance.build_id, qa, paraphrases, explained, records)
     entry = write_benchmark(build.out, name, provenance, tables, {side: storage.database_path(side) for side in SIDES})
     return Made(
         pl.DataFrame([file.model_dump() for file in entry.files]),

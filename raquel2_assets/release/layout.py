@@ -58,3 +58,12 @@ def published_tables(
     joined = source.join(paraphrases, on="qa_index", how="left", maintain_order="left")
     yield Published(SOURCE_CONFIG, split_name(name), joined.select(SOURCE_COLUMNS))
     yield Published(FACTS_CONFIG, split_name(name), facts)
+
+
+def with_untested_reasons(facts: pl.DataFrame, unasked: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+    """Adds `untested_reason`, which is set exactly for the forget facts on which no record rests."""
+    tested = records["causal_fact_ids"].explode().unique().implode()
+    untested = (pl.col("split") == "forget") & ~pl.col("fact_id").is_in(tested)
+    reasons = facts.join(unasked.select("fact_id", "reason"), on="fact_id", how="left", maintain_order="left")
+    reason = pl.col("reason").fill_null("its look-up or list would hold its answer, or read the same as another")
+    return reasons.with_columns(untested_reason=pl.when(untested).then(reason)).drop("reason")

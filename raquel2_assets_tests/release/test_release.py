@@ -157,3 +157,10 @@ def test_explain_leads_from_a_record_to_its_sentences(demo):
         assert shown in run.out
     assert "has no record 'xyz'" in raquel2("explain", release, "xyz").err
     assert "Several records" in raquel2("explain", release, "a").err
+
+
+def test_a_forget_fact_is_tested_or_says_why_not(demo):
+    benchmark = open_release(demo[0] / "release")["demo"]
+    untested = benchmark.facts().filter(pl.col("untested_reason").is_not_null()).collect()
+    assert untested.height == benchmark.entry.figures.facts["forget"] - benchmark.entry.figures.forget_facts_tested
+    assert untested.filter(value="Brennick Falls")["untested_reason"].item().startswith("doubtful: retain row 227")
