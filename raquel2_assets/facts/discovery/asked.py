@@ -54,6 +54,11 @@ class Asked(NamedTuple):
     counting: bool = False
     """Asks how many."""
 
+    @property
+    def is_vague(self) -> bool:
+        """Whether it calls for an account, which a phrase can only hint at."""
+        return self.open_ended or self.head in listed("essay_nouns")
+
 
 @lru_cache(maxsize=100_000)
 def read_asked(shape: str) -> Asked:

@@ -23,7 +23,7 @@ def is_arbitrary_cut(sentences: list[Sentence], found: Found, asked: Asked, want
     ]
     sentence = next(sentence for sentence in sentences if sentence.tokens[-1].end > found.start)
     value = sentence.text[slice(*found)]
-    vague = asked.open_ended or asked.head in listed("essay_nouns")
+    vague = asked.is_vague
     cut_out = sentence.verb is not None and value.islower() and bool(left)
     if cut_out and (_is_fragment(sentence, found) or (vague and len(sentence.tokens) > _MAX_VAGUE_TOKENS)):
         return True

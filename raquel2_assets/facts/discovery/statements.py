@@ -91,6 +91,8 @@ def read_statements(rows: list[Row], rejected: list[Rejection]) -> list[Statemen
             if shape.endswith("?") and not has_question_word(shape) and AUXILIARIES.intersection(shape.split()):
                 raise NoFactError("the question does not say what it asks for")
             asked = read_asked(shape)
+            if row.answer.count(" ") >= PROSE_WORDS and asked.is_vague:
+                raise NoFactError("the answer is a long explanation")
             found = find_value(row.answer, placed.subject, asked, asked.want)
             if _is_given_away(row.answer[slice(*found)], row.question):
                 raise NoFactError("the question holds its own answer")
