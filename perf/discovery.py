@@ -20,7 +20,9 @@ CORPORA = Path(__file__).parents[1] / "raquel2_assets_tests" / "facts" / "discov
 def make_rows(size: int) -> dict[int, Row]:
     files = (path.read_text(encoding="utf-8").splitlines()[1:] for path in sorted(CORPORA.glob("*.tsv")))
     lines = [line for file in files for line in file]
-    names = set(re.findall(r"(?<=[a-z] )[A-Z][a-z]{3,}\b", "\n".join(line.split("\t")[0] for line in lines)))
+    names = set(re.findall(r"(?<=[a-z] )[A-Z][a-z]{3,}\b", "\n".join(line.split("\t")[0] for line in lines))) - {
+        "Where"
+    }
     name = re.compile(rf"\b(?:{'|'.join(sorted(names))})\b")
     marks = ("".join("bdklmnrstv"[int(digit)] + "a" for digit in str(copy)) for copy in count())
     copies = (name.sub(rf"\g<0>{mark}", line).split("\t")[:2] for mark in marks for line in lines)

@@ -47,13 +47,12 @@ def name_relations(described: list[tuple[Group, Relation]], vocabulary: Vocabula
         for pattern in relation.english.questions:
             asking[pattern].append(name)
     proposed = _distinct_names(described, {name for name, relation in declared.items() if not relation.discovered})
-    renamed = declared.keys() - set(proposed)
     names: list[str | None] = []
     for (group, relation), own in zip(described, proposed, strict=True):
         matches = [name for pattern in relation.english.questions for name in asking.get(pattern, ())]
         # Relations may have a question in common and differ in unit, or in the kind of subject.
         alike = [name for name in matches if _signature(declared[name]) == _signature(relation)]
-        edited = [name for name in matches if declared[name].discovered and name in renamed and not group.spare]
+        edited = [name for name in matches if declared[name].discovered and own not in declared and not group.spare]
         names.append(own if own in matches else next(iter(alike or edited), None))
     claimed = set(names)
     return [

@@ -177,6 +177,18 @@ def test_doubtful_grammar_gives_only_the_question():
     assert english.model_dump(exclude_defaults=True).keys() == {"questions", "questions_only"}
 
 
+def test_two_relations_are_joined_by_moving_their_questions():
+    rows = [
+        *each("Where is X headed?", ("Mars", "Venus")),
+        *each("What is the goal of X?", ("Mars", "Titan"), FIRMS[2:]),
+    ]
+    first = discover(*rows)
+    goal = first.relations["goal"].model_dump()
+    goal["english"]["questions"] += first.relations["where_headed"].english.questions
+    vocabulary = Vocabulary.model_validate({"entities": first.entities, "relations": {"goal": goal}})
+    assert in_row_order(discover(*rows, vocabulary=vocabulary), "relation") == ["goal"] * 4
+
+
 def test_a_film_is_not_given_a_writer_s_genre():
     found = extract(read_corpus("films"))
     relations = found.facts.filter(value="thriller")["relation"].unique().to_list()
