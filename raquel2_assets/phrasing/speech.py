@@ -47,7 +47,9 @@ class Speech:
         """Asks for one of several subjects that the question names."""
         self.what = "who or what" if unknown_kind and not self._kind.person else self.which
         """Asks for a subject that the question does not name."""
-        self.subject_style = _style_of(self._kind)
+        style = _style_of(self._kind)
+        # A discovered subject keeps whatever article its question gave it.
+        self.subject_style = "plain" if style == "name" and self.relation.discovered else style
 
     @cached_property
     def value_style(self) -> str:
