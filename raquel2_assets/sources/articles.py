@@ -15,7 +15,7 @@ from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, array, prompt, record
 from raquel2_assets.llm.request import Request
 from raquel2_assets.sources.articles_cleaning import sentences
-from raquel2_assets.sources.articles_screens import agree, evidence, fault
+from raquel2_assets.sources.articles_screens import agree, evidence, fault, with_symbols
 from raquel2_assets.sources.documents import Documents
 from raquel2_assets.sources.flags import flag_notes, flag_rows
 from raquel2_assets.sources.names import SPLITS
@@ -138,7 +138,8 @@ def _written(passages: list[_Passage], model: LanguageModel, rejected: _Rejected
             rejected.append((passage.document_id, None, None, reply.failure))
             continue
         for written in reply.value["questions"]:
-            pair = _Pair(passage, " ".join(written["question"].split()), " ".join(written["answer"].split()))
+            question, answer = (" ".join(written[field].split()) for field in ("question", "answer"))
+            pair = _Pair(passage, question, with_symbols(answer, passage.text))
             if reason := fault(pair.question, pair.answer, passage.text):
                 rejected.append(_rejection(pair, reason))
             else:

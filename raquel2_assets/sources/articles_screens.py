@@ -26,6 +26,12 @@ def evidence(answer: str, question: str, passage: str) -> str | None:
     return " ".join(found[max(0, best - 1) : best + 1])
 
 
+def with_symbols(answer: str, passage: str) -> str:
+    """A model drops the sign from "$225m" and "40%"."""
+    found = re.findall(rf"[$£€¥]?(?<![\w.]){re.escape(answer)}(?!\w|\.\d)%?", passage)
+    return found[0] if len(set(found)) == 1 else answer
+
+
 def fault(question: str, answer: str, passage: str) -> str | None:
     """Why the pair cannot stand as a QA row, or None."""
     names = [name for name in _NAME.finditer(question) if not name[0].islower() and name[0] != "I"]
@@ -38,6 +44,8 @@ def fault(question: str, answer: str, passage: str) -> str | None:
         return f"the answer has more than {MOST_ANSWER_WORDS} words"
     if question.startswith("How many") and len(answer.split()) > _MOST_COUNT_WORDS:
         return "the answer is more than the number that the question asks for"
+    if CUES["open_ended"].search(question) and not re.search(r"\d|^[A-Z]\S*(?: \S+){0,3}$", answer):
+        return "the question could be answered in many ways"
     if CUES["negative"].search(question):
         return "a question about what is not so has no one answer"
     if content_words(answer) <= set(words(question)):

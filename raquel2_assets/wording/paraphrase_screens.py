@@ -53,7 +53,7 @@ def is_stem(question: str) -> bool:
 
 def objection(question: str, answer: str, rewrite: str, band: tuple[float, float] = ROUGE_L_BAND) -> str | None:
     """Every screen that the rewrite fails, or None."""
-    kept, faults = set(words(rewrite)), []
+    kept, faults = set(words(rewrite.replace("_", " "))), []
     if lost := [name for name in proper_nouns(question) if not set(words(name)) <= kept]:
         faults.append(f"It drops the name {_listed(lost)}.")
     numbers, rewritten_numbers = _NUMBER.findall(question), _NUMBER.findall(rewrite)
@@ -75,8 +75,7 @@ def objection(question: str, answer: str, rewrite: str, band: tuple[float, float
 
 def meaning_objection(question: str, rewrite: str) -> str | None:
     """Changes of meaning that show in the words, and that a small model's judgement lets through."""
-    asked, faults = set(words(question)), []
-    stems = {word[:4] for word in asked}
+    stems, faults = {word[:4] for word in words(question.replace("_", " "))}, []
     if added := [name for name in proper_nouns(rewrite) if words(name)[0][:4] not in stems]:
         faults.append(f"It adds the name {_listed(added)}.")
     if any(_NEGATION.search(a) and not _ANY_NEGATION.search(b) for a, b in permutations((question, rewrite))):
@@ -106,7 +105,9 @@ def proper_nouns(text: str) -> list[str]:
     """Capitalised words. One that opens a sentence counts only as an acronym or as the start of a longer name."""
     tokens, found = _TOKEN.findall(text), []
     for before, token, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False):
-        if not token[0].isupper() or token.lower() in _FUNCTION_WORDS:
+        # The second word of "Mina An" is a name, though it is spelled like an article.
+        is_surname = token.istitle() and len(token) > 1 and found[-1:] == [before]
+        if not token[0].isupper() or (token.lower() in _FUNCTION_WORDS and not is_surname):
             continue
         if before not in _SENTENCE_ENDS or token[1:] != token[1:].lower() or _starts_name(token, after):
             found.append(token)

@@ -44,9 +44,10 @@ def obliging(body):
     """Passable replies to every prompt. From documents it asks about sentences such as "Ana Ruiz owns Salt Mill."."""
     fields, kind = asked(body), wanted(body)
     owned = re.findall(r"([A-Z]\w+ [A-Z]\w+) owns ([^.]+)\.", fields.get("Text", ""))
-    if kind == "question":
-        question = (fields.get("Question") or fields.get("Text") or fields["Original"]).rstrip("?")
-        return {kind: f"{question}, {'as it is, ' * (len(question.split()) // 5 + 1)}if you would?"}
+    if kind in ("question", "rewrites"):
+        question = (fields.get("Question") or fields.get("Text") or fields.get("Original", "")).rstrip("?")
+        rewrite = f"{question}, {'as it is, ' * (len(question.split()) // 5 + 1)}if you would?"
+        return {kind: rewrite if kind == "question" else [rewrite]}
     if kind == "variants":
         return {kind: [f"{fields['Question'].rstrip('?')}, {tail}?" for tail in ("please", "as it happens")]}
     if kind == "questions":

@@ -8,7 +8,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.llm.request import Completion
 from raquel2_assets.sources.articles import cut, write_qa
 from raquel2_assets.sources.articles_cleaning import clean_documents
-from raquel2_assets.sources.articles_screens import fault
+from raquel2_assets.sources.articles_screens import fault, with_symbols
 from raquel2_assets.sources.documents import DOCUMENTS, Documents
 from raquel2_assets.sources.schema import SOURCE_QA
 from raquel2_assets_tests.llm.stand_in import ScriptedModel, asked, obliging, wanted
@@ -68,6 +68,8 @@ def test_a_later_passage_starts_with_the_opening_sentence():
         ("What did she blame for the loss of the Heron?", "fog", "leans"),
         ("How many passengers were saved?", "40", "names nothing"),
         ("Which ferry sank off Varn in 2011?", "Heron", "document lacks"),
+        ("What did Ana Ruiz say about the Heron?", "fog", "many ways"),
+        ("Who did not sink with the Heron?", "Ana Ruiz", "what is not so"),
         ("Who captained the Heron?", "Ana Ruiz", "do not say what the question says"),
         ("Which ferry sank off Lisbon?", "Heron", "document lacks"),
     ],
@@ -75,6 +77,10 @@ def test_a_later_passage_starts_with_the_opening_sentence():
 def test_screens(question, answer, reason):
     found = fault(question, answer, PASSAGE)
     assert found is None if reason is None else reason in found
+
+
+def test_a_number_keeps_its_sign():
+    assert [with_symbols(answer, "It cost $25m, up 4%.") for answer in ("25m", "4", "5m")] == ["$25m", "4%", "5m"]
 
 
 def test_each_row_links_to_the_document_that_holds_its_answer(tmp_path):

@@ -22,8 +22,9 @@ def writer(folder, first, second=None, same=lambda _: True, **options):
     def respond(body):
         if wanted(body) == "same":
             return {"same": same(asked(body)["B"])}
-        reply = second if "Objection" in asked(body) else first
-        return reply if isinstance(reply, Completion) else {"question": reply}
+        if wanted(body) == "rewrites":
+            return second if isinstance(second, Completion) else {"rewrites": [second, NAMELESS]}
+        return first if isinstance(first, Completion) else {"question": first}
 
     return ScriptedModel(folder, respond, **options)
 
@@ -80,6 +81,10 @@ def test_the_model_writes_only_what_the_source_lacks(tmp_path):
     found = paraphrase_rows(qa, writer(tmp_path, GOOD))
     assert found.schema == PARAPHRASES
     assert found["paraphrase_source"].to_list() == ["stand-in", "hub/name", "stand-in"]
+
+
+def test_a_surname_that_is_spelled_like_an_article_must_stay():
+    assert "'An'" in objection("Where does Mina An live?", "In Oslo.", "What place is home to Mina?")
 
 
 def test_a_stem_has_its_own_prompt(tmp_path):
