@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import inflect
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-_MONTH_NUMBERS = {month[:3].lower(): number for number, month in enumerate(_MONTHS, 1)}
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+_MONTH_NUMBERS = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
 _ENGLISH = inflect.engine()
 
 
@@ -21,7 +21,7 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "tn": 10**12}
 
-_MONTH = rf"(?:{'|'.join(_MONTHS)}|(?:Sept|{'|'.join(month[:3] for month in _MONTHS)})\b\.?)"
+_MONTH = rf"(?:{'|'.join(MONTHS)}|(?:Sept|{'|'.join(month[:3] for month in MONTHS)})\b\.?)"
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(sorted(_ORDINALS, key=len, reverse=True))})"
 _OF_YEAR = r",? (?:(?:in|of) (?:the year (?:of )?)?)?\d{4}"
 DATE = re.compile(

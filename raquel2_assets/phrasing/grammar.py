@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
+
+import inflect
 
 from raquel2_assets.facts.lexicon import is_adjective
 
-if TYPE_CHECKING:
-    import inflect
-
+_ENGLISH = inflect.engine()
 _ARTICLE = re.compile(r"(?:an?|the) ", re.I)
 _IRREGULAR_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OPENER = re.compile(
@@ -17,13 +16,6 @@ _OPENER = re.compile(
     r"|Under|During|Through|The|Name|Give|List)\b"
 )
 _LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*(?:[ ,]|$)")
-
-
-@cache
-def _engine() -> "inflect.engine":
-    import inflect  # It takes over a second to import.
-
-    return inflect.engine()
 
 
 def with_article(text: str) -> str:
@@ -34,7 +26,7 @@ def with_article(text: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def _article(word: str) -> str:
-    return "an" if word.strip() and _engine().a(word).startswith("an ") else "a"
+    return "an" if word.strip() and _ENGLISH.a(word).startswith("an ") else "a"
 
 
 def with_the(text: str) -> str:
@@ -48,7 +40,7 @@ def plural(noun: str) -> str:
     before, space, last = head.rpartition(" ")
     if not last.isalpha() or (last.endswith("s") and not last.endswith(("ss", "us", "is"))):
         return noun
-    return f"{before}{space}{_engine().plural_noun(last)}{preposition}{rest}"
+    return f"{before}{space}{_ENGLISH.plural_noun(last)}{preposition}{rest}"
 
 
 @lru_cache(maxsize=10_000)
@@ -57,14 +49,14 @@ def singular(unit: str) -> str:
     head, per, rest = unit.partition(" per ")
     if len(head) < 4 or not head.replace(" ", "").isalpha() or not head.islower():
         return unit
-    return f"{_engine().singular_noun(head) or head}{per}{rest}"
+    return f"{_ENGLISH.singular_noun(head) or head}{per}{rest}"
 
 
 def plural_predicate(predicate: str) -> str:
     """ "was born before" becomes "were born before"."""
     verb, space, rest = predicate.partition(" ")
     if verb not in _IRREGULAR_VERBS and verb.endswith("s"):
-        verb = _engine().plural_verb(verb)
+        verb = _ENGLISH.plural_verb(verb)
     return _IRREGULAR_VERBS.get(verb, verb) + space + re.sub(r"\bits\b", "their", rest)
 
 

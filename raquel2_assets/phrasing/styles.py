@@ -7,9 +7,9 @@ or an "or" would blur its end), date, or unit:UNIT.
 import re
 
 from raquel2_assets.facts.lexicon import takes_article
+from raquel2_assets.facts.literals import MONTHS
 from raquel2_assets.phrasing.grammar import singular, with_the
 
-_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 _LONG_NUMBER = re.compile(r"^-?[1-9]\d{4,}")
 _SEPARATOR = re.compile(r", | or | and ")
@@ -29,7 +29,7 @@ def quoted(text: str) -> str:
 def bare(text: str, style: str) -> str:
     """As it stands alone in an answer."""
     if style == "date" and (date := _ISO_DATE.fullmatch(text)):
-        return f"{int(date[3])} {_MONTHS[int(date[2]) - 1]} {date[1]}"
+        return f"{int(date[3])} {MONTHS[int(date[2]) - 1]} {date[1]}"
     if style.startswith(_UNIT) and (unit := style.removeprefix(_UNIT)):
         return f"{text}%" if unit == "%" else f"{text} {singular(unit) if text in ('1', 'one') else unit}"
     return text
