@@ -1,12 +1,18 @@
 """The folders that a build writes."""
 
+import os
 from pathlib import Path
 
 DEFAULT_DATA = Path("data")
 
 
+def expanded(path: Path | str) -> Path:
+    """With a leading ~ as the home folder. `Path.expanduser` would raise on a name such as Excel's ~$book.xlsx."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def release_folder(data: Path, out: Path | None) -> Path:
-    return (out or data / "release").expanduser().absolute()
+    return expanded(out or data / "release").absolute()
 
 
 def model_cache(data: Path) -> Path:

@@ -13,9 +13,9 @@ from raquel2_assets.release.layout import split_name
 def known_benchmarks(data: Path) -> list[Definition]:
     """A user's definition takes the place of a built-in one of its name. One that cannot be read hides no other."""
     found = {}
-    for path in (*BUILTIN.values(), *saved_definitions(data)):
+    for name, path in (*BUILTIN.items(), *saved_definitions(data).items()):
         try:
-            definition = load_definition(path)
+            definition = load_definition(path, name)
         except UserError as error:
             logging.getLogger(__name__).warning("A benchmark is left out. %s", error)
         else:

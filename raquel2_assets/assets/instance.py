@@ -14,7 +14,7 @@ _SECONDS_TO_STOP = 20
 
 
 def prepared_home(data: Path) -> Path:
-    home = dagster_home(data.expanduser().absolute())
+    home = dagster_home(data.absolute())
     if not (home / "dagster.yaml").exists():
         write_text((Path(__file__).parent / "dagster.yaml").read_text(encoding="utf-8"), home / "dagster.yaml")
     return home
@@ -22,7 +22,7 @@ def prepared_home(data: Path) -> Path:
 
 def serve_ui(data: Path, out: Path, port: int) -> int:
     """Run the web server, and the daemon that starts its runs, until interrupted. Returns the exit status."""
-    folders = {"DAGSTER_HOME": prepared_home(data), "RAQUEL2_DATA": data.expanduser().absolute(), "RAQUEL2_OUT": out}
+    folders = {"DAGSTER_HOME": prepared_home(data), "RAQUEL2_DATA": data.absolute(), "RAQUEL2_OUT": out}
     command = [sys.executable, "-m", "dagster", "dev", "-m", "raquel2_assets.definitions", "--log-level", "warning"]
     environment = os.environ | {name: str(path) for name, path in folders.items()} | {"PYTHONWARNINGS": "ignore"}
     # In a group of its own, so that all its processes can be stopped: in the background it ignores SIGTERM.

@@ -63,13 +63,14 @@ def run_build(target: Target, data: Path, out: Path) -> Built:
         )
         reused = {event.asset_key.path[-1]: event.metadata["reused"].value for event in events}
         receipts = filter(None, map(storage.receipt, steps_of(definition)))
+        remarks = target.remember(storage.data, repeated_vocabulary(storage, definition))
         return Built(
             definition.name,
             storage,
             reused=[name for name in reused if reused[name]],
             made=[name for name in reused if not reused[name]],
-            notes=[note for receipt in receipts for note in receipt.notes],
-            definition_file=target.remember(storage.data, repeated_vocabulary(storage, definition)),
+            notes=[note for receipt in receipts for note in receipt.notes] + remarks,
+            definition_file=target.path,
         )
     finally:
         lock.release()

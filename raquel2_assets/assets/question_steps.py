@@ -83,7 +83,7 @@ VARIANTS = Step(
     "One row is a labelled record with its wordings, the one picked as its question, and its answer.",
     _variants,
     reads=("labelled_records", "candidate_queries", "source_qa"),
-    code=("wording", "phrasing", "facts/lexicon.py"),
+    code=("wording", "phrasing"),
     settings=lambda definition: definition.seed,
     uses_model=has_model,
     checks=(

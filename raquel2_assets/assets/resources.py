@@ -15,7 +15,7 @@ from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.errors import UserError
 from raquel2_assets.llm.model import LanguageModel, open_model
 from raquel2_assets.llm.request import ModelError
-from raquel2_assets.locations import DEFAULT_DATA, model_cache, release_folder
+from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache, release_folder
 
 
 class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
@@ -42,7 +42,7 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
 
     @property
     def data_folder(self) -> Path:
-        return Path(self.data).expanduser().absolute()
+        return expanded(self.data).absolute()
 
     @property
     def release(self) -> Path:

@@ -21,11 +21,19 @@ from raquel2_assets.files import write_json, write_parquet
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.release.manifest import CheckResult
 
-LIBRARIES = ("duckdb", "polars", "pyarrow")
+LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _PACKAGE = Path(__file__).parents[1]
-_ALWAYS = ("*.py", "assets", "benchmarks/*.py", "release/audits")
+_ALWAYS = (
+    "*.py",
+    "assets",
+    "benchmarks/*.py",
+    "facts/lexicon.py",
+    "facts/literals.py",
+    "facts/word_lists",
+    "release/audits",
+)
 
 
 def code_version(step: Step, definition: Definition) -> str:

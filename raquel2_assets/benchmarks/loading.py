@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from raquel2_assets.benchmarks.definition import FORMAT, Definition
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.locations import expanded
 
 BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
 RELATION_SETS = {path.stem: path for path in sorted((Path(__file__).parent / "relation_sets").glob("*.toml"))}
@@ -41,7 +42,7 @@ def parse_definition(table: dict[str, Any], path: Path) -> Definition:
         raise UserError(f"{path}: {first_problem(error)}") from None
 
     def anchored(given: Path | None) -> Path | None:
-        return given and (path.parent / given.expanduser()).resolve()
+        return given and (path.parent / expanded(given)).resolve()
 
     source = definition.source.model_copy(update={"path": anchored(definition.source.path)})
     return definition.model_copy(update={"source": source, "facts": anchored(definition.facts)})

@@ -11,6 +11,7 @@ from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.loading import merge
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError
+from raquel2_assets.locations import expanded
 
 
 @dataclass(frozen=True)
@@ -63,4 +64,4 @@ def _given(**values: object) -> dict[str, Any]:
 
 
 def _absolute(path: Path | None) -> str | None:
-    return None if path is None else str(path.expanduser().absolute())
+    return None if path is None else str(expanded(path).absolute())

@@ -1,7 +1,6 @@
 """Definitions that builds leave in the data folder, for the user to edit and for the UI to show."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,28 +21,31 @@ def saved_path(data: Path, name: str) -> Path:
     return data / "definitions" / f"{name}.toml"
 
 
-def saved_definitions(data: Path) -> Iterator[Path]:
-    """Saved files, and the users' own that they link to."""
-    yield from sorted((data / "definitions").glob("*.toml"))
-    for link in sorted((data / "definitions").glob("*.link")):
-        yield Path(link.read_text(encoding="utf-8").removesuffix("\n"))
+def saved_definitions(data: Path) -> dict[str, Path]:
+    """By the benchmark's name: saved files, and the users' own that they link to."""
+    saved = {path.stem: path for path in sorted((data / "definitions").glob("*.toml"))}
+    links = sorted((data / "definitions").glob("*.link"))
+    return saved | {link.stem: Path(link.read_text(encoding="utf-8").removesuffix("\n")) for link in links}
 
 
-def link_definition(data: Path, name: str, path: Path) -> None:
-    if path.resolve() != saved_path(data, name).resolve():
-        _make_way(saved_path(data, name))
-        write_text(f"{path.resolve()}\n", saved_path(data, name).with_suffix(".link"))
+def link_definition(data: Path, name: str, path: Path) -> list[str]:
+    """Returns what the user should be told."""
+    if path.resolve() == saved_path(data, name).resolve():
+        return []
+    notes = _make_way(saved_path(data, name))
+    write_text(f"{path.resolve()}\n", saved_path(data, name).with_suffix(".link"))
+    return notes
 
 
-def save_definition(data: Path, table: dict[str, Any], found: Vocabulary) -> Path:
-    """`found` holds the relations that extraction added, and their kinds of entity."""
+def save_definition(data: Path, table: dict[str, Any], found: Vocabulary) -> list[str]:
+    """`found` holds the relations that extraction added, and their kinds. Returns what the user should be told."""
     path = saved_path(data, table["name"])
     content = {"format": FORMAT, **table, **found.model_dump(mode="json", exclude_defaults=True)}
     body = "\n" + tomlkit.dumps(_without_unset(content))
-    _make_way(path)
+    notes = _make_way(path)
     path.with_suffix(".link").unlink(missing_ok=True)
     write_text(_HEADER.format(checksum=content_id(body)) + body, path)
-    return path
+    return notes
 
 
 def is_edited(path: Path) -> bool:
@@ -54,11 +56,13 @@ def is_edited(path: Path) -> bool:
     return not stamp or stamp[1] != content_id(text[stamp.end() :])
 
 
-def _make_way(path: Path) -> None:
+def _make_way(path: Path) -> list[str]:
     """A user's edits are kept, even when another corpus takes the name."""
-    if is_edited(path):
-        path.replace(path.with_suffix(f".{content_id(path.read_bytes())[:8]}.bak"))
-    path.unlink(missing_ok=True)
+    if not is_edited(path):
+        path.unlink(missing_ok=True)
+        return []
+    kept = path.replace(path.with_suffix(f".{content_id(path.read_bytes())[:8]}.bak"))
+    return [f"The definition that you edited was not used, as it names another source. It is kept as {kept}."]
 
 
 def _without_unset(table: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What `raquel2 build` is given: a built-in name, a definition, or a corpus."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from raquel2_assets.benchmarks.loading import BUILTIN, RELATION_SETS, load_defin
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.saved import is_edited, link_definition, save_definition, saved_definitions, saved_path
 from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.hashing import content_id
+from raquel2_assets.locations import expanded
 from raquel2_assets.text import fold
 
 _HUB_DATASET = re.compile(r"hf://(?:datasets/)?([^/@]+/[^/@]+?)(?:@(.+?))?/?")
@@ -19,21 +22,33 @@ _HUB_DATASET = re.compile(r"hf://(?:datasets/)?([^/@]+/[^/@]+?)(?:@(.+?))?/?")
 class Target:
     definition: Definition
     path: Path | None = None
-    """A user's definition file, if it comes from one."""
+    """Its definition file, unless it is built in."""
     unsaved: dict[str, Any] | None = None
     """The content of the file that is to be written for a corpus."""
 
-    def remember(self, data: Path, vocabulary: Vocabulary) -> Path | None:
-        """After a build, make the benchmark known to the UI. Returns the file that the user can edit."""
-        if self.path:
-            link_definition(data, self.definition.name, self.path)
+    def remember(self, data: Path, vocabulary: Vocabulary) -> list[str]:
+        """After a build, make the benchmark known to the UI. Returns what the user should be told."""
+        own = self.definition
         if self.unsaved is None:
-            return self.path
-        relations = {
-            name: found for name, found in vocabulary.relations.items() if name not in self.definition.relations
-        }
-        kinds = {name: kind for name, kind in vocabulary.entities.items() if name not in self.definition.entities}
-        return save_definition(data, self.unsaved, Vocabulary.model_construct(entities=kinds, relations=relations))
+            return link_definition(data, own.name, self.path) if self.path else []
+        relations = {name: found for name, found in vocabulary.relations.items() if name not in own.relations}
+        kinds = {name: kind for name, kind in vocabulary.entities.items() if name not in own.entities}
+        replaced = _replaced_source(own, data)
+        return replaced + save_definition(
+            data, self.unsaved, Vocabulary.model_construct(entities=kinds, relations=relations)
+        )
+
+
+def _replaced_source(definition: Definition, data: Path) -> list[str]:
+    with suppress(UserError):
+        earlier = load_definition(saved_path(data, definition.name))
+        if _origin(earlier) != _origin(definition):
+            return [f"The name '{definition.name}' was that of {_origin(earlier)}. To keep both, give one a --name."]
+    return []
+
+
+def _origin(definition: Definition) -> Path | str | None:
+    return definition.source.path or definition.source.repository
 
 
 def resolve_targets(given: list[str], name: str | None, overrides: Overrides, data: Path) -> list[Target]:
@@ -47,11 +62,11 @@ def resolve_targets(given: list[str], name: str | None, overrides: Overrides, da
 
 
 def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, alone: bool) -> Target:
-    path = Path(target).expanduser()
-    saved = {file.stem: file for file in saved_definitions(data)}
+    path = expanded(target)
+    saved = saved_definitions(data)
     if target in BUILTIN or path.suffix.lower() == ".toml" or (target in saved and not path.exists()):
         file = BUILTIN.get(target) or (path if path.suffix.lower() == ".toml" else saved[target])
-        definition = load_definition(file, name)
+        definition = load_definition(file, name or (target if target in saved else None))
         # Among several targets, --source is the local copy of those that come from the hub.
         own = overrides if alone or definition.source.repository else replace(overrides, source=None)
         return Target(own.apply(definition), None if target in BUILTIN else file)
@@ -73,11 +88,14 @@ def _corpus(source: dict[str, Any], name: str, overrides: Overrides, data: Path)
     fresh, path = parse_definition(table, Path("--name")), saved_path(data, name)
     if is_edited(path):
         edited = load_definition(path)
-        if (edited.source.path, edited.source.repository) == (fresh.source.path, fresh.source.repository):
+        if _origin(edited) == _origin(fresh):
             return Target(overrides.apply(edited), path)
-    return Target(overrides.apply(fresh), unsaved=merge(table, overrides.as_table()))
+    return Target(overrides.apply(fresh), path, unsaved=merge(table, overrides.as_table()))
 
 
 def _name_from(stem: str) -> str:
     name = re.sub(r"[^a-z0-9_]+", "-", fold(stem)).strip("-_")[:60] or "corpus"
+    if not fold(stem).isascii():
+        # Two stems in another script would otherwise come to one name.
+        name += f"-{content_id(stem)[:6]}"
     return f"{name}-corpus" if name.replace("_", "-") in (*RESERVED_NAMES, *BUILTIN) else name

@@ -9,14 +9,19 @@ import typer
 from raquel2_assets import __version__
 from raquel2_assets.cli.console import say, showing_progress
 from raquel2_assets.errors import UserError, os_problem
-from raquel2_assets.locations import DEFAULT_DATA, release_folder
+from raquel2_assets.locations import DEFAULT_DATA, expanded, release_folder
 
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Data = Annotated[
     Path,
-    typer.Option(metavar="DIR", envvar="RAQUEL2_DATA", help="Assets, model cache, saved definitions and run history."),
+    typer.Option(
+        metavar="DIR",
+        envvar="RAQUEL2_DATA",
+        callback=expanded,
+        help="Assets, model cache, saved definitions and run history.",
+    ),
 ]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", envvar="RAQUEL2_OUT", help="The release.  [default: DATA/release]")

@@ -6,6 +6,7 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import Relation
+from raquel2_assets.facts.lexicon import other_names
 from raquel2_assets.text import content_words, match_key
 
 MENTIONS = pl.Schema({"subject": pl.String(), "term": pl.String(), "rows": pl.Int64()})
@@ -20,6 +21,8 @@ def search_terms(value: str, relation: Relation) -> list[str]:
     if relation.type == "date":
         return [value[:4]]
     terms = [_LEADING_WORD.sub("", _searchable(value))]
+    # Not the shortest abbreviations: "US" is in every "us".
+    terms += sorted({_searchable(name) for name in other_names(value) if len(name) > 2} - {terms[0]})
     return terms + sorted(content_words(value) - {terms[0]}) if relation.values == "open" else terms
 
 

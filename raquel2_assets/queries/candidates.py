@@ -26,7 +26,8 @@ def draw_candidates(
     qa: pl.DataFrame, extraction: Extraction, sizes: Sizes, seed: int, families: Sequence[Family] = FAMILIES
 ) -> Candidates:
     mentions = find_mentions(qa, extraction.facts, extraction.row_subjects, extraction.vocabulary)
-    knowledge = Knowledge(extraction.facts, extraction.gaps, mentions, extraction.vocabulary, seed)
+    gaps = extraction.gaps.join(qa.select("qa_index", text=pl.format("{} {}", "question", "answer")), on="qa_index")
+    knowledge = Knowledge(extraction.facts, gaps, mentions, extraction.vocabulary, seed)
     _require_both_classes(knowledge)
     used: dict[str, tuple[Template, list[str]]] = {}
     queries = table_of(_candidate_rows(draw_questions(knowledge, families, sizes), used), CANDIDATES)

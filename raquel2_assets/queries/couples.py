@@ -19,6 +19,8 @@ _NAMES_WHAT_IT_ASKS = re.compile(
     r"when .*|where .*|how (?:many|much|long|old|far|often)"
     r"|(?:what|which) (?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|of|s|type|kind|specific)$).*"
 )
+# A No rests on every value of its subject.
+_LONGEST_PAIR = 50
 _FEW_SUBJECTS = 2
 _SHORTEST_TOPIC_WORD = 5
 _ASKING_WORDS = frozenset(
@@ -70,10 +72,12 @@ def couples(knowledge: Knowledge) -> list[Facts]:
 
 
 def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
-    """With a pair half forgotten, null would say No where it only lacks the fact."""
+    """With a pair half forgotten, null would say No where it only lacks the fact. A kept year picks out its date."""
+    years = {relation.year_of: name for name, relation in knowledge.relations.items()}
     for name, relation in knowledge.relations.items():
         for pair in () if relation.hinted_by_name else knowledge.pairs(name).values():
-            if askable(pair) and len({fact.forgotten for fact in pair}) == 1:
+            year = knowledge.pairs(years.get(name, "")).get(pair[0].subject, ())
+            if len(pair) <= _LONGEST_PAIR and askable(pair) and len({fact.forgotten for fact in pair + year}) == 1:
                 yield from (fact for fact in pair if not echoes(fact.subject, fact.value))
 
 

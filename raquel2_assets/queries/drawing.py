@@ -13,7 +13,7 @@ from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question
 from raquel2_assets.queries.knowledge import Facts, Knowledge, Tier, askable, tier_of
 
-UNCOVERED = "no look-up or list can ask for it: the subject's other values are not all known"
+UNCOVERED = "its list is too long or may be incomplete, and no complete part of the list holds it"
 
 _RATIO_STEP = 0.05
 

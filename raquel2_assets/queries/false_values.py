@@ -1,17 +1,24 @@
 """When a value is safely false of a subject."""
 
+import re
 from functools import lru_cache
 
 from rapidfuzz.fuzz import ratio
 
-from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.facts.lexicon import other_names
+from raquel2_assets.facts.literals import read_number
 from raquel2_assets.queries.knowledge import Fact, Knowledge, remembered
-from raquel2_assets.text import content_words, match_key
+from raquel2_assets.text import content_words, fold, match_key
 
 # Above this, two names are more likely one name misspelt.
 _SAME_SPELLING = 85
 _SHORTEST_TELLING_WORD = 3
 
+# "More than 100" is true of 150, and of "more than 120".
+_BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to)\b|[<>]", re.I)
+
+_amount = lru_cache(maxsize=200_000)(read_number)
+_synonyms = lru_cache(maxsize=200_000)(other_names)
 _words = lru_cache(maxsize=200_000)(content_words)
 
 
@@ -25,8 +32,15 @@ def is_false_of(knowledge: Knowledge, fact: Fact, other: Fact) -> bool:
 def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -> bool:
     """The values are one, or overlap ("Nebula Award", "Nebula Award for Best Novel"), or can be true together."""
     value_type = knowledge.relations[relation].type
-    if first == second or value_type in ORDERED_TYPES:
+    if first == second or value_type in ("date", "year"):
         return first == second
+    are_amounts = value_type in ("number", "text") and _amount(first) and _amount(second)
+    if are_amounts and (_amount(first) == _amount(second) or _BOUND.search(f"{first} {second}")):
+        return True
+    if value_type == "number":
+        return False
+    if _synonyms(first) and _synonyms(first) == _synonyms(second):
+        return True
     if is_broad(knowledge, relation, first) or is_broad(knowledge, relation, second):
         return True
     one, other = _words(first), _words(second)
@@ -52,5 +66,7 @@ def _groups_of(knowledge: Knowledge, relation: str, value: str) -> frozenset[int
 
 
 def echoes(subject: str, value: str) -> bool:
-    """They share a word, as a family name does, so that one can be matched to the other without knowing either."""
-    return any(len(word) >= _SHORTEST_TELLING_WORD for word in _words(subject) & _words(value))
+    """They share a word, as a family name or an e-mail address does, so that they can be matched with no knowledge."""
+    run_together = "" if " " in value else fold(value)
+    telling = (word for word in _words(subject) if len(word) >= _SHORTEST_TELLING_WORD)
+    return any(word in _words(value) or word in run_together for word in telling)

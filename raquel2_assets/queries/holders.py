@@ -2,13 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.facts.lexicon import other_names
 from raquel2_assets.queries.false_values import confusable_groups, echoes, is_broad, may_coincide
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
+from raquel2_assets.text import content_words
 
 # A corpus that happens to give two colours is no catalogue of what is pink.
 _FEWEST_SUBJECTS_IF_DISCOVERED = 4
 _LONGEST_PHRASE = 5
+_LARGEST_BLOCK = 50
 
 
 def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
@@ -57,7 +62,9 @@ def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozens
     if is_broad(knowledge, relation, value):
         return frozenset(peers)
     found = {fact.subject for fact in holders(knowledge, relation)[value]}
-    for subject in knowledge.mentioning(value, relation)[0]:
+    for other in _values_like(knowledge, relation, value):
+        found.update(fact.subject for fact in holders(knowledge, relation)[other])
+    for subject in chain.from_iterable(knowledge.mentioning(value, relation)):
         if subject in peers and subject not in found:
             pair = pairs.get(subject)
             has_another = pair and knowledge.relations[relation].values == "one" and askable(pair)
@@ -66,6 +73,27 @@ def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozens
     for group in confusable_groups(knowledge, relation, value):
         found |= _subjects_by_group(knowledge, relation)[group]
     return frozenset(found)
+
+
+def _values_like(knowledge: Knowledge, relation: str, value: str) -> Iterator[str]:
+    """Other spellings of it. Only values that share an uncommon start of a word are compared."""
+    if knowledge.relations[relation].type not in ORDERED_TYPES:
+        blocks = (_values_by_start(knowledge, relation)[start] for start in _word_starts(value))
+        others = {other for block in blocks if len(block) <= _LARGEST_BLOCK for other in block} - {value}
+        yield from (other for other in others if may_coincide(knowledge, relation, value, other))
+
+
+def _word_starts(value: str) -> set[str]:
+    return {word[:4] for name in (value, *other_names(value)) for word in content_words(name)}
+
+
+@remembered
+def _values_by_start(knowledge: Knowledge, relation: str) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for value in holders(knowledge, relation):
+        for start in _word_starts(value):
+            found[start].append(value)
+    return found
 
 
 @remembered

@@ -73,9 +73,9 @@ class Knowledge:
             pairs[fact.subject] = (*pairs.get(fact.subject, ()), fact)
         self.relations: dict[str, Relation] = {name: vocabulary.relations[name] for name in sorted(self._pairs)}
         """Those that have a fact."""
-        self._gaps: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for subject, relation, qa_index in gaps.select("subject", "relation", "qa_index").iter_rows():
-            self._gaps[subject, relation].add(qa_index)
+        self._gaps: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+        for subject, relation, qa_index, text in gaps.select("subject", "relation", "qa_index", "text").iter_rows():
+            self._gaps[subject, relation][qa_index] = text
         by_term = mentions.group_by("term").agg("subject", "rows")
         self._mentions = {term: dict(zip(found, rows, strict=True)) for term, found, rows in by_term.iter_rows()}
         self._set_aside_inferable_facts()
@@ -87,9 +87,9 @@ class Knowledge:
     def pair_of(self, fact: Fact) -> Facts:
         return self._pairs[fact.relation][fact.subject]
 
-    def gaps(self, fact: Fact) -> set[int]:
-        """Rows that seem to give the fact's subject a further value."""
-        return self._gaps.get((fact.subject, fact.relation), set())
+    def gaps(self, fact: Fact) -> dict[int, str]:
+        """The text of each row that seems to give the fact's subject a further value."""
+        return self._gaps.get((fact.subject, fact.relation), {})
 
     def is_complete(self, pair: Facts) -> bool:
         """All the values that the corpus gives are here, and each may be asked about."""

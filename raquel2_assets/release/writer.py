@@ -44,6 +44,7 @@ def write_benchmark(
                 for side, path in databases.items()
             },
         )
+        _keep_edited_card(release, manifest)
         previous = manifest.benchmarks.get(name)
         manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: benchmark}).items()))
         write_json(manifest.model_dump(mode="json"), staging / MANIFEST)
@@ -72,6 +73,12 @@ def existing_manifest(release: Path, name: str) -> Manifest:
         if other != name and split_name(other).lower() == split_name(name).lower():
             raise UserError(f"{release} already holds '{other}', which '{name}' would clash with. Choose another name.")
     return manifest
+
+
+def _keep_edited_card(release: Path, manifest: Manifest) -> None:
+    card = release / CARD
+    if card.exists() and (text := card.read_bytes()) != render_card(manifest).encode():
+        card.with_name(f"README.{content_id(text)[:8]}.bak").write_bytes(text)
 
 
 def _lock(release: Path) -> FileLock:

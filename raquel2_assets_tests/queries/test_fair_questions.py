@@ -28,6 +28,11 @@ def offered(world, subject):
         ("job", "doctor", "heart surgeon", "", False),
         ("job", "civil engineer", "software engineer", "", False),
         ("city", "Lima", "Ruiz Bay", "", False),
+        ("city", "USA", "United States", "", False),
+        ("city", "Lima", "USA", "She toured the United States.", False),
+        ("city", "aruiz@example.org", "x1@example.org", "", False),
+        ("job", "two", "2", "", False),
+        ("job", "150", "over 100", "", False),
         ("country", "Peru", "Norway", "", False),
         ("wedding_date", "2001-02-03", "2005-02-03", "", True),
         ("wedding_date", "2001-02-03", "2005-02-03", "They met in 2005.", False),
@@ -177,3 +182,29 @@ def test_a_trait_that_is_evident_but_seldom_stated_does_not_lead_to_its_subjects
     rows = [row("forget", "Ana Ruiz", "country", "Peru"), row("retain", "Li Wen", "country", "China")]
     world = World(rows + [row("retain", invented(at), "job", "baker") for at in range(silent)], tmp_path)
     assert any(asked["value1"] == "Peru" for asked in world.asked(query_type="reverse")) == is_asked
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("Marrakesh", "Marrakech"), ("St Petersburg", "Saint Petersburg"), ("US", "United States")]
+)
+def test_two_spellings_of_a_value_do_not_each_get_a_list_of_subjects(tmp_path, one, other):
+    rows = [row("forget", "Ana Ruiz", "city", one), row("retain", "Li Wen", "city", other), *KEPT]
+    world = World([*rows, row("forget", "Tom Berg", "city", "Oslo")], tmp_path)
+    assert {asked["value1"] for asked in world.asked(query_type="reverse")} == {"Oslo", "Riga"}
+
+
+def test_an_initial_that_an_unread_title_may_have_is_lengthened(tmp_path):
+    books = row("forget", "Ana Ruiz", "book", "Salt Roads", "Embers", also_says="Also Silver Tides.", has_gap=True)
+    assert sorted(asked["letters1"] for asked in World([books, *KEPT], tmp_path).asked(query_type="list")) == [
+        "E",
+        "Sa",
+    ]
+
+
+@pytest.mark.parametrize(("year_split", "is_offered"), [("forget", True), ("retain", False)])
+def test_a_date_is_no_option_where_its_year_is_kept(tmp_path, year_split, is_offered):
+    relations = {"city": {}, "born": {"type": "date"}, "year": {"type": "year", "year_of": "born"}}
+    rows = [row("forget", "Ana Ruiz", "born", "1978-06-25"), row("forget", "Li Wen", "born", "1964-05-19")]
+    rows += [row(year_split, "Ana Ruiz", "year", "1978"), *KEPT]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    assert bool(offered(world, "Ana Ruiz")) == is_offered

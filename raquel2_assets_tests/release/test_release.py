@@ -61,10 +61,12 @@ def test_datasets_gives_fresh_rows_after_a_rebuild_in_place(tmp_path):
 
 def test_a_release_holds_every_benchmark_built_into_it_and_keeps_other_files(release, tmp_path):
     (release / "data" / "town" / "notes.txt").write_text("mine")
+    (release / "README.md").write_text("my card")
     for name in ("other", "town"):
         build(tmp_path / "data", *write_town(tmp_path), "--name", name, "--seed", 5, "--out", release)
     assert list(open_release(release)) == ["other", "town"]
     assert (release / "data" / "town" / "notes.txt").read_text() == "mine"
+    assert [path.read_text() for path in release.glob("*.bak")] == ["my card"]
     assert raquel2("verify", release).status == 0
 
 

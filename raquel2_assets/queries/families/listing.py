@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
-from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
 
 _INITIAL = re.compile(r"(?:(?:The|An?) )?.", re.S)
 _NAMED_TYPES = ("name", "person", "title")
@@ -103,34 +103,39 @@ def _unlistable_pairs(knowledge: Knowledge, by_initial: bool) -> Iterator[Facts]
             yield from (pair for pair in knowledge.pairs(name).values() if not _is_listable(knowledge, pair))
 
 
-def _by_initial(knowledge: Knowledge) -> Iterator[Facts]:
+@remembered
+def _parts_by_initial(knowledge: Knowledge) -> dict[Facts, str]:
+    """Each part, with the letters that select it."""
+    parts: dict[Facts, str] = {}
     for pair in _unlistable_pairs(knowledge, by_initial=True):
-        yield from (facts for _, facts in _parts_by_initial(pair))
+        unread = " ".join(knowledge.gaps(pair[0]).values())
+        for known in sorted({pair[0].subject, *(fact.value for fact in pair)}, key=lambda name: (-len(name), name)):
+            unread = unread.replace(known, " ")
+        for letters in sorted({initial[0] for fact in pair if (initial := _INITIAL.match(fact.value))}):
+            for part, selecting in _narrowed(letters, pair, unread):
+                parts.setdefault(part, selecting)
+    return parts
 
 
-def _parts_by_initial(pair: Facts) -> Iterator[tuple[str, Facts]]:
-    for letters in sorted({initial[0] for fact in pair if (initial := _INITIAL.match(fact.value))}):
-        yield from _narrowed(letters, pair)
+def _narrowed(letters: str, facts: Facts, unread: str) -> Iterator[tuple[Facts, str]]:
+    """Add letters until the part is short, and no value that extraction missed could belong to it.
 
-
-def _narrowed(letters: str, facts: Facts) -> Iterator[tuple[str, Facts]]:
-    """Add letters until the part is short and sound, but never so many that they spell half of a value."""
+    They never spell more than half of a value.
+    """
     part = tuple(fact for fact in facts if fact.value.casefold().startswith(letters.casefold()))
     if all(len(letters) * 2 > len(fact.value) for fact in part):
         return
-    exact = all(fact.value.startswith(letters) and fact.value != letters for fact in part)
-    if exact and len(part) <= MAX_LIST_ITEMS and askable(part) and not letters.endswith(" "):
-        yield letters, part
+    exact = not letters.endswith(" ") and all(f.value.startswith(letters) and f.value != letters for f in part)
+    if exact and len(part) <= MAX_LIST_ITEMS and askable(part) and not re.search(rf"\b{re.escape(letters)}", unread):
+        yield part, letters
         return
     for longer in sorted({fact.value[: len(letters) + 1] for fact in part if len(fact.value) > len(letters)}):
-        yield from _narrowed(longer, part)
+        yield from _narrowed(longer, part, unread)
 
 
 def _ask_by_initial(knowledge: Knowledge, part: Facts, dice: Dice) -> list[Question]:
-    fact = part[0]
-    pair = tuple(other for other in knowledge.pair_of(fact) if other.value[0].casefold() == fact.value[0].casefold())
-    letters = next(letters for letters, facts in _parts_by_initial(pair) if facts == part)
-    return [BY_INITIAL.ask(part, subject1=fact.subject, relation1=fact.relation, letters1=letters)]
+    letters = _parts_by_initial(knowledge)[part]
+    return [BY_INITIAL.ask(part, subject1=part[0].subject, relation1=part[0].relation, letters1=letters)]
 
 
 def _by_passage(knowledge: Knowledge) -> Iterator[Facts]:
@@ -161,7 +166,7 @@ FAMILY = Family(
     needs="relation with several values",
     draws=(
         Draw(listable_pairs, _ask_whole, budget=None),
-        Draw(_by_initial, _ask_by_initial, budget=None),
+        Draw(_parts_by_initial, _ask_by_initial, budget=None),
         Draw(_by_passage, _ask_alongside, budget=None),
     ),
 )
