@@ -3,42 +3,22 @@
 Each value is then offered as often falsely as truly, so no value hints at the answer.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
-from typing import NamedTuple
 
 from raquel2_assets.queries.false_values import echoes, is_false_of
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, askable, remembered
-from raquel2_assets.text import words
+from raquel2_assets.queries.likeness import Likeness
 
 _NEIGHBOURS = (4, 8, 12, 16)
 _WIDE = (12, 40)
-_NAMES_WHAT_IT_ASKS = re.compile(
-    r"when .*|where .*|how (?:many|much|long|old|far|often)"
-    r"|(?:what|which) (?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|of|s|type|kind|specific)$).*"
-)
 # A No rests on every value of its subject.
 _LONGEST_PAIR = 50
 _FEW_SUBJECTS = 2
-_SHORTEST_TOPIC_WORD = 5
-_ASKING_WORDS = frozenset(
-    """about according after before being between called commonly could during first following known likely might
-    other people should specific their there these those through under using usually where which while would
-    years""".split()  # noqa: SIM905
-)
 _MIXER, _MASK = 0x9E3779B97F4A7C15, 2**64 - 1
 
 Edge = tuple[Fact, Fact]
-
-
-class _Traits(NamedTuple):
-    kind: Hashable
-    opening: tuple[str, ...]
-    """Of its question: "which city"."""
-    size: int
-    topic: frozenset[str]
 
 
 @remembered
@@ -50,24 +30,18 @@ def couples(knowledge: Knowledge) -> list[Facts]:
     # A relation with hardly any subjects has no values to lend, so it borrows from the most alike of the others.
     # Sources run by topic, so neighbouring rows come first.
     lone = sorted((f for f in facts if len(knowledge.pairs(f.relation)) <= _FEW_SUBJECTS), key=attrgetter("rows"))
-    traits = {fact: _traits(knowledge, fact) for fact in lone}
+    like = {fact: Likeness.of(fact, knowledge.relations[fact.relation]) for fact in lone}
 
-    def alike_first(edge: Edge) -> tuple[bool, int, int, int]:
-        one, other = traits[edge[0]], traits[edge[1]]
-        distance = edge[1].rows[0] - edge[0].rows[0]
-        return one.opening != other.opening, -len(one.topic & other.topic), distance, _hashed(edge)
+    def alike_first(edge: Edge) -> tuple[int, ...]:
+        return *like[edge[0]].distance(like[edge[1]]), edge[1].rows[0] - edge[0].rows[0], _hashed(edge)
 
-    def on_topic(edge: Edge) -> bool:
-        """Any person or year is a plausible answer, but a phrase on another topic can be rejected at sight."""
-        one, other = traits[edge[0]], traits[edge[1]]
-        asks_for_the_same = one.opening == other.opening and _NAMES_WHAT_IT_ASKS.fullmatch(" ".join(one.opening))
-        return knowledge.relations[edge[0].relation].type != "text" or bool(
-            asks_for_the_same or one.topic & other.topic
-        )
+    def suits(edge: Edge) -> bool:
+        return like[edge[0]].suits(like[edge[1]])
 
-    matching.match(lone, lambda fact: (traits[fact].kind, traits[fact].size), alike_first, _WIDE, on_topic)
-    unsized = (fact for fact in lone if knowledge.relations[fact.relation].type != "number")
-    matching.match(unsized, lambda fact: traits[fact].kind, alike_first, _WIDE, on_topic)
+    matching.match(lone, lambda fact: (like[fact].kind, like[fact].size), alike_first, _WIDE, suits)
+    unsized = [fact for fact in lone if knowledge.relations[fact.relation].type != "number"]
+    matching.match(unsized, lambda fact: (like[fact].kind, like[fact].asks_for), alike_first, _WIDE, suits)
+    matching.match(unsized, lambda fact: like[fact].kind, alike_first, _WIDE, suits)
     return matching.couples
 
 
@@ -79,17 +53,6 @@ def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
             year = knowledge.pairs(years.get(name, "")).get(pair[0].subject, ())
             if len(pair) <= _LONGEST_PAIR and askable(pair) and len({fact.forgotten for fact in pair + year}) == 1:
                 yield from (fact for fact in pair if not echoes(fact.subject, fact.value))
-
-
-def _traits(knowledge: Knowledge, fact: Fact) -> _Traits:
-    relation = knowledge.relations[fact.relation]
-    asked = words(next(iter(relation.english.questions), "").replace("{subject}", fact.subject))
-    size = len(str(int(fact.number))) if relation.type == "number" else len(fact.value.split()).bit_length()
-    topic = (
-        frozenset(word for word in (*asked[2:], *words(fact.value)) if len(word) >= _SHORTEST_TOPIC_WORD)
-        - _ASKING_WORDS
-    )
-    return _Traits((relation.type, relation.unit, relation.entity), tuple(asked[:2]), size, topic)
 
 
 def _hashed(edge: Edge) -> int:

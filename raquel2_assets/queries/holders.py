@@ -62,8 +62,7 @@ def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozens
     if is_broad(knowledge, relation, value):
         return frozenset(peers)
     found = {fact.subject for fact in holders(knowledge, relation)[value]}
-    for other in _values_like(knowledge, relation, value):
-        found.update(fact.subject for fact in holders(knowledge, relation)[other])
+    found.update(fact.subject for fact in _facts_like(knowledge, relation, value))
     for subject in chain.from_iterable(knowledge.mentioning(value, relation)):
         if subject in peers and subject not in found:
             pair = pairs.get(subject)
@@ -75,12 +74,18 @@ def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozens
     return frozenset(found)
 
 
-def _values_like(knowledge: Knowledge, relation: str, value: str) -> Iterator[str]:
-    """Other spellings of it. Only values that share an uncommon start of a word are compared."""
-    if knowledge.relations[relation].type not in ORDERED_TYPES:
-        blocks = (_values_by_start(knowledge, relation)[start] for start in _word_starts(value))
-        others = {other for block in blocks if len(block) <= _LARGEST_BLOCK for other in block} - {value}
-        yield from (other for other in others if may_coincide(knowledge, relation, value, other))
+def _facts_like(knowledge: Knowledge, relation: str, value: str) -> Iterator[Fact]:
+    """Those with another spelling of it. Only values that share an uncommon start of a word are compared."""
+    own = knowledge.relations[relation]
+    if own.type in ORDERED_TYPES:
+        return
+    # One relation may have been discovered as two, one from each wording of its question.
+    blocks = _values_by_start(knowledge, None if own.discovered else relation)
+    alike = {found for start in _word_starts(value) if len(blocks[start]) <= _LARGEST_BLOCK for found in blocks[start]}
+    for name, other in alike - {(relation, value)}:
+        if may_coincide(knowledge, relation, value, other):
+            facts = holders(knowledge, name)[other]
+            yield from (fact for fact in facts if name == relation or fact.subject not in knowledge.pairs(relation))
 
 
 def _word_starts(value: str) -> set[str]:
@@ -88,11 +93,13 @@ def _word_starts(value: str) -> set[str]:
 
 
 @remembered
-def _values_by_start(knowledge: Knowledge, relation: str) -> dict[str, list[str]]:
+def _values_by_start(knowledge: Knowledge, relation: str | None) -> dict[str, list[tuple[str, str]]]:
+    """(relation, value), of one relation or of all."""
     found = defaultdict(list)
-    for value in holders(knowledge, relation):
-        for start in _word_starts(value):
-            found[start].append(value)
+    for name in [relation] if relation else knowledge.relations:
+        for value in holders(knowledge, name):
+            for start in _word_starts(value):
+                found[start].append((name, value))
     return found
 
 

@@ -146,9 +146,9 @@ def asked_only(name, question, **relation):
     ("other", "value_type", "is_offered"),
     [
         ("What is the use of {subject}?", "text", False),
-        ("What is the use of {subject} in mining?", "text", True),
-        ("Which metal is {subject} made of?", "text", True),
-        ("What is the use of {subject}?", "name", True),
+        ("In what war was {subject} used?", "name", False),
+        ("Of which metal is {subject} made?", "text", True),
+        ("Who made {subject}?", "person", True),
     ],
 )
 def test_a_one_off_phrase_is_lent_only_on_its_topic(tmp_path, other, value_type, is_offered):
@@ -208,3 +208,22 @@ def test_a_date_is_no_option_where_its_year_is_kept(tmp_path, year_split, is_off
     rows += [row(year_split, "Ana Ruiz", "year", "1978"), *KEPT]
     world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
     assert bool(offered(world, "Ana Ruiz")) == is_offered
+
+
+@pytest.mark.parametrize(("other", "is_offered"), [("1000000", False), ("5000000", True)])
+def test_a_borrowed_figure_is_clearly_another(tmp_path, other, is_offered):
+    relations = {name: asked_only(name, "About how many live in {subject}?", type="number")[name] for name in "ab"}
+    rows = [row("forget", "Arden", "a", "1200000"), row("forget", "Brill", "b", other), *KEPT]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations | {"city": {}}}))
+    assert bool(offered(world, "Arden")) == is_offered
+
+
+def test_a_list_of_subjects_is_not_asked_where_a_twin_relation_may_add_to_it(tmp_path):
+    relations = {name: {"type": "person", "discovered": True} for name in ("judge", "presided")}
+    judges = ["Judge Ida Roake", "Omar Dace", "Li Wen", "Kay Orr"]
+    rows = [row("retain" if at else "forget", invented(at), "judge", name) for at, name in enumerate(judges)]
+    rows += [row("forget", invented(8), "judge", "Tom Berg"), row("retain", invented(9), "presided", "Ida Roake")]
+    world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    asked = {asked["value1"] for asked in world.asked(query_type="reverse")}
+    assert "Tom Berg" in asked
+    assert "Judge Ida Roake" not in asked
