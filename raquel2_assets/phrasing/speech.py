@@ -116,8 +116,8 @@ class Speech:
         first, last, corpus, other = predicates[0], predicates[-1], self.collection, "other " if others else ""
         what = self.what.replace("which ", f"which {other}") if "which " in self.what else self.what + " else" * others
         return [
-            f"According to {corpus}, {what} {first}?",
-            f"Name every {other}{self.kind} in {corpus} {self.that} {last}.",
+            f"According to {corpus}, {what} {first}? Leave none out.",
+            f"Name every {other}{self.kind} in {corpus} {self.that} {first}.",
             f"In {corpus}, {what} {last}? Name all that apply.",
             f"List each {other}{self.kind} {self.that}, according to {corpus}, {first}.",
             f"Which {other}{self.kind} described in {corpus} {first}? If there are several, give them all.",

@@ -1,5 +1,6 @@
 """Findings that only the rest of the corpus can decide."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +10,7 @@ from raquel2_assets.facts.lexicon import word_set
 from raquel2_assets.facts.rules.names import name_key
 
 _Pair = tuple[str, str]
+_STUDIED_WORK = re.compile(r"\b(?:of|on|to|in) (?:[A-Z][\w.-]* ){0,3}[A-Z][\w-]*['’]s ['\"“‘]?(.+?)['\"”’]?$")
 _ROWS_SEARCHED = 50
 
 
@@ -47,7 +49,8 @@ def settle(
         elif pair in values:
             found["unread"].append(claim)
 
-    reading.claims = _of_known_works([*stated, *_agreeing_hints(found["hint"], values)], rows, vocabulary)
+    claims = _of_known_works([*stated, *_agreeing_hints(found["hint"], values)], rows, vocabulary)
+    reading.claims = _without_works_of_others(claims, vocabulary)
     reading.gaps = [Gap(c.subject, c.relation, c.qa_index, c.value) for c in found["unread"]]
     reason = "the row supposes the value and does not state it"
     reading.rejected = [rejection(claim, reason) for claim in found["hedged"] if is_free(claim)]
@@ -73,6 +76,16 @@ def _of_known_works(claims: list[Claim], rows: dict[int, Row], vocabulary: Vocab
         return (vocabulary.kind(kind).noun or kind).lower() in f"{row.question} {row.answer}".lower()
 
     return list(filter(is_known, claims))
+
+
+def _without_works_of_others(claims: list[Claim], vocabulary: Vocabulary) -> list[Claim]:
+    """Whoever wrote "A Study of Ida Roake's Low Tide" did not write "Low Tide"."""
+    studied = {
+        (claim.subject, claim.relation, name_key(work[1]))
+        for claim in claims
+        if vocabulary.relations[claim.relation].type == "title" and (work := _STUDIED_WORK.search(claim.value))
+    }
+    return [c for c in claims if not studied or (c.subject, c.relation, name_key(c.value)) not in studied]
 
 
 def _place(claim: Claim) -> object:
