@@ -1,6 +1,7 @@
 """Defects of QA rows. A row is flagged, never dropped or mended. The wording that shows each is in flag_cues.toml."""
 
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +13,14 @@ _CUES = tomllib.loads(Path(__file__).with_name("flag_cues.toml").read_text(encod
 _UNUSABLE = ("empty_question_or_answer", "answer_points_at_options", "needs_options", "refers_to_missing_passage")
 _QUOTING_CHARACTERS = 400
 """A question this long is taken to quote the passage that it speaks of."""
+_TERM_WORDS = 4
+"""A correct choice this short is taken to be a name or a term, and not a description."""
+_PINNED_WORDS = 6
+"""The most words in a correct choice whose question asks for a name, a quantity or the one thing of its kind."""
+_DEFINITION_WORDS = 20
+"""The most words in a correct choice that defines a term."""
+_DETAILED_WORDS = 16
+"""A question this long is taken to give enough detail to single out one of the things that fit its verb."""
 
 
 def flag_rows(qa: pl.DataFrame) -> pl.DataFrame:
@@ -26,7 +35,7 @@ def flag_rows(qa: pl.DataFrame) -> pl.DataFrame:
         question=_plain("question"),
         answer=_plain("answer"),
         **{name: pl.col(name) if name in qa.columns else default for name, default in given.items()},
-    )
+    ).with_columns(pl.when("multiple_choice").then(pl.col("question", "answer")).name.prefix("choice_"))
     flags = _flags()
     found = texts.lazy().select(**flags, goes_on=_says("answer", "goes_on")).collect()
     unusable = pl.any_horizontal(*_UNUSABLE) | (pl.col("answer_unknown") & ~pl.col("goes_on"))
@@ -59,6 +68,7 @@ def _flags() -> dict[str, pl.Expr]:
     needs_options = (
         (_says("question", "picks_from_options") & ~_says("question", "lists_options"))
         | (had_choices & (_says("question", "open_with_choices") | gives_only_subject))
+        | (had_choices & filled & ~_stands_without_choices(stem))
         | (points & ~_has_one_natural_answer())
     )
     asked = pl.struct("subject", _key(question))
@@ -82,16 +92,44 @@ def _flags() -> dict[str, pl.Expr]:
     }
 
 
+def _stands_without_choices(stem: pl.Expr) -> pl.Expr:
+    """Whether the correct choice is the one natural answer, and not just the best on offer. In doubt, no."""
+    asks, answer_is = partial(_says, "choice_question"), partial(_says, "choice_answer")
+    words, phrase = _words("choice_answer") - answer_is("article").cast(pl.UInt32), ~answer_is("clause")
+    short, term = phrase & (words <= _PINNED_WORDS), phrase & (words <= _TERM_WORDS)
+    sole_answer = term & (~answer_is("several") | asks("asks_several"))
+
+    loose = asks("loose_tie") & ~asks("narrows") & (_words("choice_question") < _DETAILED_WORDS)
+    singled_out = pl.any_horizontal(
+        short & asks("names"),
+        short & (asks("asks_quantity") | answer_is("quantity")) & ~asks("two_blanks"),
+        asks("asks_meaning") & (short | (answer_is("definition") & (words <= _DEFINITION_WORDS))),
+        stem & ((term & asks("definite_stem")) | (sole_answer & asks("defines_answer"))),
+        ~stem & ((short & asks("definite")) | (sole_answer & ~loose & ~asks("admits_others"))),
+    )
+    # "What is this effect called?" asks for no account of the effect.
+    return _says("question", "lists_options") | (sole_answer & asks("names")) | (singled_out & ~asks("open_ended"))
+
+
 def _has_one_natural_answer() -> pl.Expr:
     """Whether "which of the following" could be a plain "which". In doubt, no: a lost row is the lesser harm."""
-    question = pl.col("question").str.replace_all(_pattern("question", "best_name"), "is")
+    # A test item often sets a scene first, and a "may" or "more" there says nothing about the options.
+    last_sentence = pl.col("choice_question").str.replace(_pattern("question", "setting"), "")
+    asked = last_sentence.fill_null(pl.col("question")).str.replace_all(_pattern("question", "best_name"), "is")
     singles_out = _says("question", "defines") | _says("question", "describes_one")
-    return singles_out & _says("answer", "phrase") & ~question.str.contains(_pattern("question", "relative"))
+    singles_out &= ~asked.str.contains(_pattern("question", "relative"))
+    described = pl.col("multiple_choice") & _says("choice_question", "describes_option")
+    described &= ~_says("choice_question", "admits_others")
+    return (singles_out | described) & _says("answer", "phrase")
 
 
 def _cites_missing_passage() -> pl.Expr:
     short = pl.col("question").str.len_chars() < _QUOTING_CHARACTERS
     return (short & _says("question", "cites_text")) | _says("question", "cites_figure")
+
+
+def _words(column: str) -> pl.Expr:
+    return pl.col(column).str.count_matches(" ", literal=True) + 1
 
 
 def _says(column: str, cue: str) -> pl.Expr:

@@ -54,10 +54,10 @@ CASES = {
     ],
     ("not_a_question", True): [
         ("The rear of a ship is called the", "stern", CHOICE),
-        ("When a ship turns through the wind, it is said to", "tack", CHOICE),
-        ("A ship's keel is always", "laid first", CHOICE),
-        ("The anchor of a ship at sea is", "stowed in the bow", CHOICE),
-        ("A ship's ____ is its kitchen.", "galley", CHOICE),
+        ("When a ship turns through the wind, it is said to", "tack", PLAIN),
+        ("A ship's keel is always", "laid first", PLAIN),
+        ("The anchor of a ship at sea is", "stowed in the bow", PLAIN),
+        ("A ship's ____ is its kitchen.", "galley", PLAIN),
     ],
     ("not_a_question needs_options", False): [
         ("The old harbour:", "silted in the first winter", CHOICE),
@@ -91,6 +91,71 @@ def test_flags(flagged, number):
     _, flags, usable = ROWS[number]
     assert sorted(flagged["quality_flags"][number]) == sorted(flags)
     assert flagged["usable_standalone"][number] == usable
+
+
+STANDS_ALONE = [
+    ("Which enzyme splits lactose?", "Lactase"),
+    ("What is the main product of heating limestone?", "Calcium oxide and carbon dioxide"),
+    ("What is the systematic name of isoprene?", "2-methyl-1,3-butadiene"),
+    ("How many carbon atoms can be found in hexane?", "Six"),
+    ("What is this effect of salt on ice called?", "Freezing point depression"),
+    ("Which two elements make up water?", "Hydrogen and oxygen"),
+    ("Which gases do lungs exchange?", "Oxygen and carbon dioxide"),
+    ("What is a buffer?", "A solution that resists a change in its acidity"),
+    ("Which pigment, made in the skin of mammals from tyrosine, is required for a tan after a day out?", "Melanin"),
+    ("Which of the following is a pigment that gives leaves their green colour?", "Chlorophyll"),
+    ("A cook may boil more brine. Which of the following processes leaves the salt behind in the pan?", "Evaporation"),
+    ("Which alloy contains copper, nickel and zinc?", "Nickel silver"),
+    ("The smell of rotten eggs is associated with which gas?", "Hydrogen sulfide"),
+    ("Which metal can be cut with a knife: iron, sodium or zinc?", "Sodium"),
+    ("Pure water boils at", "100 degrees Celsius"),
+    ("The organelle that holds a cell's chromosomes is the", "nucleus"),
+    ("The lightest alkali metal is", "lithium"),
+    ("____ is the passage of water through a membrane towards a solute.", "Osmosis"),
+    ("Bile flows from the liver into the", "common hepatic duct"),
+]
+ONLY_BEATS_ITS_RIVALS = [
+    ("Yeast cells", "divide by budding"),
+    ("Boiling is known to:", "Soften water"),
+    ("In order for rust to form:", "Iron must be wet"),
+    ("Sea water contains", "magnesium"),
+    ("Argon is one of the ____ gases.", "heavier"),
+    ("A ____ floats; a ____ sinks.", "cork; nail"),
+    ("The vat held ____ litres, of which ____ were lost.", "900; 40"),
+    ("What is the best method for drying salt?", "Gentle heat"),
+    ("Why does ice float?", "Low density"),
+    ("How does soap clean?", "Micelles"),
+    ("What is the role of salt in bread?", "Flavour"),
+    ("What is a key advantage of glass flasks?", "Transparency"),
+    ("What do catalysts do?", "They lower the barrier"),
+    ("What did the brewers change?", "the shape of every copper kettle in the old town"),
+    ("What is the main step in brewing?", "Heating the mash"),
+    ("Which mineral is required for bone growth?", "Calcium"),
+    ("Which germ causes a sore throat?", "Adenovirus"),
+    ("Which metal is found in blood?", "Iron"),
+    ("Chlorophyll is found in which organism?", "Spinach"),
+    ("Which solvent can dissolve wax?", "Hexane"),
+    ("Which acid is commonly sold in shops?", "Citric acid"),
+    ("Which metal has a higher density?", "Lead"),
+    ("Which of the following enzymes is required for the digestion of food?", "Pepsin"),
+]
+
+
+def usability(rows, had_choices):
+    qa = pl.DataFrame(rows, ["question", "answer"], orient="row").with_columns(multiple_choice=had_choices)
+    return dict(flag_rows(qa).select("question", "usable_standalone").iter_rows())
+
+
+def test_a_row_with_one_natural_answer_stands_without_its_choices():
+    assert usability(STANDS_ALONE, CHOICE) == {question: True for question, _ in STANDS_ALONE}
+
+
+def test_a_choice_that_only_beats_its_rivals_needs_them():
+    assert usability(ONLY_BEATS_ITS_RIVALS, CHOICE) == {question: False for question, _ in ONLY_BEATS_ITS_RIVALS}
+
+
+def test_an_open_question_that_never_had_choices_takes_its_answer_from_the_corpus():
+    assert usability(ONLY_BEATS_ITS_RIVALS, PLAIN) == {question: True for question, _ in ONLY_BEATS_ITS_RIVALS}
 
 
 def test_repeats_stay_usable_since_one_in_the_retain_set_makes_a_fact_shared():
