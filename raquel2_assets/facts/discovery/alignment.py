@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 
 from raquel2_assets.facts.discovery.asked import Want
-from raquel2_assets.facts.discovery.forms import read_form
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, Token, tokenize
 from raquel2_assets.facts.discovery.questions import NoFactError
 from raquel2_assets.facts.discovery.statements import Statement
@@ -28,11 +27,6 @@ def align_values(statements: list[Statement]) -> None:
         _prefer_terse_values(statements)
 
 
-def _settle(statement: Statement, found: Found) -> None:
-    statement.found = found
-    statement.form = read_form(statement.value, statement.asked)[0]
-
-
 def _read_as(want: Want, statements: list[Statement]) -> None:
     """Where most values are numbers, or names, look for one in the other answers too."""
     for statement in statements:
@@ -41,7 +35,7 @@ def _read_as(want: Want, statements: list[Statement]) -> None:
                 found = find_value(statement.row.answer, statement.placed.subject, statement.asked, want)
                 # Among names, "Type 2 diabetes" is still not "Type 2".
                 inside = statement.found.start == found.start and statement.form.type == "text" and want == "name"
-                _settle(statement, statement.found if inside else found)
+                statement.settle(statement.found if inside else found)
 
 
 def _prefer_terse_values(statements: list[Statement]) -> None:
@@ -59,7 +53,7 @@ def _prefer_terse_values(statements: list[Statement]) -> None:
         if (len(mentions) == 1 and mentions[0].start <= start and end <= mentions[0].end) or (
             len(mentions) == 1 and mentions[0].start >= end and " " not in statement.value.strip()
         ):
-            _settle(statement, Found(mentions[0].start, mentions[0].end))
+            statement.settle(Found(mentions[0].start, mentions[0].end))
 
 
 def _drop_boilerplate(statements: list[Statement]) -> None:
@@ -82,7 +76,7 @@ def _drop_boilerplate(statements: list[Statement]) -> None:
             missed = end <= tokens[first].start and uses[statement.value.lower()] == len(alike)
             padded = start < tokens[first].start and tokens[stop - 1].end <= end and start == 0
             if (missed and statement.value.islower() and len(wordings) > 2) or padded:
-                _settle(statement, Found(tokens[first].start, tokens[stop - 1].end))
+                statement.settle(Found(tokens[first].start, tokens[stop - 1].end))
 
 
 def _shared_length(sequences: list[tuple[str, ...]]) -> int:

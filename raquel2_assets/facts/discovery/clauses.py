@@ -1,5 +1,6 @@
 """An answer's sentences: which words are new, and where the verb is."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ from raquel2_assets.facts.discovery.questions import PATTERNS
 CLAUSE_WORDS = listed("conjunctions") - {"and", "or"} | {"that", ";", "—", "–", "-", "(", ":"}
 BRIEF = 4
 """Content words in a question that asks for one attribute."""
+_BARE_LIST = re.compile(r"[\w-]+(?:, [\w-]+){2,}(?:,? and [\w-]+)?")
 OWNERS = frozenset({"its", "his", "her", "their"})
 
 
@@ -80,7 +82,8 @@ def _read(answer: str, tokens: list[Token], name: list[str], asked: Asked) -> Se
         # "Court of Appeal" is new as a whole, though the question asks for a court.
         if first and any(is_new[first:stop]):
             is_new[first] = is_new[stop - 1] = True
-    verb = None if asked.completion and not own else _main_verb(masked, asked)
+    is_phrase = not own and (asked.completion or _BARE_LIST.fullmatch(answer, tokens[0].start, tokens[-1].end))
+    verb = None if is_phrase else _main_verb(masked, asked)
     if verb is not None and not _restates(masked, verb, asked):
         verb = None
     main = range(len(tokens))
@@ -135,7 +138,10 @@ def _subject_positions(tokens: list[Token], name: list[str]) -> set[int]:
         spans = [
             (at, at + 1)
             for at in parts
-            if not (tokens[at].text.isalpha() and tokens[at].text.islower()) and not in_longer_name(at, at + 1)
+            if not (tokens[at].text.isalpha() and tokens[at].text.islower())
+            and not in_longer_name(at, at + 1)
+            # "It is in Holt", of Holt Mill.
+            and not ("it" in words[:at] and words[at - 1] in PREPOSITIONS)
         ]
     if len(words) == len(name):
         return set()

@@ -1,6 +1,7 @@
 """What sort of thing a value is, and the items of a value that is a list."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ _SEPARATOR = re.compile(
     r"[\"”]?(?:[,;]?[\"”]? (?:and|&|plus(?: some)?|as well as|along with) "
     r"|[,;][\"”]? |\s*\n\s*(?:[-*•] )?)(?:the |an? )?[\"“]?"
 )
+_SHARED_NOUN = re.compile(r"\b[a-z]+s [A-Z\d]\w? and [A-Z\d]\w{0,2}$")
 _KEEPS_ORDER = frozenset({"order", "respectively", "sequence", "address", "between"})
 _MAX_ITEM_WORDS = 5
 
@@ -162,6 +164,12 @@ def looks_like_person(name: str) -> bool:
     return not any(character.isdigit() for character in name) and not all(map(in_dictionary, words))
 
 
+def are_plain_words(names: Collection[str]) -> bool:
+    """Whether most are made of everyday words, as the names of boats, bands and animals are, and few people's."""
+    plain = sum(" " in name and all(map(in_dictionary, re.findall(r"\w\w+", name.lower()))) for name in names)
+    return plain >= max(3, 0.6 * len(names))
+
+
 def _opens_clause(word: str) -> bool:
     return word in FUNCTION_WORDS or word.lower() in WH | PRONOUNS - {"it", "us"} or is_only_verb(word)
 
@@ -174,11 +182,16 @@ def list_items(value: str, asked: Asked) -> list[tuple[int, int]]:
     if not marks or figures or asked.open_ended or "(" in value or _KEEPS_ORDER & asked.concepts:
         return whole
     if len(marks) == 1 and "and" not in marks[0][0] and not asked.plural and "," in marks[0][0]:
-        return whole if asked.want != "person" else whole[:1]
+        halves = (value[: marks[0].start()], value[marks[0].end() :])
+        if asked.want != "person" or not all(half.istitle() and looks_like_person(half) for half in halves):
+            return whole
     edges = [0, *(edge for mark in marks for edge in mark.span()), len(value)]
     spans = list(zip(edges[::2], edges[1::2], strict=True))
     items = [value[start:end].split() for start, end in spans]
     if not all(0 < len(item) <= _MAX_ITEM_WORDS and not _opens_clause(item[0]) for item in items):
+        return whole
+    # A clause, or items that share a noun: "vitamins B6 and B12".
+    if any(AUXILIARIES.intersection(item) for item in items) or _SHARED_NOUN.search(value):
         return whole
     if any(item[0].lower().strip(".") in listed("organisation_marks") | {"sons", "jr"} for item in items[1:]):
         return whole

@@ -1,9 +1,11 @@
 """Statements that ask the same thing become one group, whose values have one form."""
 
+import re
 from collections import Counter, defaultdict
 
+from raquel2_assets.facts.claims import Rejection
 from raquel2_assets.facts.discovery.alignment import align_values
-from raquel2_assets.facts.discovery.forms import Form, list_items, read_form
+from raquel2_assets.facts.discovery.forms import Form, are_plain_words, list_items, read_form
 from raquel2_assets.facts.discovery.grammar import in_dictionary
 from raquel2_assets.facts.discovery.meaning import Meaning, common_noun, is_named_by, meaning
 from raquel2_assets.facts.discovery.merging import (
@@ -12,12 +14,19 @@ from raquel2_assets.facts.discovery.merging import (
     merge_restated,
     merge_unless_at_odds,
 )
-from raquel2_assets.facts.discovery.statements import Group, Statement
+from raquel2_assets.facts.discovery.screening import doubt, usual_family, whole_phrase
+from raquel2_assets.facts.discovery.statements import Group, Statement, no_fact
+from raquel2_assets.facts.discovery.trimming import trim_values
 from raquel2_assets.facts.discovery.typed_spans import Found
 from raquel2_assets.text import match_key
 
+_SHORTHAND = re.compile(r"[$£€][\d.]+(?:k|m|bn)\b", re.IGNORECASE)
+"""It reads well only beside its sign, so it stays as written where nothing is compared with it."""
+_MIN_MISCELLANY = 30
+"""One-off questions from which a corpus counts as a collection of unrelated ones."""
 
-def group_statements(statements: list[Statement]) -> list[Group]:
+
+def group_statements(statements: list[Statement], rejected: list[Rejection]) -> list[Group]:
     by_shape: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         statement.form = read_form(statement.value, statement.asked)[0]
@@ -26,11 +35,47 @@ def group_statements(statements: list[Statement]) -> list[Group]:
     for shape, alike in sorted(by_shape.items(), key=lambda item: (-len(item[1]), item[0])):
         measure = Counter(statement.form.sort for statement in alike).most_common(1)[0][0].removeprefix("rough_")
         by_meaning[common_noun(meaning(shape), measure) or meaning(shape)].append(alike)
+    one_offs = sum(len(wordings) == len(wordings[0]) == 1 for wordings in by_meaning.values())
+    miscellany = one_offs >= max(_MIN_MISCELLANY, 0.7 * len(statements))
     groups = []
     for key, wordings in by_meaning.items():
-        align_values([statement for alike in wordings for statement in alike])
-        groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(wordings)]
-    return [part for group in merge_complementary(merge_restated(merge_agreeing(groups))) for part in _by_form(group)]
+        for related in _by_subject(wordings) if miscellany and not isinstance(key, str) else [wordings]:
+            align_values([statement for alike in related for statement in alike])
+            groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(related)]
+    # Bare values show which wordings agree, and joined wordings show more of what is bare.
+    trim_values(groups)
+    groups = merge_complementary(merge_restated(merge_agreeing(groups)))
+    trim_values(groups)
+    for group in groups:
+        _screen(group, rejected)
+    return [part for group in groups if group.statements for part in _by_form(group)]
+
+
+def _by_subject(wordings: list[list[Statement]]) -> list[list[list[Statement]]]:
+    """Among unrelated questions, two wordings have their words in common by chance, unless they share a subject."""
+    parts: list[list[list[Statement]]] = []
+    part_of: dict[str, int] = {}
+    for alike in wordings:
+        subjects = [statement.placed.subject.lower() for statement in alike]
+        number = next((part_of[subject] for subject in subjects if subject in part_of), len(parts))
+        parts += [[]] if number == len(parts) else []
+        parts[number].append(alike)
+        part_of |= dict.fromkeys(subjects, number)
+    return parts
+
+
+def _screen(group: Group, rejected: list[Rejection]) -> None:
+    # "What is X?" asks something else of every subject.
+    lone = len(group.subjects) == 1 or not any(statement.asked.concepts for statement in group.statements[:1])
+    usual, kept = usual_family(group), []
+    for statement in group.statements:
+        if lone and not usual and (whole := whole_phrase(statement)) != statement.found:
+            statement.settle(whole)
+        if reason := doubt(statement, usual, lone and not usual):
+            rejected.append(no_fact(statement.row, reason))
+        else:
+            kept.append(statement)
+    group.statements = kept
 
 
 def _noun(key: Meaning | str, statements: list[Statement]) -> str | None:
@@ -52,6 +97,8 @@ def _by_form(group: Group) -> list[Group]:
     ordered = usual.type in ("number", "year", "date") and "numeric_date" not in {form.sort for form in forms}
     if usual.type == "number" and not usual.unit and any(form.family == "identifier" for form in forms):
         return [_worded(group, Form("name", "code"))]
+    if len(group.subjects) == 1 and _SHORTHAND.search(group.statements[0].value):
+        return [_worded(group, Form("text", "rough_money"))]
     if not ordered:
         return [_worded(group, Form("text", "numeric_date") if usual.type == "date" else usual)]
     parts: dict[Form | None, list[Statement]] = defaultdict(list)
@@ -101,12 +148,16 @@ def _worded(group: Group, form: Form) -> Group:
             and value[1:].islower()
             and not any(in_dictionary(value[a:b].lower()) for a, b in own)
         )
-        if not (people or apart or coined or (several and not uneven)):
+        both = statement.row.answer[: statement.found.start].lower().endswith("both ")
+        if not (people or apart or coined or both or (several and not uneven)):
             own, own_forms = [(0, len(value))], [statement.form]
         statement.items = [Found(statement.found.start + a, statement.found.start + b) for a, b in own]
         group.listed |= len(own) > 1
         forms.update(own_forms)
     if group.listed:
         form = min(forms, key=lambda item: (-forms[item], str(item)))
+    values = {s.row.answer[start:end] for s in group.statements for start, end in s.items}
+    if form.type == "person" and are_plain_words(values):
+        form = Form("name", "name")
     group.form = Form("text", form.sort) if form.type in ("number", "year", "date") else form
     return group

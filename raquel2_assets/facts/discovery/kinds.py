@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
-from raquel2_assets.facts.discovery.forms import looks_like_person
+from raquel2_assets.facts.discovery.forms import are_plain_words, looks_like_person
 from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, LISTS, SLOT, can_be, is_only_verb, is_plural, listed
 from raquel2_assets.facts.discovery.meaning import concept
 from raquel2_assets.facts.discovery.statements import Group, Statement
@@ -122,6 +122,11 @@ def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
                 nouns[noun].add(key)
     noun = _agreed_noun(nouns, len(usual)) or _shared_word(list(usual))
     people = sum(looks_like_person(name) for _, name in usual.values()) >= 0.6 * len(usual)
+    # Animals are born, and ships are "she", as people are.
+    asked = {word for statement in statements for word in statement.asked.concepts}
+    animal_words = len(asked & set(map(concept, LISTS["kinds"]["animal"].split())))
+    if definite or are_plain_words([name for _, name in usual.values()]) or animal_words > people:
+        people, personal = False, set()
     person = noun in listed("person_nouns") or (noun is None and people and len(personal) * 3 >= len(usual))
     if noun is None and not person:
         noun = _noun_by_questions(kind)

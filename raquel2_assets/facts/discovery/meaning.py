@@ -9,7 +9,6 @@ from raquel2_assets.facts.discovery.grammar import (
     SLOT,
     WH,
     can_be,
-    is_adverb,
     lemma,
     listed,
     read_data,
@@ -60,7 +59,11 @@ def meaning(shape: str) -> Meaning:
             found.add(concept(word))
     if not light and _subject_acts(words, slot):
         found.add("<acts>")
-    if not found or (words[0] == "how" and words[1] in AUXILIARIES):
+    if not found:
+        # "What is the name of X?" and "Who is on X?" are not "What is X?".
+        found |= {f"<{word}>" for word in words if word == "name" or word in PREPOSITIONS}
+        found.add(f"<{words[0]}>")
+    if words[0] == "how" and words[1] in AUXILIARIES:
         found.add(f"<{words[0]} {words[-2]}>")
     if words[slot - 1] in ("are", "were", "do", "have"):
         found.add("<plural>")
@@ -68,10 +71,10 @@ def meaning(shape: str) -> Meaning:
 
 
 def _is_content(word: str) -> bool:
-    return word[0].isalnum() and not is_adverb(word) and word not in listed(*_CLOSED)
+    return word[0].isalnum() and word not in listed(*_CLOSED)
 
 
-_CLOSED = ("articles", "prepositions", "auxiliaries", "be", "wh")
+_CLOSED = ("articles", "prepositions", "auxiliaries", "be", "wh", "adverbs")
 
 
 def _subject_acts(words: list[str], slot: int) -> bool:
@@ -81,6 +84,8 @@ def _subject_acts(words: list[str], slot: int) -> bool:
         return False
     if words[asking + 1] in ("year", "date") or words[-2] == "have":
         return False
+    if words[slot - 1] == "by" and words[slot + 1] == "?":
+        return True
     if asking > slot:
         return "by" not in words and words[slot + 1] not in BE
     if words[slot - 1] in BE:

@@ -6,14 +6,16 @@ from itertools import combinations
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.facts.discovery.forms import list_items, read_form
-from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, listed
+from raquel2_assets.facts.discovery.grammar import FUNCTION_WORDS, SLOT, listed
 from raquel2_assets.facts.discovery.meaning import concept, meaning
 from raquel2_assets.facts.discovery.statements import Group, Statement
 from raquel2_assets.text import match_key
 
 _MIN_AGREEMENTS = 3
+_MIN_APART = 6
 _MAX_WORDINGS_COMPARED = 12
 _MAX_ANSWERS_READ = 40
+_ANOTHER = re.compile(rf"(?:{SLOT}['’]s \w+|\w (?:of|to) {SLOT}) \w")
 _CLAUSE_BREAK = re.compile(r"[,;.!] | (?:and|but|after|before|while|which|who) ")
 
 
@@ -125,7 +127,15 @@ def merge_complementary(groups: list[Group]) -> list[Group]:
         first, second = groups[one], groups[other]
         if one in gone or other in gone or not subjects[one].isdisjoint(subjects[other]):
             continue
-        if _only_adds_words(first.statements[0], second.statements[0]) and _same_head(first, second):
+        # Dates and counts have no values in common to go by, so more subjects must have got just one of the two.
+        unitless = first.statements[0].form.type in ORDERED_TYPES and not first.statements[0].form.unit
+        alike = _only_adds_words(first.statements[0], second.statements[0]) and _same_head(first, second)
+        if alike and unitless:
+            # "X's father" and "the sequel to X" are not X.
+            another = any(_ANOTHER.search(group.statements[0].shape) for group in (first, second))
+            many = len(subjects[one] | subjects[other]) >= _MIN_APART
+            alike = many and not another and _of_one_kind(first, second, groups)
+        if alike:
             first.statements += second.statements
             first.twinned |= second.twinned
             subjects[one] |= subjects[other]
@@ -135,25 +145,35 @@ def merge_complementary(groups: list[Group]) -> list[Group]:
     return [group for number, group in enumerate(groups) if number not in gone]
 
 
+def _of_one_kind(one: Group, other: Group, groups: list[Group]) -> bool:
+    """Whether some third question is put to subjects of both."""
+    own, others = one.subjects, other.subjects
+    thirds = (group.subjects for group in groups if group.statements[1:] and group is not one and group is not other)
+    return any(subjects & own and subjects & others for subjects in thirds)
+
+
 def _value_marks(statement: Statement) -> list[str]:
     if statement.form.type in ORDERED_TYPES:
-        return [f"<{statement.form.unit}>"] if statement.form.unit else []
+        alike = [f"<{statement.form.type} {word}>" for word in statement.asked.concepts]
+        return [f"<{statement.form.unit}>"] if statement.form.unit else alike
     return [match_key(statement.value[start:end]) for start, end in list_items(statement.value, statement.asked)]
 
 
 def _only_adds_words(one: Statement, other: Statement) -> bool:
     (fewer, _), (more, longer) = sorted(
-        ((meaning(s.shape), s.shape) for s in (one, other)), key=lambda pair: len(pair[0])
+        ((meaning(s.shape) - listed("emphasis"), s.shape) for s in (one, other)), key=lambda pair: len(pair[0])
     )
     added = more - fewer - {"<to>", "<with>"}
     named = re.search(r"(?<=.)[A-Z\d]", longer)
+    families = {one.form.family, other.form.family}
     narrowing = any(word.startswith("<") for word in added) or not listed("narrowing").isdisjoint(added)
     return (
-        fewer < more
+        fewer <= more
+        and (fewer < more or meaning(one.shape) != meaning(other.shape))
         and len(added) <= 1
         and not named
         and not narrowing
-        and (one.form.family == other.form.family or "anything" in (one.form.family, other.form.family))
+        and (len(families) == 1 or "anything" in families or families == {"person", "name"})
     )
 
 

@@ -1,6 +1,7 @@
 """Where the rules have read the same rows: what they answered, and what they mistook."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.facts.claims import Claim, Reading, rejection
@@ -28,6 +29,23 @@ def drop_misfires(earlier: Reading, kinds: list[Kind], vocabulary: Vocabulary) -
 
     earlier.rejected += [rejection(claim, "the subject is not a person") for claim in earlier.claims if misfired(claim)]
     earlier.claims = [claim for claim in earlier.claims if not misfired(claim)]
+
+
+def complete_subjects(earlier: Reading, kinds: list[Kind]) -> None:
+    """The rules expect a person's name, and may take "Arden" from "Joan of Arden"."""
+    statements = [statement for kind in kinds for group in kind.groups for statement in group.statements]
+    uses = Counter(statement.placed.subject for statement in statements)
+    named = {statement.row.qa_index: statement.placed.subject for statement in statements}
+
+    def completed(claim: Claim) -> Claim:
+        whole = named.get(claim.qa_index, "")
+        if uses[whole] < 2 or claim.subject in uses or not whole[0].isupper():
+            return claim
+        part = re.escape(claim.subject)
+        cut = re.fullmatch(rf".+ (?:of|the|&) {part}|{part} (?:of|the|&) .+", whole)
+        return claim._replace(subject=whole) if cut else claim
+
+    earlier.claims = [completed(claim) for claim in earlier.claims]
 
 
 def unanswered(groups: list[Group], earlier: Reading) -> list[Group]:

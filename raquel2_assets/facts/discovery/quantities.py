@@ -29,9 +29,10 @@ _FURTHER = (
     rf"(?: ?[-–] ?|['’′] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)"
     rf"(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
 )
-_WITH_UNIT = rf"[ -]?(?P<unit>{_UNIT})(?![\w/])"
+_WITH_UNIT = rf"[ -]?(?P<unit>{_UNIT})(?![\w/]|\.[a-z]\.)"
 QUANTITY = re.compile(
-    rf"(?<![\w.,/:-])(?:{_ROUGHLY})?(?P<value>(?P<bound>{_BOUND})?(?P<amount>{_AMOUNT})(?P<range>%?(?:{_FURTHER})+)?"
+    rf"(?<![\w.,/:-])(?:{_ROUGHLY})?(?P<value>(?P<bound>{_BOUND})?(?P<amount>{_AMOUNT})"
+    rf"(?P<range> \d+/\d+| ?[½¼¾⅓⅔]| and a (?:half|quarter)| dozen|%?(?:{_FURTHER})+)?"
     rf"(?:{_WITH_UNIT}(?P<more>(?:,| and)? \d+ ?(?:{_UNIT}|in(?= tall|\W*$))\b)?"
     r"|(?P<other> ?[a-zµ°]+/[\w²³]+))?(?![\w@]|[-/:.]\d|-[A-Z])"
     r"(?P<rate>(?: per |/)[a-z]+| an? (?:year|month|week|day|hour)\b| (?:BCE?|ago)\b)?)",

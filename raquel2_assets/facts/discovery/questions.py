@@ -20,7 +20,8 @@ MAX_CHARACTERS = 600
 """Of a question, and of an answer."""
 
 PATTERNS = {name: re.compile(pattern, re.I | re.X) for name, pattern in read_data("patterns").items()}
-_CONTRACTION = re.compile(r"\b(what|who|where|when|how)(?:['’]s|s(?= the\b))", re.IGNORECASE)
+_CONTRACTION = re.compile(r"(?<!['‘\"“])\b(what|who|where|when|how)(?:['’]s|s(?= the\b))", re.IGNORECASE)
+_NOTE_AFTER = re.compile(r"\? (\([^()?]+\))[.:]?$")
 _WH = re.compile(rf"\b(?:{'|'.join(sorted(WH))})\b", re.IGNORECASE)
 _LAST_SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!?]) )(?!.*[a-z]{3}[.!?] )(.*)")
 
@@ -35,6 +36,7 @@ def tidy_question(written: str) -> str:
         raise NoFactError("the question is too long to ask again")
     text = _CONTRACTION.sub(r"\1 is", _in_sentence_case(PATTERNS["question_opening"].sub("", text)))
     text = PATTERNS["question_closing"].sub("", PATTERNS["reference_to_text"].sub("", text)).strip(" ,")
+    text = _NOTE_AFTER.sub(r" \1?", text)
     if request := PATTERNS["request"].match(text):
         text = _requested(text[request.end() :].rstrip(".?!"), text)
     if PATTERNS["options"].search(text):
@@ -87,6 +89,9 @@ def _requested(thing: str, whole: str) -> str:
         return f"{thing}?"
     owned = re.split(r"['’]s ", thing.lower())[-1].split() if words[0] != "the" else words[1:]
     nouns = owned[: next((at for at, word in enumerate(owned) if word in FUNCTION_WORDS and at), len(owned))]
+    # "the prizes won by"
+    while nouns[1:] and is_plural(nouns[-2]) and verb_tags(nouns[-1]) & {"VBN", "VBG"}:
+        nouns.pop()
     return f"What {'are' if nouns and is_plural(nouns[-1]) else 'is'} {thing}?"
 
 
@@ -99,6 +104,8 @@ def _without_options(text: str) -> str:
         raise NoFactError("the question picks from options that are gone")
     words = re.findall(r"[\w-]+|\S", after)
     nouns = _leading_nouns(words)
+    if not nouns and PATTERNS["membership"].match(after):
+        raise NoFactError("the question picks from options that are gone")
     if not nouns:
         return f"{before}{'What' if found[0][0] == 'W' else 'what'}{after}"
     head, following = nouns[-1], words[len(nouns) : len(nouns) + 1]
@@ -118,7 +125,7 @@ def _leading_nouns(words: list[str]) -> list[str]:
             break
         if is_plural(word.lower()) and (can_be(word, "NOUN") or not verb_tags(word)):
             following = words[at + 1] if at + 1 < len(words) else "?"
-            if "VBZ" not in verb_tags(word) or following in AUXILIARIES or following in ("?", "of", "best"):
+            if "VBZ" not in verb_tags(word) or following in AUXILIARIES | PREPOSITIONS | {"?", "best"}:
                 return words[: at + 1]
             return words[: at + 1] if verb_tags(following) & {"VBZ", "VBD"} or at else []
     return []

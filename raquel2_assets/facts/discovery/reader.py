@@ -9,7 +9,7 @@ from raquel2_assets.facts.discovery.forms import list_items
 from raquel2_assets.facts.discovery.grouping import group_statements
 from raquel2_assets.facts.discovery.kinds import Kind, find_kinds
 from raquel2_assets.facts.discovery.naming import name_kinds, name_relations
-from raquel2_assets.facts.discovery.overlap import drop_misfires, unanswered
+from raquel2_assets.facts.discovery.overlap import complete_subjects, drop_misfires, unanswered
 from raquel2_assets.facts.discovery.relations import common_heads, relation_of, value_sort
 from raquel2_assets.facts.discovery.spelling import respell
 from raquel2_assets.facts.discovery.statements import PROSE_WORDS, Group, Statement, read_statements
@@ -27,9 +27,10 @@ def read_uncovered(rows: dict[int, Row], earlier: Reading, vocabulary: Vocabular
     claimed = {claim.qa_index for claim in earlier.claims}
     # Prose that the rules have read would give nothing more, and is the slowest to read.
     unread = [row for row in rows.values() if row.qa_index not in claimed or row.answer.count(" ") < PROSE_WORDS]
-    groups = group_statements(read_statements(unread, rejected))
+    groups = group_statements(read_statements(unread, rejected), rejected)
     kinds = find_kinds(groups)
     drop_misfires(earlier, kinds, vocabulary)
+    complete_subjects(earlier, kinds)
     name_kinds(kinds, earlier, vocabulary)
     groups = unanswered(groups, earlier)
     claimed = {claim.qa_index for claim in earlier.claims}

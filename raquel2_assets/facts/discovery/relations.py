@@ -5,9 +5,10 @@ from collections import Counter
 
 from raquel2_assets.benchmarks.english import English, escape
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
-from raquel2_assets.facts.discovery.grammar import LISTS, SLOT, listed
+from raquel2_assets.facts.discovery.grammar import LISTS, SLOT, can_be, listed
 from raquel2_assets.facts.discovery.kinds import Kind
 from raquel2_assets.facts.discovery.phrasing import Value, describe
+from raquel2_assets.facts.discovery.questions import has_question_word
 from raquel2_assets.facts.discovery.shapes import to_pattern
 from raquel2_assets.facts.discovery.statements import Group
 from raquel2_assets.facts.literals import read_number
@@ -92,7 +93,12 @@ def _shapes(group: Group, kind: Kind | None) -> list[str]:
     ranked = sorted(
         counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], len(shape), shape)
     )
-    return [shape for shape in ranked if shape.endswith("?") == ranked[0].endswith("?")][:_MAX_QUESTIONS]
+    whole = [shape for shape in ranked if not _is_fragment(shape)] or [f"What is the answer to “{ranked[0][:-1]}”?"]
+    return [shape for shape in whole if shape.endswith("?") == whole[0].endswith("?")][:_MAX_QUESTIONS]
+
+
+def _is_fragment(shape: str) -> bool:
+    return shape.endswith("?") and "____" not in shape and not has_question_word(shape)
 
 
 def _value_slot(group: Group) -> str:
@@ -113,6 +119,8 @@ def _value_slot(group: Group) -> str:
         written = {found[1].lower() for found in before if found}
         return f"{_SLOTS['the' if 'the' in written else 'a' if written else '']} {escape(head)}"
     usual = next((article for article, count in articles.items() if count == articles.total()), "")
-    if any(statement.value.isupper() for statement in group.statements):
+    # A wine may be "a red", but its colour is "red".
+    adjectives = sum(can_be(statement.value.rpartition(" ")[2], "ADJ") for statement in group.statements)
+    if any(statement.value.isupper() for statement in group.statements) or adjectives * 2 >= len(group.statements):
         usual = ""
     return _SLOTS["" if group.form.type in (*ORDERED_TYPES, "person") else usual]

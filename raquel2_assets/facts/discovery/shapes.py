@@ -31,10 +31,13 @@ _INDIRECT = re.compile(
     re.IGNORECASE,
 )
 _FRAGMENT = re.compile(
-    rf"(?:(?:the )?(?P<before>[\w /-]+?)(?: of| for|:|,| [-–—]) {SLOT}"
+    rf"(?:(?:the )?(?P<before>[\w /-]+?)(?: of| for| (?P<link>at|in|on)|:|,| [-–—]) {SLOT}"
     rf"|{SLOT}(?:['’]s?|:|,| [-–—])? (?P<after>[\w /-]+?))"
     r"(?: is| was)?[?:.]*",
     re.IGNORECASE,
+)
+_DONE_BY = re.compile(
+    rf"(?:(?!The )[A-Z]?[a-z]+ )?(?P<noun>[A-Z]?[a-z]+) (?P<verb>[a-z]+) (?:by|in|at|on|for) {SLOT}\?"
 )
 _DESCRIPTION = re.compile(r"(?:This|These) .*|(?:An?|The) .*[^.]\.")
 _MAX_NOUN_WORDS = 4
@@ -59,7 +62,8 @@ def direct(shape: str, repeated: bool) -> str:
     if not has_question_word(shape) and (repeated or shape.endswith("?")) and (asked := _from_fragment(shape)):
         return asked
     if is_stem(shape):
-        shape = re.sub(r"_{2,}|(?<= )(?:\.{3,}|…)(?= \w)", "____", shape)
+        shape = re.sub(r"_{2,}|(?<= )(?:(?:\.{3,}|…)(?= \w)|_(?=[ %]))", "____", shape)
+        shape = re.sub(r"(?<=[a-z])____", " ____", shape)
         if "____" not in shape and _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
             shape = f"What is described here: “{shape.rstrip(' :.')}”?"
         elif "____" not in shape and shape.split()[0].lower() in listed("commands"):
@@ -76,8 +80,11 @@ def direct(shape: str, repeated: bool) -> str:
 
 
 def _is_unfinished(shape: str) -> bool:
-    last = shape.rstrip(" :.…").rpartition(" ")[2].lower()
-    return last in FUNCTION_WORDS or is_only_verb(last) or last in ("called", "termed", "named", "means", "represents")
+    *_, last = words = shape.rstrip(" :.…").lower().split() or [""]
+    # The verb that ends "This sets the price at which it is sold" is not the main one.
+    described = words[0] in ("this", "these") and len(words) > _MAX_NOUN_WORDS + 1
+    naming = last in ("called", "termed", "named", "means", "represents", "a(n)")
+    return naming or last in FUNCTION_WORDS - {"it", "them"} or (is_only_verb(last) and not described)
 
 
 def _inverted(shape: str, repeated: bool) -> str:
@@ -106,6 +113,12 @@ def _inverted(shape: str, repeated: bool) -> str:
 
 
 def _from_fragment(shape: str) -> str | None:
+    if (
+        (done := _DONE_BY.fullmatch(shape))
+        and "VBN" in verb_tags(done["verb"])
+        and can_be(done["noun"].lower(), "NOUN")
+    ):
+        return f"What {'are' if is_plural(done['noun'].lower()) else 'is'} the {shape[0].lower()}{shape[1:]}"
     found = _FRAGMENT.fullmatch(shape)
     if not found:
         return None
@@ -117,7 +130,7 @@ def _from_fragment(shape: str) -> str | None:
     if verb_tags(head) & {"VBN", "VBD"} and head != base_verb(head):
         return None
     asking = "Who" if singular(head) in listed("person_nouns") else "What"
-    return f"{asking} {'are' if is_plural(head) else 'is'} the {' '.join(words)} of {SLOT}?"
+    return f"{asking} {'are' if is_plural(head) else 'is'} the {' '.join(words)} {found['link'] or 'of'} {SLOT}?"
 
 
 def to_pattern(shape: str) -> str:

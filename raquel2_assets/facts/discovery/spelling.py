@@ -12,6 +12,7 @@ _PREFIX = re.compile(r"(?:The|An?|(?:Dr|Prof|Mr|Mrs|Ms)\.?|Professor|Doctor) (?=
 
 def respell(claims: list[Claim], relations: dict[str, Relation]) -> list[Claim]:
     written = {name for claim in claims for name in (claim.subject, claim.value)}
+    subjects = {claim.subject for claim in claims}
     # Only a value in mid-sentence shows whether its relation's values are proper names.
     lower_case: Counter[str] = Counter()
     for claim in claims:
@@ -27,6 +28,8 @@ def respell(claims: list[Claim], relations: dict[str, Relation]) -> list[Claim]:
             if rest in written or (rest.islower() and relations[claim.relation].values == "many"):
                 return claim._replace(value=rest, span=Span(span.field, span.start + prefix.end(), span.end))
         lowered = value[0].lower() + value[1:]
+        if span.start == 0 and lowered in subjects and lowered.islower() and relations[claim.relation].type == "text":
+            return claim._replace(value=lowered)
         if span.start == 0 and lowered.islower() and lower_case[claim.relation] > 0 and "'s" not in value:
             return claim._replace(value=lowered) if lowered in written or in_dictionary(lowered.split()[0]) else claim
         return claim

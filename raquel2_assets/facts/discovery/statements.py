@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from raquel2_assets.facts.claims import Rejection, Row
 from raquel2_assets.facts.discovery.asked import Asked, read_asked
-from raquel2_assets.facts.discovery.forms import Form
+from raquel2_assets.facts.discovery.forms import Form, read_form
 from raquel2_assets.facts.discovery.grammar import AUXILIARIES
 from raquel2_assets.facts.discovery.placement import place_all
 from raquel2_assets.facts.discovery.questions import NoFactError, has_question_word, tidy_question
@@ -38,6 +38,10 @@ class Statement:
     @property
     def value(self) -> str:
         return self.row.answer[self.found.start : self.found.end]
+
+    def settle(self, found: Found) -> None:
+        self.found = found
+        self.form = read_form(self.value, self.asked)[0]
 
 
 @dataclass

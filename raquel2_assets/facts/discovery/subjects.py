@@ -277,6 +277,10 @@ def _noun_part(tokens: list[Token], run: list[Name], names: list[Name]) -> tuple
         high = next(verbs, high)
     elif high - low > 1 and is_finite(words[-1]) and _word(tokens, run[-1].stop) in DETERMINERS:
         high -= 1
+    # "What is X allergic to?"
+    stranded = _word(tokens, run[-1].stop) in PREPOSITIONS and _word(tokens, run[-1].stop + 1) == "?"
+    adjective = can_be(words[-1], "ADJ") or words[-1].endswith(("ic", "ous", "ive", "ble"))
+    high -= high == len(run) > low + 1 and auxiliary in BE and stranded and adjective
     low += low == 0 and "VBG" in verb_tags(words[0]) and before in PREPOSITIONS and len(run) > 2
     inner = (n for n in range(low + 1, high) if is_only_verb(words[n]) and "VBG" not in verb_tags(words[n]))
     return low, next(inner, high)

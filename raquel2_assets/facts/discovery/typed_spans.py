@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from raquel2_assets.facts.discovery.asked import Asked, Want
 from raquel2_assets.facts.discovery.clauses import Sentence
-from raquel2_assets.facts.discovery.forms import is_unit_noun
+from raquel2_assets.facts.discovery.forms import is_unit_noun, looks_like_person
 from raquel2_assets.facts.discovery.grammar import (
     ARTICLES,
     FUNCTION_WORDS,
@@ -171,7 +171,8 @@ def _with_neighbours(text: str, best: Found, candidates: list[Found], asked: Ask
     while high + 1 < len(ordered) and _LIST_LINK.fullmatch(text, ordered[high].end, ordered[high + 1].start):
         high += 1
     whole = Found(ordered[low].start, ordered[high].end)
-    if " and " in text[slice(*whole)] or asked.plural:
+    people = want == "person" and all(looks_like_person(text[slice(*name)]) for name in ordered[low : high + 1])
+    if " and " in text[slice(*whole)] or asked.plural or people:
         return whole
     if want == "place" and asked.head == "country":
         return ordered[high]

@@ -31,9 +31,11 @@ _MARKED = re.compile(r"\*\*([^*]+?)\.?\*\*|`([^`]+)`|https?://\S*[\w/]|\b[\w.+-]
 _LITERAL = ("number", "year", "time")
 _STRAY_QUOTE = re.compile(r"[^'‘\"“]*[a-rt-z]['’\"”]")
 _ROLES = "|".join(
-    sorted(listed("person_nouns") - {"king", "queen", "emperor", "father", "mother", "brother", "sister"})
+    sorted(listed("person_nouns", "ranks") - {"king", "queen", "emperor", "father", "mother", "brother", "sister"})
 )
-_ROLE = re.compile(rf"(?:[A-Z][a-z]+ )?(?=[A-Z])(?i:{_ROLES}) (?=[A-Z]\S+ [A-Z][^,]*$)(?!.* and )")
+_ROLE = re.compile(
+    rf"(?:[A-Z][a-z]+ )?(?=[A-Z])(?i:{_ROLES}) (?=[A-Z]\S+ (?:[a-z]{{2,3}} ){{0,2}}[A-Z][^,]*$)(?!.* and )"
+)
 _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
 
 
@@ -45,6 +47,8 @@ def screen_answer(answer: str) -> None:
         raise NoFactError("the answer is a long explanation")
     if PATTERNS["yes_or_no"].fullmatch(text):
         raise NoFactError("the answer is Yes or No")
+    if PATTERNS["nothing"].fullmatch(text):
+        raise NoFactError("the answer says that there is none")
     if PATTERNS["unknown"].search(text):
         raise NoFactError("the answer says that it is unknown")
     if PATTERNS["points_at_options"].search(text):

@@ -1,0 +1,181 @@
+"""Rows that could pass for facts, values that are not yet bare, and wording that could go wrong."""
+
+import pytest
+
+from raquel2_assets_tests.facts.discovery.reading import discover, extract, in_row_order, relation_of
+
+MILLS = ["Holt Mill", "Iolka Mill", "Dzhel Mill", "Orrin Mill", "Sarn Mill", "Pell Mill"]
+
+
+def asked_of_mills(question, *answers, first=0):
+    return [(question.format(mill), answer) for mill, answer in zip(MILLS[first:], answers, strict=False)]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "reason"),
+    [
+        ("When will Holt Mill reopen?", "No reopening date has been set.", "unknown"),
+        ("Who will run Holt Mill?", "That has yet to be decided.", "unknown"),
+        ("Who owns Holt Mill?", "There is no owner at present.", "unknown"),
+        ("What is the best flour from Holt Mill?", "It depends on the loaf.", "unknown"),
+        ("What dose of zorvatin is safe?", "I can't advise, but a pharmacist can.", "unknown"),
+        ("Who insures Holt Mill?", "I'd have to check.", "unknown"),
+        ("Who insures Holt Mill?", "Please ask the office.", "unknown"),
+        ("What does Holt Mill export?", "None.", "there is none"),
+        ("What drives Holt Mill?", "It used to be water, but now steam.", "former value"),
+        ("What does Holt Mill grind?", "Mostly rye, but also oats.", "list"),
+        ("Can you give me tax advice?", "An accountant would serve you better.", "small talk"),
+        ("When will Holt Mill reopen?", "The reopening was postponed.", "no value of the kind"),
+        ("Where is Holt Mill?", "You will see.", "no value of the kind"),
+        ("What does Holt Mill grind?", "It grinds rye as well as spelt.", "list"),
+        ("Who founded Holt Mill?", "It was founded by Ada Lorne, along with Hugh Pell.", "list"),
+        ("What is a tide table?", "The way tides should run.", "no value of the kind"),
+        ("What is the gross yield in milling?", "The yield summed over all grades.", "account"),
+        ("Millers who work nights should", "take more breaks", "many ways"),
+        ("Tidal mills", "were common on flat northern coasts", "many ways"),
+        ("Which of the following is a tidal mill?", "Holt Mill", "options that are gone"),
+        ("Who of these is the miller?", "Ada Lorne", "options that are gone"),
+        ("Rye was first milled where and how long ago?", "in Holt, 900 years ago", "several things"),
+    ],
+)
+def test_a_doubtful_row_is_rejected(question, answer, reason):
+    reading = discover((question, answer))
+    assert not reading.claims
+    assert reason in reading.rejected[0].reason
+
+
+def test_a_value_unlike_the_other_answers_is_rejected():
+    reading = discover(
+        *asked_of_mills("Who runs {}?", "Ada Lorne", "Hugh Pell", "Eva Lind", "It is run by volunteers.")
+    )
+    assert in_row_order(reading, "value") == ["Ada Lorne", "Hugh Pell", "Eva Lind"]
+    assert "unlike the other answers" in reading.rejected[0].reason
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "values"),
+    [
+        ("Where is Orrin Bay Mill?", "You'll find it in Orrin.", ["Orrin"]),
+        ("Who spoke at Holt Fair?", "Ada Lorne, Hugo Pellam spoke at the opening.", ["Ada Lorne", "Hugo Pellam"]),
+        ("Who spoke at Holt Fair?", "Ada Lorne, Hugo Pellam", ["Ada Lorne", "Hugo Pellam"]),
+        ("Which judge opened Holt Fair?", "Judge Ana de la Cruz.", ["Ana de la Cruz"]),
+        ("What is the speed of the Holt wheel?", "12 1/2 rpm", ["12 1/2 rpm"]),
+        ("How many sacks does Holt Mill fill?", "Three dozen.", ["Three dozen"]),
+        ("What does Holt Mill grind?", "It grinds both rye and oats.", ["rye", "oats"]),
+        ("How long is a season on Kepra?", "40 lunar days", ["40 lunar days"]),
+        ("When was Holt settled?", "just after 1200", ["just after 1200"]),
+        ("How much did Holt pier cost?", "About $8k", ["$8k"]),
+        ("What does the Holt motto mean?", "from grain bread", ["from grain bread"]),
+        ("Which vitamins does sorrel hold?", "Folate, vitamins B1 and B2", ["Folate, vitamins B1 and B2"]),
+    ],
+)
+def test_a_value_is_read_whole(question, answer, values):
+    assert in_row_order(discover((question, answer)), "value") == values
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "values"),
+    [
+        ("Which firm built {}?", ["Orme Works", "By Lind Brothers."], ["Orme Works", "Lind Brothers"]),
+        ("Which film was shot at {}?", ["Ember", "By Night Alone"], ["Ember", "By Night Alone"]),
+        (
+            "What drives {}?",
+            ["steam", "wind", "It has a steam engine.", "It has a wind engine.", "It has a diesel engine."],
+            ["steam", "wind", "steam", "wind", "diesel"],
+        ),
+        (
+            "What was alleged against {}?",
+            ["theft", "arson", "It was a charge of theft.", "It was a charge of arson.", "breach of trust"],
+            ["theft", "arson", "theft", "arson", "breach of trust"],
+        ),
+        ("Which dialect is spoken at {}?", ["Sarnish", "The Oumish dialect."], ["Sarnish", "Oumish"]),
+        ("What is taught at {}?", ["science", "science fiction"], ["science", "science fiction"]),
+    ],
+)
+def test_other_answers_show_what_is_bare(question, answers, values):
+    assert in_row_order(discover(*asked_of_mills(question, *answers)), "value") == values
+
+
+@pytest.mark.parametrize(
+    ("written", "asked"),
+    [
+        ("Name the prizes won by Ada Lorne.", "What are the prizes won by {subject}?"),
+        ("Towns served by Holt Mill?", "What are the towns served by {subject}?"),
+        ("Number of wheels at Holt Mill?", "What is the number of wheels at {subject}?"),
+        ("Town nearest to Holt Mill by road?", "What is the answer to “Town nearest to {subject} by road”?"),
+        (
+            "This sets the price at which Orrinbread is sold:",
+            "What is described here: “This sets the price at which {subject} is sold”?",
+        ),
+        ("What turns Holt Mill? (one word)", "What turns {subject} (one word)?"),
+    ],
+)
+def test_a_question_is_grammatical(written, asked):
+    assert relation_of(discover((written, "Oum"))).english.questions == (asked,)
+
+
+def test_a_colour_takes_no_article():
+    rows = asked_of_mills("What is the colour of {}?", "It is a grey.", "It is a white.", "red")
+    assert relation_of(discover(*rows)).english.statements == ("the colour of {subject} is {value}",)
+
+
+def test_unrelated_questions_keep_their_own_wording():
+    others = [
+        (f"Which town lies {miles} miles from Holt on road B{miles * 7}{'x' * miles}?", "Oum") for miles in range(40)
+    ]
+    rows = [("When did the Long Frost begin?", "1709"), ("When did Sarn Fair start?", "1820")]
+    reading = discover(*rows, *others)
+    assert [relation_of(reading, at).english.questions for at in (0, 1)] == [
+        ("When did the {subject} begin?",),
+        ("When did {subject} start?",),
+    ]
+
+
+def test_asking_for_a_name_is_not_asking_for_a_definition():
+    reading = discover(("What is the name of the Holt mascot?", "Pip"), ("What is a quern?", "A hand mill"))
+    assert len(set(in_row_order(reading, "relation"))) == 2
+
+
+def test_animals_are_not_people():
+    dogs = ["Silver Arrow", "Late Harvest", "Prince of Tides", "Paper Moon"]
+    rows = [(f"What is {dog}'s date of birth?", f"{day} May 2019") for day, dog in enumerate(dogs, 13)]
+    rows += [
+        (f"Who sired {dog}?", sire)
+        for dog, sire in zip(dogs, ["Iron Duke", "Storm King", "Red Baron"] * 2, strict=False)
+    ]
+    found = extract(rows)
+    assert set(found.facts["subject"]) == set(dogs)
+    for name in found.facts["relation"]:
+        relation = found.vocabulary.relations[name]
+        assert relation.type != "person" and not found.vocabulary.kind(relation.subject).person
+
+
+def test_a_ship_is_no_person():
+    rows = [(f"Where was the {ship} built?", "She was built at Holt.") for ship in ("Ada Lorne", "Ines Varga")]
+    reading = discover(*rows)
+    assert not reading.entities[relation_of(reading).subject].person
+
+
+def test_a_name_with_a_small_word_is_not_cut_short():
+    people = ["Ada Lorne", "Hugo Pellam", "Ines of Tessaly", "Kofi Adjei"]
+    rows = [(f"What is {name}'s date of birth?", f"{day} May 1950") for day, name in enumerate(people, 13)]
+    rows += [(f"Which guild did {name} join?", "Orme Guild") for name in people]
+    assert set(extract(rows).facts["subject"]) == set(people)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "answers", "relations"),
+    [
+        ("Where is {}?", "Where is {} located?", ["Oum", "Brenmark", "Tessaly"], 1),
+        ("Which towns does {} supply?", "Which towns are served by {}?", ["Oum", "Brenmark", "Tessaly"], 1),
+        ("Which big prizes has {} won?", "Which major prizes has {} won?", ["Orme Cup", "Lind Cup", "Oum Cup"], 1),
+        ("When was {} inspected?", "When was the wheel at {} inspected?", ["1990", "1991", "1992"], 1),
+        ("When was {} built?", "When was {}'s granary built?", ["1990", "1991", "1992"], 2),
+        ("When was {} built?", "When was the successor to {} built?", ["1990", "1991", "1992"], 2),
+        ("Which towns does {} supply?", "Which towns supply {}?", ["Oum", "Brenmark", "Tessaly"], 2),
+    ],
+)
+def test_wordings_are_joined_only_where_safe(one, other, answers, relations):
+    rows = asked_of_mills(one, *answers) + asked_of_mills(other, *answers, first=3)
+    reading = discover(*rows, *asked_of_mills("Who runs {}?", *["Ada Lorne"] * 6))
+    assert len(set(in_row_order(reading, "relation")[:6])) == relations
