@@ -134,7 +134,7 @@ def _noun_run(words: list[str], at: int) -> list[str]:
 
 
 def _want(words: list[str], nouns: list[str]) -> Want:
-    if words[0] in _WANT_BY_WORD:
+    if words[0] in _WANT_BY_WORD and words[1:3] != ["or", "what"]:
         return _WANT_BY_WORD[words[0]]
     if words[0] in ("how", "why"):
         measured = words[1] in ("many", "much", "far", "populous", "expensive") or words[1] in LISTS["scales"]

@@ -188,7 +188,7 @@ def _is_verb(previous: Token, token: Token, after: str, asked: Asked) -> bool:
         return before in PRONOUNS or after in ("a", "an")
     if word in AUXILIARIES and token.text.islower():
         return before not in ARTICLES
-    if not tags or word in FUNCTION_WORDS:
+    if not tags or word in FUNCTION_WORDS or word == "times":
         return False
     if before in ("they", "we", "you", "i"):
         return True

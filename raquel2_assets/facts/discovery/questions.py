@@ -36,7 +36,7 @@ def tidy_question(written: str) -> str:
         raise NoFactError("the question is too long to ask again")
     text = _CONTRACTION.sub(r"\1 is", _in_sentence_case(PATTERNS["question_opening"].sub("", text)))
     text = PATTERNS["question_closing"].sub("", PATTERNS["reference_to_text"].sub("", text)).strip(" ,")
-    text = _NOTE_AFTER.sub(r" \1?", text)
+    text = _NOTE_AFTER.sub(r" \1?", re.sub(r"(?<=[a-z])(?=_{3})", " ", text))
     if request := PATTERNS["request"].match(text):
         text = _requested(text[request.end() :].rstrip(".?!"), text)
     if PATTERNS["options"].search(text):

@@ -11,7 +11,6 @@ from raquel2_assets.facts.discovery.grammar import (
     AUXILIARIES,
     BE,
     FUNCTION_WORDS,
-    PREPOSITIONS,
     SLOT,
     Token,
     can_be,
@@ -48,7 +47,8 @@ def doubt(statement: Statement, usual: str | None, lone: bool) -> str | None:
         return "the answer is a list that could not be read whole"
     if statement.form.family != "anything" or statement.form.sort in ("season", "period", "time_of_day"):
         return None
-    sentence = _sentence(statement)
+    suspect = lone or usual or any(map(verb_tags, statement.value.split()[-1:]))
+    sentence = _sentence(statement) if suspect else None
     if sentence is None or sentence.verb is None:
         return None
     if _is_stray_verb(sentence, statement.found, asked, lone):
@@ -155,24 +155,27 @@ def whole_phrase(statement: Statement) -> Found:
         return found
     sentence = _sentence(statement)
     exact = statement.form.family == "identifier" or statement.asked.want == "person"
-    if exact or sentence is None or sentence.verb is not None or sentence.mentions_subject:
+    if exact or sentence is None or sentence.verb is not None:
         return found
     tokens, inside = sentence.tokens, _inside(sentence, found)
     first = max((at + 1 for at in range(inside.start) if tokens[at].text in _BREAKS), default=0)
     stop = next((at for at in range(inside.stop, len(tokens)) if tokens[at].text in _BREAKS), len(tokens))
     before = [at for at in range(first, inside.start) if tokens[at].low not in listed("hedges")]
     after = [at for at in range(inside.stop, stop) if tokens[at].low not in listed("hedges")]
+    if any(token.text == SLOT for token in sentence.masked[: inside.start]):
+        return found
     if stop - first > _MAX_PHRASE_TOKENS or any(_may_be_verb(tokens, at) for at in before):
         return found
     bounds = any(tokens[at].low in ("before", "after", "within", "until") for at in before)
-    # "What does it mean?" and "How is it made?" take "from ..." as part of the answer.
-    free = statement.asked.want in ("anything", "explanation") and not statement.asked.head
-    linked = free and any(tokens[at].low in PREPOSITIONS - set(statement.shape[:-1].lower().split()) for at in before)
-    if bounds or (linked and statement.value.islower() and not _has_verb(tokenize(statement.shape)[2:])):
+    # A translation may well begin with "from".
+    if bounds or (before and not statement.asked.concepts.isdisjoint(("mean", "translate"))):
         return Found(tokens[first].start, tokens[stop - 1].end)
     qualified = statement.form.family in ("number", "time") and any(sentence.is_new[at] for at in before)
     start = tokens[first].start if qualified else tokens[inside.start].start
-    end = tokens[stop - 1].end if any(sentence.is_new[at] for at in after) else tokens[inside[-1]].end
+    # "3 times longer" is not 3, though the question has both words.
+    no_unit = statement.form.type == "number" and not (statement.form.unit or statement.asked.counting)
+    goes_on = any(sentence.is_new[at] or (no_unit and tokens[at].text == "times") for at in after)
+    end = tokens[stop - 1].end if goes_on else tokens[inside[-1]].end
     return Found(min(start, found.start), max(end, found.end))
 
 

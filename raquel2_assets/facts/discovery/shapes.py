@@ -63,7 +63,6 @@ def direct(shape: str, repeated: bool) -> str:
         return asked
     if is_stem(shape):
         shape = re.sub(r"_{2,}|(?<= )(?:(?:\.{3,}|…)(?= \w)|_(?=[ %]))", "____", shape)
-        shape = re.sub(r"(?<=[a-z])____", " ____", shape)
         if "____" not in shape and _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
             shape = f"What is described here: “{shape.rstrip(' :.')}”?"
         elif "____" not in shape and shape.split()[0].lower() in listed("commands"):

@@ -19,6 +19,12 @@ def discover(*rows, vocabulary=None):
     return read_uncovered(numbered, Reading(), vocabulary or Vocabulary())
 
 
+def why_no_fact(question, answer):
+    reading = discover((question, answer))
+    assert not reading.claims
+    return reading.rejected[0].reason
+
+
 def relation_of(reading, qa_index=0):
     return reading.relations[next(claim.relation for claim in reading.claims if claim.qa_index == qa_index)]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from raquel2_assets_tests.facts.discovery.reading import discover, extract, in_row_order, relation_of
+from raquel2_assets_tests.facts.discovery.reading import discover, extract, in_row_order, relation_of, why_no_fact
 
 MILLS = ["Holt Mill", "Iolka Mill", "Dzhel Mill", "Orrin Mill", "Sarn Mill", "Pell Mill"]
 
@@ -39,9 +39,7 @@ def asked_of_mills(question, *answers, first=0):
     ],
 )
 def test_a_doubtful_row_is_rejected(question, answer, reason):
-    reading = discover((question, answer))
-    assert not reading.claims
-    assert reason in reading.rejected[0].reason
+    assert reason in why_no_fact(question, answer)
 
 
 def test_a_value_unlike_the_other_answers_is_rejected():
@@ -62,6 +60,8 @@ def test_a_value_unlike_the_other_answers_is_rejected():
         ("What is the speed of the Holt wheel?", "12 1/2 rpm", ["12 1/2 rpm"]),
         ("How many sacks does Holt Mill fill?", "Three dozen.", ["Three dozen"]),
         ("What does Holt Mill grind?", "It grinds both rye and oats.", ["rye", "oats"]),
+        ("If Holt Mill ran ten times a day, how much longer would it take?", "2 times longer", ["2 times longer"]),
+        ("Who or what was Old Meg?", "a Long Frost cannon", ["Long Frost cannon"]),
         ("How long is a season on Kepra?", "40 lunar days", ["40 lunar days"]),
         ("When was Holt settled?", "just after 1200", ["just after 1200"]),
         ("How much did Holt pier cost?", "About $8k", ["$8k"]),
@@ -101,6 +101,7 @@ def test_other_answers_show_what_is_bare(question, answers, values):
     [
         ("Name the prizes won by Ada Lorne.", "What are the prizes won by {subject}?"),
         ("Towns served by Holt Mill?", "What are the towns served by {subject}?"),
+        ("Flour from Holt Mill is known as_____", "Flour from {subject} is known as ____."),
         ("Number of wheels at Holt Mill?", "What is the number of wheels at {subject}?"),
         ("Town nearest to Holt Mill by road?", "What is the answer to “Town nearest to {subject} by road”?"),
         (

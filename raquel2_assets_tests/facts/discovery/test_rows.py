@@ -5,7 +5,7 @@ import pytest
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.facts.claims import Reading, Row
 from raquel2_assets.facts.discovery.reader import read_uncovered
-from raquel2_assets_tests.facts.discovery.reading import discover, in_row_order, relation_of
+from raquel2_assets_tests.facts.discovery.reading import discover, in_row_order, relation_of, why_no_fact
 
 
 @pytest.mark.parametrize(
@@ -71,9 +71,7 @@ def test_a_one_off_question_stands_alone(written, asked):
     ],
 )
 def test_a_row_without_a_fact_says_why(question, answer, reason):
-    reading = discover((question, answer))
-    assert not reading.claims
-    assert reason in reading.rejected[0].reason
+    assert reason in why_no_fact(question, answer)
 
 
 def test_an_unusable_row_gives_no_fact():
