@@ -25,12 +25,20 @@ class Names:
         self._kept = {name for names in by_key.values() if len(names) > 1 for name in names}
         self.full_forms: dict[str, str] = {}
 
+        # The answer to a one-off question has nothing to agree with: its "china" is not another row's "China".
+        counts = Counter(claim.relation for claim in claims)
+        self._as_written = {
+            name
+            for name, relation in self._relations.items()
+            if relation.type in ORDERED_TYPES or (relation.discovered and counts[name] == 1)
+        }
+
         seen: dict[_Key, Counter[str]] = defaultdict(Counter)
         for subject, count in Counter(claim.subject for claim in claims).items():
             seen[False, spelling_key(subject)][subject] += count
         for (name, value, method), count in Counter((c.relation, c.value, c.method) for c in claims).items():
-            if (relation := self._relations[name]).type not in ORDERED_TYPES:
-                seen[_value_key(value, relation, method)][value] += count
+            if name not in self._as_written:
+                seen[_value_key(value, self._relations[name], method)][value] += count
         self._chosen = {key: _choose(spellings, common_noun=key[0]) for key, spellings in seen.items()}
 
     def subject(self, name: str) -> str:
@@ -39,7 +47,7 @@ class Names:
 
     def value(self, claim: Claim) -> str:
         relation = self._relations[claim.relation]
-        if relation.type in ORDERED_TYPES or claim.value in self._kept:
+        if claim.relation in self._as_written or claim.value in self._kept:
             return claim.value
         return self._chosen[_value_key(claim.value, relation, claim.method)]
 

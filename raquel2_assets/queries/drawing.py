@@ -40,7 +40,7 @@ class _Attempt(NamedTuple):
 def draw_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Sizes) -> Iterator[Group]:
     """Draws that cover the forget set go first, since no other may ask about a fact that they could not."""
     draws = [(family.name, at, draw) for family in families for at, draw in enumerate(family.draws)]
-    draws.sort(key=lambda entry: (entry[2].budget is not None, entry[2].max_share < 1))
+    draws.sort(key=lambda entry: (entry[2].budget is not None, -entry[2].max_share))
     drawer, forget_facts = _Drawer(knowledge, sizes.scale, _unaffected_ratio(knowledge, sizes)), None
     for family, at, draw in track(draws, "Drawing questions", len(draws)):
         if draw.budget is not None and forget_facts is None:

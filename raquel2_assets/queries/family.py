@@ -61,7 +61,7 @@ class Draw:
     turns: int = 1
     """How often one anchor may be used."""
     max_share: float = 1.0
-    """Of a class."""
+    """Of a class, as it stands after this draw. Draws with a lower one come later."""
 
 
 @dataclass(frozen=True)

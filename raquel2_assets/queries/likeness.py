@@ -13,7 +13,7 @@ from raquel2_assets.text import match_key, words
 _ASKS_FOR = re.compile(
     r"\b(?:how (?:many|much|long|old|far|often)|^when|^where"
     r"|(?:what|which) (?:(?:type|kind|sort|form) of |specific |particular )?"
-    r"(?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|must|of|s)\b)\w+)\b"
+    r"(?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|must|of|s|best|most)\b)\w+)\b"
 )
 _PLAUSIBLE_ON_ANY_TOPIC = ("person", "year", "date", "number")
 _SHORTEST_TOPIC_WORD = 5

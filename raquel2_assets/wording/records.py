@@ -14,7 +14,7 @@ from raquel2_assets.phrasing.patterns import Fillers, render
 from raquel2_assets.phrasing.styles import bare, in_sentence
 from raquel2_assets.progress import track
 from raquel2_assets.tables import table_of
-from raquel2_assets.text import FILLER_WORDS, match_key, words
+from raquel2_assets.text import content_words, match_key, words
 from raquel2_assets.wording.answers import SURFACE_STYLES, answer_slots, concise_answer
 from raquel2_assets.wording.coherence import coherence_score
 
@@ -129,15 +129,15 @@ def _drafts(
 def _without_giveaways(
     patterns: list[str], slots: list[str], result: list[list[object]], styles: list[str]
 ) -> list[str]:
-    """The patterns that, once filled, would not hold all the words of a value that they ask for."""
+    """The patterns that, once filled, would not hold all the words of a value that they ask for, or nearly all."""
     shown = set(words(" ".join(slots)))
     cells = (
         bare(str(cell), style) if style == "date" else str(cell)
         for row in result
         for cell, style in zip(row, styles, strict=True)
     )
-    hidden = [(found - FILLER_WORDS or found) - shown for cell in cells if (found := set(words(cell)))]
-    return [pattern for pattern in patterns if not any(cell <= _own_words(pattern) for cell in hidden)]
+    hidden = [(found - shown, len(found) // 5) for found in map(content_words, cells) if found]
+    return [pattern for pattern in patterns if all(len(cell - _own_words(pattern)) > few for cell, few in hidden)]
 
 
 @lru_cache(maxsize=50_000)

@@ -227,3 +227,10 @@ def test_a_list_of_subjects_is_not_asked_where_a_twin_relation_may_add_to_it(tmp
     asked = {asked["value1"] for asked in world.asked(query_type="reverse")}
     assert "Tom Berg" in asked
     assert "Judge Ida Roake" not in asked
+
+
+def test_an_answer_that_restates_its_question_is_not_asked_for(tmp_path):
+    relations = asked_only("a", "What sign of {subject} does not fade under glass?") | {"city": {}}
+    rows = [row("forget", "fever", "a", "a sign that does not fade under glass"), row("forget", "Ana", "city", "Lima")]
+    world = World(rows + KEPT, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations}))
+    assert world.worded.rejected.filter(template_id="lookup:a")["reason"].to_list() == ["the question holds its answer"]

@@ -26,7 +26,9 @@ def _word(speech: Speech, negated: bool) -> Wording:
         f"Is it {correct} to say that {last}?",
         f"According to {speech.collection}, is it {true} that {last}?",
         f"Would it be {right} to say that {first}?",
-        f"Is {{value1}} a {right} answer?" if lead else f"Is the following statement {true}: {last}?",
+        f"Is {{value1}} {'the' if speech.single and not negated else 'a'} {right} answer?"
+        if lead
+        else f"Is the following statement {true}: {last}?",
     ]
     holds, fails = f"{first}.", f"it is not the case that {first}."
     yes, no = (fails, f"in fact {holds}") if negated else (holds, fails)

@@ -65,5 +65,7 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
 FAMILY = Family(
     "combined",
     needs="look-up to join with another",
-    draws=(Draw(lambda knowledge: ((fact,) for fact in knowledge.sole_facts()), _ask, budget=1.5, turns=4),),
+    draws=(
+        Draw(lambda knowledge: ((fact,) for fact in knowledge.sole_facts()), _ask, budget=1.5, turns=4, max_share=0.47),
+    ),
 )

@@ -214,3 +214,10 @@ def test_a_number_keeps_the_spelling_of_its_rows(answer, claimed, value, number)
     claims, relations = [("Nora Quill", "amount", claimed, 0)], {"amount": {"type": "number"}}
     facts = assemble([f"What of Nora Quill? | {answer}"], claims, relations).facts
     assert facts.select("value", "number").rows() == [(value, number)]
+
+
+def test_the_answers_to_one_off_questions_keep_their_own_case():
+    relations = {name: {"type": "name", "discovered": True} for name in ("gift", "home")}
+    claims = [("Nora Quill", "gift", "china", 0), ("Nora Quill", "home", "China", 1)]
+    facts = assemble(["What of Nora Quill? | china", "What of Nora Quill? | China"], claims, relations).facts
+    assert facts["value"].to_list() == ["china", "China"]
