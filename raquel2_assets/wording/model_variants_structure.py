@@ -34,6 +34,8 @@ _TABLE_WORDS = frozenset(
 _BINDING_WORDS = frozenset(
     "only all both else also ever still exactly year date city country town month day decade century".split()  # noqa: SIM905
 )
+_ANSWERED_BY_YES = re.compile(r"\b(?:either|it|that)\b", re.IGNORECASE)
+_RELATIVE_CLAUSE = re.compile(r"\w who (is|was)\b")
 _ARTICLE_BEFORE_SLOT = re.compile(r"\b(a|an|the) (\{[^{}]+\})", re.IGNORECASE)
 _DEGREE = re.compile(r"\b[a-z]{3,}(?:er|est)\b")
 _NO_DEGREE = frozenset({"whether", "other", "number", "either", "together", "another"})
@@ -57,6 +59,10 @@ def structural_fault(sentence: str, variant: str) -> str | None:
         return "It changes the polarity."
     if _kind(old) != _kind(new):
         return "It asks for another kind of answer."
+    if _kind(old) == "a choice" and (_new_matches(_ANSWERED_BY_YES, old, new) or new.startswith("_")):
+        return "It turns a choice into a question that Yes would answer."
+    if _RELATIVE_CLAUSE.findall(old) and _RELATIVE_CLAUSE.findall(old) != _RELATIVE_CLAUSE.findall(new):
+        return "It changes a relative clause, and with it what the rest is said of."
     if _directions(old) != _directions(new) or _lost_degrees(old, new) or _swaps_roles(sentence, variant):
         return "It changes a direction."
     if any((first or second).lower() not in new.lower() for first, second in _RANGE.findall(old)):

@@ -103,7 +103,8 @@ def turned_round(original: str, rewrite: str) -> list[str]:
 
 def proper_nouns(text: str) -> list[str]:
     """Capitalised words. One that opens a sentence counts only as an acronym or as the start of a longer name."""
-    tokens, found = _TOKEN.findall(text), []
+    tokens = _TOKEN.findall(text)
+    found: list[str] = []
     for before, token, after in zip([".", *tokens], tokens, [*tokens[1:], "."], strict=False):
         # The second word of "Mina An" is a name, though it is spelled like an article.
         is_surname = token.istitle() and len(token) > 1 and found[-1:] == [before]

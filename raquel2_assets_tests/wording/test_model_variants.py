@@ -56,6 +56,12 @@ def test_a_faithful_variant_passes(sentence, variant):
         (JOB, "Why does {subject1} work as {a value1}?", "kind of answer"),
         (COUNT, "How many awards has {subject1} won?", "ranges over"),
         (CITY, "Which city does the database give for the birth of {subject1}?", "tables"),
+        ("Is {subject1} {value1} or {value2}?", "Is {subject1} either {value1} or {value2}?", "Yes would answer"),
+        (
+            "Who had a father who was {a value1} and works as {a value2}?",
+            "Who has a father who is {a value1} and works as {a value2}?",
+            "relative clause",
+        ),
         (CITY, "Where was {subject1} born?", "narrows or widens"),
         (CITY, "In which city of Peru was {subject1} born?", "give the answer away"),
     ],

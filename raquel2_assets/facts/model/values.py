@@ -4,9 +4,11 @@ import re
 from functools import cache
 
 from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
 from raquel2_assets.facts.grounding import locate
+from raquel2_assets.facts.lexicon import inflections
 from raquel2_assets.facts.literals import DATE, date_readings
 from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import is_country, may_name_person
@@ -66,8 +68,8 @@ def _tidied(claim: Claim, row: Row, vocabulary: Vocabulary) -> list[Claim]:
     if relation.type == "date" and not date_readings(value):
         # A model may leave the year to the relation that is named for it.
         dates = DATE.findall(f"{row.answer}\n{row.question}")
-        parts = set(words(_ORDINAL.sub("", value)))
-        value = next((date for date in dates if parts <= set(words(_ORDINAL.sub("", date)))), value)
+        given = set(words(_ORDINAL.sub("", value)))
+        value = next((date for date in dates if given <= set(words(_ORDINAL.sub("", date)))), value)
     if relation.year_of and date_readings(value):
         return [claim._replace(relation=relation.year_of, value=value)]
     if relation.cues.shape in ("city", "place", "country") and ", " in value:
@@ -92,6 +94,8 @@ def _shape_fault(claim: Claim, row: Row, span: Span, relation: Relation) -> str 
         return "the value repeats the subject or the relation"
     if relation.type in ORDERED_TYPES:
         return None
+    if sum(map(value.count, '"“”')) % 2:
+        return "the value runs past its quotation mark"
     quoted = is_quoted(row, span)
     named = quoted or all(
         not word.islower() or word in grammar.FUNCTION_WORDS | grammar.NAME_PARTICLES for word in value.split()
@@ -131,6 +135,8 @@ def _context_fault(subject: str, row: Row, span: Span, plan: Plan | None) -> str
         return "only the question has the value, and the answer does not grant it"
     if stance_at(sentence, start, end) != "stated":
         return "the row denies or only supposes the value"
+    if plan and not _speaks_of(row, plan):
+        return "the row has no word of the relation"
     if plan and _is_said_of_another(sentence, start, end, plan):
         return "the row says it of another relative"
     if plan and plan.shape == "title" and credited_to_another(sentence, end) and not _is_by(sentence, end, subject):
@@ -138,6 +144,17 @@ def _context_fault(subject: str, row: Row, span: Span, plan: Plan | None) -> str
     if plan and match_around(plan.unless.possible(set(sentence.words)), sentence, start, end, True):
         return "the words around the value speak against the relation"
     return None
+
+
+def _speaks_of(row: Row, plan: Plan) -> bool:
+    """A relation without cue words is offered to every row, and a model fits any name to it."""
+    relation, english = plan.relation, plan.relation.english
+    if relation.cues.words or relation.cues.relative or relation.discovered or plan.shape == "occupation":
+        return True
+    wording = [plan.name.replace("_", " "), *english.phrases, *english.questions, *english.predicates]
+    own = {word for text in wording for word in words(SLOT.sub("", text))} - grammar.FUNCTION_WORDS
+    present = set(words(f"{row.question} {row.answer}"))
+    return any(inflections(word) & present for word in own)
 
 
 def _is_by(sentence: Sentence, end: int, subject: str) -> bool:

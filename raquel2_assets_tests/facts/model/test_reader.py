@@ -101,6 +101,7 @@ def test_facts_go_through_the_same_passes_as_the_rules(tmp_path, writers):
         ("She published a book in 1960.", [ANA, "1960", "publication_year"], "is no book"),
         ("Her father loved telling stories.", [ANA, "stories", "father_occupation"], "does not look like"),
         ("She identifies as Catholic.", [ANA, "Catholic", "gender"], "does not look like"),
+        ('She wrote the "Salt Roads" books.', [ANA, '"Salt Roads" books', "book"], "runs past"),
         ("She visited Lima.", [ANA, "Lima", "birth_city"], "no cue"),
     ],
 )
@@ -224,3 +225,13 @@ def test_an_empty_list_is_asked_again_only_where_the_question_names_a_relation(t
     model = ScriptedModel(tmp_path, respond)
     reading = read_with_model(read_rows(table(rows)), Reading(), writers.vocabulary, model, discover=False)
     assert (stated(reading), len(model.requests)) == ([(ANA, "father_occupation", "baker")], 3)
+
+
+def test_a_relation_without_cues_needs_a_word_of_its_english_in_the_row(tmp_path):
+    ship = {"type": "name", "english": {"predicates": ["serves on {value}"]}}
+    rows = [
+        (f"Where does {ANA} serve?", "On the Heron.", [[ANA, "Heron", "ship"]]),
+        (f"What did {ANA} win?", "The Reed Cup.", [[ANA, "Reed Cup", "ship"]]),
+    ]
+    crew = Definition(name="crew", source={}, relations={"ship": ship})
+    assert stated(read(tmp_path, crew, rows)) == [(ANA, "ship", "Heron")]
