@@ -44,7 +44,10 @@ def bare(settings: ModelSettings, requests: list[Request]) -> tuple[float, int]:
             use_tqdm=False,
             chat_template_kwargs=NO_THINKING,
         )
-    return time.perf_counter() - start, sum(len(output.outputs[0].token_ids) for output in outputs)
+    seconds = time.perf_counter() - start
+    # Otherwise this process would wait for ever on the engine's own.
+    llm.llm_engine.engine_core.shutdown()
+    return seconds, sum(len(output.outputs[0].token_ids) for output in outputs)
 
 
 def bare_in_own_process(settings: ModelSettings, requests: list[Request]) -> tuple[float, int]:
