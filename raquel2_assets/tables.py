@@ -1,4 +1,4 @@
-"""Making large tables from Python rows."""
+"""Between Polars tables and Python values."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -17,3 +17,8 @@ def table_of(rows: Iterable[Sequence[object]], schema: pl.Schema) -> pl.DataFram
         columns = zip(zip(*piece, strict=True), arrow_schema.types, strict=True)
         pieces.append(pl.DataFrame(pa.table([pa.array(cells, kind) for cells, kind in columns], schema=arrow_schema)))
     return pl.concat(pieces)
+
+
+def counts_of(column: pl.Series) -> dict[str, int]:
+    """How often each value stands in the column, in the order of the values."""
+    return dict(column.value_counts().sort(column.name).iter_rows())

@@ -16,11 +16,12 @@ from raquel2_assets.sources.documents import (
 )
 from raquel2_assets.sources.load import load_corpus, source_fingerprint
 from raquel2_assets.sources.schema import SOURCE_QA
+from raquel2_assets.tables import counts_of
 from raquel2_assets.wording.paraphrases import PARAPHRASES, paraphrase_rows
 
 
 def from_documents(definition: Definition) -> bool:
-    return reads_documents(definition.source, has_model=definition.model is not None)
+    return reads_documents(definition.source, has_model(definition))
 
 
 def has_model(definition: Definition) -> bool:
@@ -62,7 +63,7 @@ def _source_qa(build: Build) -> Made:
     else:
         corpus = load_corpus(build.definition.source)
         qa, hashes, notes = corpus.qa, corpus.hashes, corpus.notes
-    flags = qa["quality_flags"].explode().drop_nulls().value_counts().sort("quality_flags").iter_rows()
+    flags = counts_of(qa["quality_flags"].explode().drop_nulls()).items()
     metadata = {"forget rows": qa.filter(split="forget").height, **{f"flagged {flag}": count for flag, count in flags}}
     return Made(qa, rejected, details=hashes, metadata=metadata, notes=notes)
 

@@ -8,6 +8,7 @@ from raquel2_assets.facts.extract import chosen_extractor, extract_facts
 from raquel2_assets.facts.schema import FACTS, Extraction
 from raquel2_assets.release.audits.facts import database_rows, fact_splits, grounding, schema
 from raquel2_assets.sources.layouts.part import LocalPart
+from raquel2_assets.tables import counts_of
 
 
 def stored_vocabulary(storage: Storage) -> Vocabulary:
@@ -21,8 +22,8 @@ def stored_extraction(storage: Storage) -> Extraction:
 
 def repeated_vocabulary(storage: Storage, definition: Definition) -> Vocabulary:
     """Without the relations found in one row alone. There can be thousands, and every build finds them again."""
-    vocabulary, counts = stored_vocabulary(storage), storage.table("facts")["relation"].value_counts()
-    repeated = {name for name, count in counts.iter_rows() if count > 1} | set(definition.relations)
+    vocabulary, counts = stored_vocabulary(storage), counts_of(storage.table("facts")["relation"])
+    repeated = {name for name, count in counts.items() if count > 1} | set(definition.relations)
     relations = {
         name: found for name, found in vocabulary.relations.items() if name in repeated or not found.discovered
     }
@@ -40,7 +41,7 @@ def _uses_model(definition: Definition) -> bool:
 def _facts(build: Build) -> Made:
     model = build.model() if _uses_model(build.definition) else None
     found = extract_facts(build.storage.table("source_qa"), build.definition, model)
-    counts = [found.facts[column].value_counts().sort(column).iter_rows() for column in ("split", "status")]
+    counts = counts_of(found.facts["split"]) | counts_of(found.facts["status"])
     vocabulary = found.vocabulary.model_dump(mode="json", exclude_defaults=True)
     return Made(
         found.facts,
@@ -50,7 +51,7 @@ def _facts(build: Build) -> Made:
             key: dict(sorted(part.items())) if isinstance(part, dict) else part for key, part in vocabulary.items()
         },
         metadata={"extractor": chosen_extractor(build.definition)}
-        | {f"{name} facts": n for c in counts for name, n in c},
+        | {f"{name} facts": count for name, count in counts.items()},
     )
 
 

@@ -1,5 +1,7 @@
 """The assets that hold questions: candidates, their labels, their wordings, and the balanced set."""
 
+from pathlib import Path
+
 import polars as pl
 
 from raquel2_assets.assets.corpus_steps import has_model
@@ -12,18 +14,15 @@ from raquel2_assets.release.audits import guessability, records
 from raquel2_assets.release.audits.facts import schema
 from raquel2_assets.release.audits.labels import causal_facts, labels
 from raquel2_assets.release.balance import balance_records
+from raquel2_assets.tables import counts_of
 from raquel2_assets.wording.model_variants import write_variants
 from raquel2_assets.wording.records import WORDING, sentences_to_vary, word_records
-
-
-def _counts(column: pl.Series) -> dict[str, int]:
-    return dict(column.value_counts().sort(column.name).iter_rows())
 
 
 def _candidates(build: Build) -> Made:
     definition, storage = build.definition, build.storage
     found = draw_candidates(storage.table("source_qa"), stored_extraction(storage), definition.sizes, definition.seed)
-    metadata = {"by family": _counts(found.queries["query_type"]), "families skipped": found.skipped}
+    metadata = {"by family": counts_of(found.queries["query_type"]), "families skipped": found.skipped}
     return Made(found.queries, found.unasked, {"templates": found.templates}, details=found.skipped, metadata=metadata)
 
 
@@ -38,7 +37,7 @@ CANDIDATE = Step(
 )
 
 
-def _databases(build: Build) -> tuple[object, ...]:
+def _databases(build: Build) -> tuple[Path, Path]:
     return build.storage.database_path("aligned"), build.storage.database_path("null")
 
 
@@ -46,8 +45,8 @@ def _labelled(build: Build) -> Made:
     storage = build.storage
     tables = (storage.table(name) for name in ("candidate_queries", "candidate_queries.templates", "facts"))
     queries, templates, facts = tables
-    table = label_candidates(queries, templates, facts, storage.database_path("aligned"), storage.database_path("null"))
-    return Made(table, metadata={**_counts(table["classification"]), "by slice": _counts(table["slice"])})
+    table = label_candidates(queries, templates, facts, *_databases(build))
+    return Made(table, metadata={**counts_of(table["classification"]), "by slice": counts_of(table["slice"])})
 
 
 LABELLED = Step(
@@ -99,7 +98,7 @@ def _balanced(build: Build) -> Made:
     dropped = table.filter(~pl.col("in_balanced_set")).select(
         "record_id", "question", "answer", reason=pl.format("its answer was the commoner one in {}", "template_id")
     )
-    return Made(table, dropped, metadata=_counts(table["classification"].filter(table["in_balanced_set"])))
+    return Made(table, dropped, metadata=counts_of(table["classification"].filter(table["in_balanced_set"])))
 
 
 def _kept(build: Build, made: Made) -> tuple[object, ...]:

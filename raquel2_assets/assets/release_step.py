@@ -73,6 +73,7 @@ RELEASE = Step(
     "A folder that `datasets` loads, with its card, manifest and databases. One row here is one of its Parquet files.",
     _release,
     reads=_READS,
+    vouches_for_all=True,
     code=("release",),
     settings=_portable,
     outside=lambda build: build.out,

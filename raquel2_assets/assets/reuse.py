@@ -58,9 +58,8 @@ def materialize(step: Step, build: Build, steps: dict[str, Step]) -> tuple[Recei
     """The step's receipt, and whether it is an earlier one."""
     storage = build.storage
     with storage.lock():
-        # A release vouches for everything before it, and not only for what it reads.
-        for name in [name for name in steps if name != step.name] if step.name == "release" else step.reads:
-            if name in steps:
+        for name in steps if step.vouches_for_all else step.reads:
+            if name in steps and name != step.name:
                 _require_current(steps[name], build, steps)
         inputs, earlier = _inputs(step, build, steps), storage.receipt(step.name)
         if earlier and earlier.inputs == inputs and _passed(earlier) and storage.is_intact(earlier):

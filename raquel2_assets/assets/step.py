@@ -62,3 +62,5 @@ class Step:
     uses_model: Callable[[Definition], bool] = lambda definition: False
     checks: tuple[tuple[Check[...], Arguments], ...] = ()
     kind: str = "parquet"
+    vouches_for_all: bool = False
+    """Every other asset must be current, and not only those that it reads."""

@@ -14,7 +14,7 @@ from raquel2_assets.phrasing.patterns import slots_of
 from raquel2_assets.queries.drawing import Group, draw_questions
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.family import Family, Question, Template
-from raquel2_assets.queries.knowledge import Knowledge
+from raquel2_assets.queries.knowledge import Knowledge, Tier
 from raquel2_assets.queries.schema import CANDIDATES, TEMPLATES, UNASKED_FACTS, Candidates
 from raquel2_assets.queries.sql import parameters_of, standalone
 from raquel2_assets.tables import table_of
@@ -31,6 +31,7 @@ def draw_candidates(
     _require_both_classes(knowledge)
     used: dict[str, tuple[Template, list[str]]] = {}
     queries = table_of(_candidate_rows(draw_questions(knowledge, families, sizes), used), CANDIDATES)
+    # Drawing sets aside the forget facts that no look-up or list could ask for, which may be all of them.
     _require_both_classes(knowledge)
     templates = (_template_row(template_id, *used[template_id], knowledge) for template_id in sorted(used))
     unasked = (f for f in knowledge.facts if f.forgotten and f.obstacle)
@@ -46,7 +47,7 @@ def draw_candidates(
 def _require_both_classes(knowledge: Knowledge) -> None:
     forgotten = [fact for fact in knowledge.facts if fact.forgotten]
     if not forgotten:
-        shared = any(fact.tier.name == "SHARED" for fact in knowledge.facts)
+        shared = any(fact.tier is Tier.SHARED for fact in knowledge.facts)
         cause = "Retain rows also state every fact found in the forget rows" if shared else "No forget row gave a fact"
         raise UserError(f"{cause}, so no question could be affected. {_FORGET_ADVICE}")
     if all(fact.obstacle for fact in forgotten):
