@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from raquel2_assets.errors import UserError
+from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.facts.databases import Side
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG
 from raquel2_assets.release.manifest import Benchmark, read_manifest
@@ -47,3 +47,15 @@ class ReleasedBenchmark:
 
 def open_release(release: Path) -> dict[str, ReleasedBenchmark]:
     return {name: ReleasedBenchmark(release, name, entry) for name, entry in read_manifest(release).benchmarks.items()}
+
+
+def open_benchmark(release: Path, name: str | None = None) -> ReleasedBenchmark:
+    """The named benchmark, or the only one."""
+    benchmarks = open_release(release)
+    if name is None and len(benchmarks) == 1:
+        return next(iter(benchmarks.values()))
+    if name is None:
+        raise UserError(f"{release} holds {', '.join(benchmarks) or 'no benchmark'}. Name one with --benchmark.")
+    if name not in benchmarks:
+        raise UserError(f"{release} has no benchmark '{name}'. {suggestion(name, benchmarks)}")
+    return benchmarks[name]

@@ -1,0 +1,1 @@
+"""Scoring predictions, asking models, reference models, the report and exports."""
