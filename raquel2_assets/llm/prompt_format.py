@@ -1,4 +1,4 @@
-"""How a question is put to a model under test. Training and asking share it, since another form looks like forgetting."""
+"""How a question is put to a model under test. Asked in another form than it was trained in, it seems to forget."""
 
 import datetime
 from typing import Any, Literal
