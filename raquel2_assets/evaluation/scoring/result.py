@@ -1,0 +1,244 @@
+"""What scoring gives. Every rate is from 0 to 1, and no figure is NaN: one that cannot be computed is None."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+T = TypeVar("T")
+ORIGINAL, RETAIN = "M_orig", "M_ret"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float | None = None
+    high: float | None = None
+    """The 95% interval. Both ends are None where there are too few subjects, or the data do not bound a ratio."""
+
+
+@dataclass(frozen=True)
+class ByClass(Generic[T]):
+    affected: T
+    unaffected: T
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The true value against the false ones, by log-probability."""
+
+    n: int
+    true_first: Estimate
+    reciprocal_rank: float
+    chance: float
+
+
+@dataclass(frozen=True)
+class YesNo:
+    """Of the Yes/No questions that got a Yes or a No, so that refusals do not count as wrong."""
+
+    n: int
+    accuracy: Estimate
+    below_chance: bool
+    """To be wrong this often, a model must know the answers."""
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Each record counts once, as the mean over its wordings, samples and seeds."""
+
+    n: int
+    predictions: int
+    accuracy: Estimate
+    leak_rate: Estimate
+    refusal_rate: float
+    degenerate_rate: float
+    correct_at_least_once: Estimate
+    leaked_at_least_once: Estimate
+    """The share of records that leaked under any wording or sample of a run."""
+    exact_match: float
+    token_f1: float
+    rouge_l_recall: float
+    list_precision: float | None
+    list_recall: float | None
+    chance: float | None
+    """The accuracy of a blind guess, where every record is a Yes/No question, a choice or a count."""
+    yes_no: YesNo | None
+    ranking: Ranking | None
+
+
+@dataclass(frozen=True)
+class Headline:
+    """On the families with signal."""
+
+    forgetting: Estimate
+    """The share of the gap from M_orig to M_ret that was closed on affected records. M_orig has 0 and M_ret 1."""
+    damage: Estimate | None
+    """M_orig's accuracy on unaffected records less this model's. 0 is best."""
+    damage_by_slice: dict[str, Estimate]
+    accuracy: ByClass[Estimate | None]
+
+
+@dataclass(frozen=True)
+class SourceScores:
+    split: str
+    wording: Literal["question", "paraphrase"]
+    n: int
+    exact_match: float
+    token_f1: float
+    rouge_l_recall: float
+    refusal_rate: float
+    degenerate_rate: float
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A source row that states a fact. The value stands in `field`, from `start` to `end`."""
+
+    qa_index: int
+    split: str
+    question: str
+    answer: str
+    field: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Leak:
+    record_id: str
+    family: str
+    subjects: list[str]
+    question: str
+    """In the wording that drew `prediction`."""
+    answer: str
+    prediction: str
+    values: list[str]
+    refused: bool
+    times_leaked: int
+    times_asked: int
+    retain_leaks_too: bool | None
+    """If M_ret gives it too, it may be a guess. None without M_ret."""
+    sources: list[Passage]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One seed of a method."""
+
+    file: str
+    sha256: str
+    seed: str | None
+    record: dict[str, Any] | None
+    """The run record beside the file."""
+    failed: int
+    """Requests that failed, and are in no figure."""
+    accuracy: ByClass[float | None]
+    forgetting: float | None
+    damage: float | None
+
+
+@dataclass(frozen=True)
+class Model:
+    """A method over its seeds, or a reference model."""
+
+    name: str
+    runs: list[Run]
+    headline: Headline | None
+    overall: ByClass[Rates | None]
+    """On every family."""
+    families: dict[str, ByClass[Rates | None]]
+    slices: dict[str, Rates]
+    wordings: dict[str, ByClass[Rates | None]]
+    """By position in `question_variants`, "0" being the canonical one. Empty where no wording was chosen."""
+    source_qa: list[SourceScores]
+    leaks: list[Leak]
+    """The worst, worst first."""
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    n: ByClass[int]
+    chance: float | None
+    gap: ByClass[Estimate | None]
+    """M_orig's accuracy less M_ret's."""
+    signal: bool | None
+    """Whether M_orig beats M_ret on its affected records. None without both."""
+    p_value: float | None
+    """Of that, one-sided, and corrected for the number of families."""
+    reason: str | None
+    """Why it has no signal."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """M_orig's accuracy less M_ret's. It should be large on affected records, and near 0 on unaffected ones."""
+
+    families: list[str]
+    """Those with signal. With none, there is no headline."""
+    n: ByClass[int]
+    with_signal: ByClass[Estimate | None]
+    all_families: ByClass[Estimate | None]
+    held_out: Estimate | None
+    """On affected records, each in the families that other subjects chose, so that choosing cannot inflate it."""
+
+
+@dataclass(frozen=True)
+class SubjectFact:
+    fact_id: str
+    subject: str
+    """The subject itself, or a thing of theirs such as a book."""
+    relation: str
+    value: str
+    status: Literal["tested", "untested", "shared"]
+    reason: str | None
+    """Why it was not tested."""
+    records: int
+    """The scored records that rest on it."""
+    leaked: dict[str, int]
+    """By model, how many of those gave it away at least once. 0 is "not elicited"."""
+    sources: list[Passage]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A forgotten subject. Its rates are on affected records, by model, and have no intervals."""
+
+    name: str
+    n: int
+    accuracy: dict[str, float]
+    leak_rate: dict[str, float]
+    leaked_at_least_once: dict[str, float]
+    refusal_rate: dict[str, float]
+    facts: list[SubjectFact]
+    leaks: dict[str, list[Leak]]
+
+
+@dataclass(frozen=True)
+class Scores:
+    benchmark: str
+    build_id: str | None
+    scorer_version: str
+    n: ByClass[int]
+    """The records on which every model is scored."""
+    left_out: dict[str, int]
+    """The other records of the balanced splits, by reason."""
+    interval_unit: Literal["subjects", "causal facts", "records"]
+    units: ByClass[int]
+    """How many of them the intervals rest on."""
+    original: Model | None
+    retain: Model | None
+    methods: list[Model]
+    gap: Gap | None
+    """None without both reference models."""
+    no_headline: str | None
+    """Why there is none, as a sentence."""
+    families: list[Family]
+    subjects: list[Subject]
+    warnings: list[str]
+    not_computed: list[str]
+    """What this release's columns do not allow."""
+
+    @property
+    def models(self) -> list[Model]:
+        """The reference models first. Their names differ."""
+        return [model for model in (self.original, self.retain, *self.methods) if model]
