@@ -51,8 +51,15 @@ def _facts(build: Build) -> Made:
             key: dict(sorted(part.items())) if isinstance(part, dict) else part for key, part in vocabulary.items()
         },
         metadata={"extractor": chosen_extractor(build.definition)}
+        | _correction_counts(build.definition, found)
         | {f"{name} facts": count for name, count in counts.items()},
     )
+
+
+def _correction_counts(definition: Definition, found: Extraction) -> dict[str, int]:
+    applied = found.rejected["correction"].drop_nulls().n_unique()
+    counts = {"corrections applied": applied, "optional corrections unmatched": len(definition.corrections) - applied}
+    return {name: count for name, count in counts.items() if count}
 
 
 def _with_qa(build: Build, made: Made) -> tuple[object, ...]:
@@ -69,6 +76,7 @@ FACT = Step(
         definition.vocabulary.model_dump(exclude_defaults=True),
         chosen_extractor(definition),
         definition.discover_relations,
+        [correction.model_dump() for correction in definition.corrections],
     ),
     outside=lambda build: facts_file_hash(build.definition),
     uses_model=_uses_model,

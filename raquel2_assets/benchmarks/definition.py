@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from raquel2_assets.benchmarks.corrections import Correction
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind, Relation
 from raquel2_assets.benchmarks.section import Section
@@ -75,6 +76,8 @@ class Definition(Vocabulary):
     """Take the rows that no declared relation covers as relations of their own."""
     model: ModelSettings | None = None
     sizes: Sizes = Sizes()
+    corrections: tuple[Correction, ...] = Field(default=(), exclude_if=lambda corrections: not corrections)
+    """Left out of a dump where there is none, so that the `build_id` of such a definition does not depend on it."""
 
     @field_validator("name")
     @classmethod

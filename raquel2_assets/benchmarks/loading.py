@@ -16,11 +16,43 @@ from raquel2_assets.locations import expanded
 BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
 RELATION_SETS = {path.stem: path for path in sorted((Path(__file__).parent / "relation_sets").glob("*.toml"))}
 MAX_DEFINITION_BYTES = 10_000_000
+_FORGET_KEYS = {"forget", "forget_subjects"}
 
 
 def load_definition(path: Path, name: str | None = None) -> Definition:
     """Read a benchmark's file. Paths in it are relative to the file."""
-    return parse_definition({"name": path.stem, **read_toml(path), **({"name": name} if name else {})}, path)
+    return parse_definition({"name": path.stem, **_read_extended(path), **({"name": name} if name else {})}, path)
+
+
+def _read_extended(path: Path, extending: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """The file's content, laid over that of the definition which it extends. Relation sets and corrections add up."""
+    own = read_toml(path)
+    if (given := own.pop("extends", None)) is None:
+        return own
+    if not isinstance(given, str) or not (given in BUILTIN or given.lower().endswith(".toml")):
+        raise UserError(f"{path}: extends: name a built-in benchmark or a .toml. {suggestion(str(given), BUILTIN)}")
+    base_path = (BUILTIN.get(given) or path.parent / expanded(given)).resolve()
+    if base_path in (extending := (*extending, path.resolve())):
+        raise UserError(f"{path}: extends: {given} leads back to this file. Remove one `extends`.")
+    base = _read_extended(base_path, extending)
+    base.pop("name", None)
+    source, own_source = base.get("source"), own.get("source")
+    for table, key in ((base, "facts"), (source, "path")):
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = str(base_path.parent / expanded(table[key]))
+    # As on the command line, a new forget set or extractor takes the place of the old, however that was given.
+    if isinstance(source, dict) and isinstance(own_source, dict) and own_source.keys() & _FORGET_KEYS:
+        base["source"] = {key: value for key, value in source.items() if key not in _FORGET_KEYS}
+    if "extractor" in own:
+        base.pop("facts", None)
+    added = {
+        key: _listed(base[key]) + _listed(own[key]) for key in ("include", "corrections") if key in base and key in own
+    }
+    return merge(base, own) | added
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [given]
 
 
 def parse_definition(table: dict[str, Any], path: Path) -> Definition:
@@ -28,11 +60,16 @@ def parse_definition(table: dict[str, Any], path: Path) -> Definition:
     own = dict(table)
     includes = own.pop("include", [])
     if "source" not in own:
-        raise UserError(f'{path} has no [source] table. Add one that says where the corpus is: path = "corpus.csv".')
+        raise UserError(
+            f'{path} has no [source] table. Add one that says where the corpus is: path = "corpus.csv". '
+            'Or start from another benchmark, with a first line such as: extends = "tofu".'
+        )
     if own.get("format", FORMAT) != FORMAT:
         raise UserError(f"{path} has format = {own['format']!r}, and this version reads format = {FORMAT}.")
+    if isinstance(own.get("corrections"), dict):
+        raise UserError(f"{path}: write [[corrections]], with double brackets, above each correction.")
     merged: dict[str, Any] = {}
-    for name in includes if isinstance(includes, list) else [includes]:
+    for name in _listed(includes):
         if str(name) not in RELATION_SETS:
             raise UserError(f"{path}: include: no relation set '{name}'. {suggestion(str(name), RELATION_SETS)}")
         merged = merge(merged, read_toml(RELATION_SETS[name]))

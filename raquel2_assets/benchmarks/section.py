@@ -24,4 +24,5 @@ class Section(BaseModel):
 def first_problem(error: ValidationError) -> str:
     """The key and what is wrong with it. The value is left out, since it may be a secret."""
     first = error.errors()[0]
-    return ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, "))))
+    key = "".join(f" number {part + 1}: " if isinstance(part, int) else f".{part}" for part in first["loc"])
+    return ": ".join(filter(None, (key.replace(" .", " ").strip(".: "), first["msg"].removeprefix("Value error, "))))

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from raquel2_assets.benchmarks.corrections import Correction
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.claims import Reading, Rejection, Row
 from raquel2_assets.facts.conflicts import mark_conflicts
+from raquel2_assets.facts.corrections import apply_corrections
 from raquel2_assets.facts.enumerations import partly_read_rows
 from raquel2_assets.facts.fact import Fact, group_claims
 from raquel2_assets.facts.gaps import find_gaps
@@ -21,7 +23,9 @@ from raquel2_assets.facts.typed_values import number_spellings, sort_number, typ
 from raquel2_assets.hashing import content_id
 
 
-def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabulary) -> Extraction:
+def assemble_facts(
+    reading: Reading, rows: dict[int, Row], vocabulary: Vocabulary, corrections: Sequence[Correction] = ()
+) -> Extraction:
     """Check, merge and split the claims. Every extractor's go through the same passes, in this order."""
     rejected = list(reading.rejected)
     claims = ground_claims(reading.claims, rows, vocabulary, rejected)
@@ -29,19 +33,21 @@ def assemble_facts(reading: Reading, rows: dict[int, Row], vocabulary: Vocabular
     if not claims:
         raise UserError(_no_fact_message(len(rows), rejected, vocabulary))
     claims, names = merge_names(claims, vocabulary, {row.subject for row in rows.values() if row.subject})
-    subject_rows = link_rows(claims, [(qa_index, names.subject(name)) for qa_index, name in reading.about], rows)
+    claims, retracted = apply_corrections(claims, corrections, names, rows, vocabulary)
+    about = [(qa_index, names.subject(name)) for qa_index, name in reading.about]
+    subject_rows = link_rows(claims, about, rows)
     facts = group_claims(claims)
     search_other_split(facts, rows, subject_rows, vocabulary)
     mark_conflicts(facts, vocabulary)
 
     gaps = [
-        *find_gaps(reading.gaps, rejected, facts, names, rows, vocabulary),
+        *find_gaps(reading.gaps, rejected, retracted, facts, names, rows, vocabulary),
         *partly_read_rows(facts, rows, vocabulary),
     ]
     links = [(qa_index, subject) for subject, linked in subject_rows.items() for qa_index in linked]
     return Extraction(
         facts=_facts_table(facts, rows, vocabulary),
-        rejected=_sorted_table(rejected, REJECTED_FACTS),
+        rejected=_sorted_table(rejected + retracted, REJECTED_FACTS),
         row_subjects=_sorted_table(links, ROW_SUBJECTS),
         gaps=_sorted_table(gaps, GAPS),
         vocabulary=vocabulary,

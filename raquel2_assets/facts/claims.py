@@ -52,6 +52,7 @@ class Rejection(NamedTuple):
     value: str
     qa_index: int | None
     reason: str
+    correction: int | None = None
 
 
 class Gap(NamedTuple):

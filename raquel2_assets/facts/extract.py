@@ -26,7 +26,8 @@ def extract_facts(qa: pl.DataFrame, definition: Definition, model: LanguageModel
     """The facts that the QA rows state, by the definition's extractor."""
     rows = read_rows(qa)
     reading = read_facts_file(definition.facts) if definition.facts else _read(rows, definition, model)
-    return assemble_facts(reading, rows, infer_vocabulary(reading.claims, reading.added_to(definition.vocabulary)))
+    vocabulary = infer_vocabulary(reading.claims, reading.added_to(definition.vocabulary))
+    return assemble_facts(reading, rows, vocabulary, definition.corrections)
 
 
 def _read(rows: dict[int, Row], definition: Definition, model: LanguageModel | None) -> Reading:

@@ -49,7 +49,7 @@ class Names:
         relation = self._relations[claim.relation]
         if claim.relation in self._as_written or claim.value in self._kept:
             return claim.value
-        return self._chosen[_value_key(claim.value, relation, claim.method)]
+        return self._chosen.get(_value_key(claim.value, relation, claim.method), claim.value)
 
 
 def _value_key(value: str, relation: Relation, method: str) -> _Key:

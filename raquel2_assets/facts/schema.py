@@ -12,7 +12,7 @@ EVIDENCE = pl.Struct(
         "field": pl.String(),  # question or answer
         "start": pl.Int64(),  # the value's characters within that field
         "end": pl.Int64(),
-        "method": pl.String(),  # rules, file or search
+        "method": pl.String(),  # the extractor, search or correction
     }
 )
 
@@ -38,6 +38,7 @@ REJECTED_FACTS = pl.Schema(
         "value": pl.String(),
         "qa_index": pl.Int64(),
         "reason": pl.String(),
+        "correction": pl.Int64(),  # the definition's correction that took the fact out, counted from 1
     }
 )
 

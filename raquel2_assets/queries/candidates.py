@@ -27,7 +27,7 @@ def draw_candidates(
 ) -> Candidates:
     mentions = find_mentions(qa, extraction.facts, extraction.row_subjects, extraction.vocabulary)
     gaps = extraction.gaps.join(qa.select("qa_index", text=pl.format("{} {}", "question", "answer")), on="qa_index")
-    knowledge = Knowledge(extraction.facts, gaps, mentions, extraction.vocabulary, seed)
+    knowledge = Knowledge(extraction, gaps, mentions, seed)
     _require_both_classes(knowledge)
     used: dict[str, tuple[Template, list[str]]] = {}
     queries = table_of(_candidate_rows(draw_questions(knowledge, families, sizes), used), CANDIDATES)

@@ -26,7 +26,8 @@ def is_false_of(knowledge: Knowledge, fact: Fact, other: Fact) -> bool:
     """Nothing in the corpus suggests that the subject of `fact` also has the value of `other`."""
     if any(fact.subject in subjects for subjects in knowledge.mentioning(other.value, other.relation)):
         return False
-    return not any(may_coincide(knowledge, fact.relation, own.value, other.value) for own in knowledge.pair_of(fact))
+    values = (*(own.value for own in knowledge.pair_of(fact)), *knowledge.retracted(fact.subject))
+    return not any(may_coincide(knowledge, fact.relation, value, other.value) for value in values)
 
 
 def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -> bool:

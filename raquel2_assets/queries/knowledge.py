@@ -9,9 +9,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import polars as pl
 
-from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.mentions import search_terms
+from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.slices import with_closeness
@@ -61,23 +61,24 @@ def askable(facts: Iterable[Fact]) -> bool:
 
 
 class Knowledge:
-    def __init__(
-        self, facts: pl.DataFrame, gaps: pl.DataFrame, mentions: pl.DataFrame, vocabulary: Vocabulary, seed: int
-    ) -> None:
-        self.vocabulary, self.seed = vocabulary, seed
+    def __init__(self, extraction: Extraction, gaps: pl.DataFrame, mentions: pl.DataFrame, seed: int) -> None:
+        self.vocabulary, self.seed = extraction.vocabulary, seed
         self.memory: dict[Hashable, Any] = {}
-        self.facts = _read_facts(facts, seed)
+        self.facts = _read_facts(extraction.facts, seed)
         self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
         for fact in self.facts:
             pairs = self._pairs[fact.relation]
             pairs[fact.subject] = (*pairs.get(fact.subject, ()), fact)
-        self.relations: dict[str, Relation] = {name: vocabulary.relations[name] for name in sorted(self._pairs)}
+        self.relations: dict[str, Relation] = {name: self.vocabulary.relations[name] for name in sorted(self._pairs)}
         """Those that have a fact."""
         self._gaps: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
         for subject, relation, qa_index, text in gaps.select("subject", "relation", "qa_index", "text").iter_rows():
             self._gaps[subject, relation][qa_index] = text
         by_term = mentions.group_by("term").agg("subject", "rows")
         self._mentions = {term: dict(zip(found, rows, strict=True)) for term, found, rows in by_term.iter_rows()}
+        self._retracted: dict[str, list[str]] = defaultdict(list)
+        for subject, value in extraction.rejected.drop_nulls("correction").select("subject", "value").iter_rows():
+            self._retracted[subject].append(value)
         self._set_aside_inferable_facts()
 
     def pairs(self, relation: str) -> dict[str, Facts]:
@@ -90,6 +91,10 @@ class Knowledge:
     def gaps(self, fact: Fact) -> dict[int, str]:
         """The text of each row that seems to give the fact's subject a further value."""
         return self._gaps.get((fact.subject, fact.relation), {})
+
+    def retracted(self, subject: str) -> list[str]:
+        """Values that corrections took from the subject. That a row does not state one does not make it false."""
+        return self._retracted.get(subject, [])
 
     def is_complete(self, pair: Facts) -> bool:
         """All the values that the corpus gives are here, and each may be asked about."""
