@@ -32,7 +32,8 @@ def read_facts_file(path: Path) -> Reading:
         if not any(character.isalnum() for character in relation):
             raise UserError(f"{where} has no relation. Name one, or remove the fact.")
         qa_indices = _row_numbers(indices_cell, where)
-        for value in _items(value_cell) or [""]:
+        # An empty value is rejected later, which marks its list as incomplete.
+        for value in _items(value_cell) + [""] * _has_blank(value_cell):
             if not qa_indices:
                 reading.rejected.append(Rejection(subject, relation, value, None, "the fact cites no row"))
             reading.claims += [Claim(subject, relation, value, qa_index, method="file") for qa_index in qa_indices]
@@ -52,6 +53,10 @@ def _items(cell: str | list[str | None] | None) -> list[str]:
     return [" ".join(item.split()) for item in (cell if isinstance(cell, list) else [cell]) if item]
 
 
+def _has_blank(cell: str | list[str | None] | None) -> bool:
+    return not cell or (isinstance(cell, list) and not all(cell))
+
+
 def _single(cell: str | list[str | None] | None, column: str, where: str) -> str:
     items = _items(cell)
     if len(items) != 1:
@@ -61,6 +66,8 @@ def _single(cell: str | list[str | None] | None, column: str, where: str) -> str
 
 
 def _row_numbers(cell: str | list[str | None] | None, where: str) -> list[int]:
+    if cell and _has_blank(cell):
+        raise UserError(f"{where} has a null or an empty item in qa_indices. Write its row number, or remove the item.")
     numbers = set()
     for item in re.findall(r"[^\s,;|\[\](){}\"']+", " ".join(_items(cell))):
         if not (found := _ROW_NUMBER.fullmatch(item)):

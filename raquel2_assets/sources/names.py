@@ -17,7 +17,8 @@ SPLIT = ("split", "set", "subset", "partition", "forget", "is_forget", "to_forge
 CHAT = ("messages", "conversations", "conversation", "chat", "dialogue")
 CHOICES = ("choices", "options")
 FACTS = ("subject", "relation", "value", "qa_indices")
-USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS))
+PREDICTIONS = ("record_id", "prediction")
+USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS, *PREDICTIONS))
 
 _GAPS = re.compile(r"[\s_-]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))

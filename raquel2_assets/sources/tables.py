@@ -36,11 +36,16 @@ def read_table(path: Path, header: Sequence[str] | None = None, notes: list[str]
     one is null, and empty rows are left out. `header` names the columns of a CSV file that has no header.
     `notes` receives what the user should know of the reading.
     """
+    return tidy(read_cells(path, header, notes), path)
+
+
+def read_cells(path: Path, header: Sequence[str] | None = None, notes: list[str] | None = None) -> pl.DataFrame:
+    """As `read_table`, with the cells as they were saved, so that an empty text differs from a null."""
     try:
         if path.is_dir():
             raise UserError(f"{path} is a folder. Name a file in it.")
         limits.check_bytes(path.stat().st_size, path)
-        return tidy(_read(path, header, [] if notes is None else notes), path)
+        return _read(path, header, [] if notes is None else notes)
     except OSError as error:
         raise unreadable(path, error) from None
 

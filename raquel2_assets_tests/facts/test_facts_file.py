@@ -51,3 +51,14 @@ def test_a_fact_that_cites_no_row_is_rejected(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, message):
     with pytest.raises(UserError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("rows", ["[4, null]", "[null]", '[4, ""]', "[4, NaN]"])
+def test_a_null_among_the_rows_is_named(tmp_path, rows):
+    with pytest.raises(UserError, match="fact 1 has a null or an empty item in qa_indices"):
+        read(tmp_path, f'{{"subject": "Ana", "relation": "city", "value": "Lima", "qa_indices": {rows}}}', "f.jsonl")
+
+
+def test_a_null_among_the_values_is_left_for_grounding_to_reject(tmp_path):
+    text = '{"subject": "Ana", "relation": "book", "value": ["Tides", null], "qa_indices": [4]}'
+    assert [claim.value for claim in read(tmp_path, text, "f.jsonl").claims] == ["Tides", ""]

@@ -7,13 +7,13 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
-from raquel2_assets.sources.names import CHAT, FACTS, QUESTION, USUAL, column_key
+from raquel2_assets.sources.names import CHAT, FACTS, PREDICTIONS, QUESTION, USUAL, column_key
 
 Line = tuple[int, Sequence[str]]
 """A row's number as the user's editor shows it, and its cells."""
 
 HEADER_SEARCH_ROWS = 50
-_LEADING_NAMES = frozenset((*QUESTION, *CHAT, *FACTS))
+_LEADING_NAMES = frozenset((*QUESTION, *CHAT, *FACTS, *PREDICTIONS))
 """Without one of these, a row such as "A, set" is data."""
 _BATCH_ROWS = 20_000
 

@@ -76,7 +76,7 @@ def _flatten(record: Mapping[str, object], prefix: str, row: dict[str, Cell], wh
             _check_depth(value, where, depth)
             row[name] = [_text(item) for item in value]
         else:
-            row[name] = _text(value)
+            row[name] = None if value != value else _text(value)  # pandas writes a missing cell as NaN
 
 
 def _check_depth(value: object, where: str, depth: int) -> None:
@@ -90,11 +90,11 @@ def _check_depth(value: object, where: str, depth: int) -> None:
 def _text(value: object) -> str:
     if isinstance(value, str):
         return value
-    if value is None or value != value:  # pandas writes a missing number as NaN
+    if value is None or value != value:
         return ""
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float) and value.is_integer():  # and turns the rest of that column into floats
+    if isinstance(value, float) and value.is_integer():  # pandas turns a column with a gap into floats
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
