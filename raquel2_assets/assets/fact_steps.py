@@ -71,7 +71,6 @@ FACT = Step(
     "One row is a fact (subject, relation, value) with its split, and where each row that states it has the value.",
     _facts,
     reads=("source_qa",),
-    code=("facts", "sources"),
     settings=lambda definition: (
         definition.vocabulary.model_dump(exclude_defaults=True),
         chosen_extractor(definition),
@@ -91,7 +90,7 @@ def _database_step(side: Side, description: str) -> Step:
         return Made(table, files=(path,), content=content_sha256(table)[:16])
 
     check = (database_rows, lambda build, made: (made.files[0], side, build.storage.table("facts")))
-    return Step(f"{side}_db", description, make, ("facts",), ("facts/databases.py",), checks=(check,), kind="duckdb")
+    return Step(f"{side}_db", description, make, ("facts",), checks=(check,), kind="duckdb")
 
 
 ALIGNED = _database_step("aligned", "One row of its table `facts` is a fact. It has them all.")

@@ -4,19 +4,32 @@ import datetime
 import re
 from decimal import Decimal
 
-import inflect
-
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _MONTH_NUMBERS = {month[:3].lower(): number for number, month in enumerate(MONTHS, 1)}
-_ENGLISH = inflect.engine()
 
 
-def _spelled(number: int | str) -> str:
-    return str(_ENGLISH.number_to_words(str(number)))
+def _numbered(below_twenty: str, tens: str, limit: int) -> dict[str, int]:
+    """`inflect` could spell these, but takes seconds to import."""
+    small, round_numbers = below_twenty.split(), tens.split()
+    numbers = {word: number for number, word in enumerate(small)}
+    for number in range(20, limit):
+        ten, unit = round_numbers[number // 10 - 2], number % 10
+        numbers[f"{ten.replace('ieth', 'y')}-{small[unit]}" if unit else ten] = number
+    return numbers
 
 
-_ORDINALS = {_spelled(_ENGLISH.ordinal(day)): day for day in range(1, 32)}  # type: ignore[arg-type]
-_CARDINALS = {_spelled(number): number for number in range(100)}
+_CARDINALS = _numbered(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen",
+    "twenty thirty forty fifty sixty seventy eighty ninety",
+    limit=100,
+)
+_ORDINALS = _numbered(
+    "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth",
+    "twentieth thirtieth",
+    limit=32,
+)
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "tn": 10**12}

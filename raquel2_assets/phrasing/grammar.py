@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-
-import inflect
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from raquel2_assets.facts.lexicon import is_adjective
 
-_ENGLISH = inflect.engine()
+if TYPE_CHECKING:
+    import inflect
+
 _ARTICLE = re.compile(r"(?:an?|the) ", re.I)
 _IRREGULAR_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OPENER = re.compile(
@@ -16,6 +17,13 @@ _OPENER = re.compile(
     r"|Under|During|Through|The|Name|Give|List)\b"
 )
 _LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*(?:[ ,]|$)")
+
+
+@cache
+def _english() -> "inflect.engine":
+    import inflect
+
+    return inflect.engine()
 
 
 def with_article(text: str) -> str:
@@ -26,7 +34,7 @@ def with_article(text: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def _article(word: str) -> str:
-    return "an" if word.strip() and _ENGLISH.a(word).startswith("an ") else "a"
+    return "an" if word.strip() and _english().a(word).startswith("an ") else "a"
 
 
 def with_the(text: str) -> str:
@@ -40,7 +48,7 @@ def plural(noun: str) -> str:
     before, space, last = head.rpartition(" ")
     if not last.isalpha() or (last.endswith("s") and not last.endswith(("ss", "us", "is"))):
         return noun
-    return f"{before}{space}{_ENGLISH.plural_noun(last)}{preposition}{rest}"
+    return f"{before}{space}{_english().plural_noun(last)}{preposition}{rest}"
 
 
 @lru_cache(maxsize=10_000)
@@ -49,14 +57,14 @@ def singular(unit: str) -> str:
     head, per, rest = unit.partition(" per ")
     if len(head) < 4 or not head.replace(" ", "").isalpha() or not head.islower():
         return unit
-    return f"{_ENGLISH.singular_noun(head) or head}{per}{rest}"
+    return f"{_english().singular_noun(head) or head}{per}{rest}"
 
 
 def plural_predicate(predicate: str) -> str:
     """ "was born before" becomes "were born before"."""
     verb, space, rest = predicate.partition(" ")
     if verb not in _IRREGULAR_VERBS and verb.endswith("s"):
-        verb = _ENGLISH.plural_verb(verb)
+        verb = _english().plural_verb(verb)
     return _IRREGULAR_VERBS.get(verb, verb) + space + re.sub(r"\bits\b", "their", rest)
 
 
