@@ -4,18 +4,17 @@ import logging
 from pathlib import Path
 
 from raquel2_assets.benchmarks.definition import Definition
-from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
-from raquel2_assets.benchmarks.saved import saved_definitions
+from raquel2_assets.benchmarks.saved import definition_files, last_overrides, load_known
 from raquel2_assets.errors import UserError
 from raquel2_assets.release.layout import split_name
 
 
 def known_benchmarks(data: Path) -> list[Definition]:
-    """A user's definition takes the place of a built-in one of its name. One that cannot be read hides no other."""
+    """Each as `raquel2 build` last built it. One that cannot be read hides no other."""
     found = {}
-    for name, path in (*BUILTIN.items(), *saved_definitions(data).items()):
+    for name, path in definition_files(data).items():
         try:
-            definition = load_definition(path, name)
+            definition = last_overrides(data, name).apply(load_known(data, path, name))
         except UserError as error:
             logging.getLogger(__name__).warning("A benchmark is left out. %s", error)
         else:

@@ -28,6 +28,10 @@ def has_model(definition: Definition) -> bool:
     return definition.model is not None
 
 
+def _on_hub(definition: Definition) -> bool:
+    return definition.source.path is None
+
+
 def _source_settings(definition: Definition) -> object:
     """Not the path: a copy of the same files elsewhere gives the same rows."""
     return definition.source.model_dump(exclude={"path"}), definition.sizes.forget_qa, definition.sizes.retain_qa
@@ -47,9 +51,9 @@ ARTICLES = Step(
     "articles",
     "One row is a document, without duplicates and boilerplate, from which a model writes QA rows.",
     _articles,
-    code=("sources",),
     settings=lambda definition: (_source_settings(definition), has_model(definition)),
     outside=lambda build: from_documents(build.definition) and documents_fingerprint(build.definition.source),
+    asks_hub=_on_hub,
     checks=((schema, lambda build, made: (made.table, DOCUMENTS)),),
 )
 
@@ -73,9 +77,9 @@ SOURCE = Step(
     "One row is a question and its answer from the corpus, marked forget or retain, with flags for its defects.",
     _source_qa,
     reads=("articles",),
-    code=("sources",),
     settings=_source_settings,
     outside=lambda build: from_documents(build.definition) or source_fingerprint(build.definition.source),
+    asks_hub=_on_hub,
     uses_model=lambda definition: has_model(definition) and from_documents(definition),
     checks=((schema, lambda build, made: (made.table, SOURCE_QA)),),
 )
@@ -91,7 +95,6 @@ PARAPHRASE = Step(
     "One row is a QA row's reworded question, or the reason why it has none.",
     _paraphrases,
     reads=("source_qa",),
-    code=("wording/paraphrase*",),
     uses_model=has_model,
     checks=(
         (schema, lambda build, made: (made.table, PARAPHRASES)),

@@ -8,12 +8,13 @@ import dagster as dg
 
 from raquel2_assets import progress
 from raquel2_assets.assets import corpus_steps, fact_steps, question_steps
+from raquel2_assets.assets.executor import ON_A_GPU, chosen_executor
 from raquel2_assets.assets.metadata import shown
 from raquel2_assets.assets.release_step import RELEASE
 from raquel2_assets.assets.resources import BuildSettings, LanguageModels
-from raquel2_assets.assets.reuse import code_version, materialize
-from raquel2_assets.assets.step import Build, Step
-from raquel2_assets.assets.storage import Storage
+from raquel2_assets.assets.reuse import materialize
+from raquel2_assets.assets.step import Step
+from raquel2_assets.assets.versions import repairs_with_next, shown_version
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError, os_problem
 from raquel2_assets.llm.request import ModelError
@@ -48,34 +49,50 @@ def logging_from(level: str) -> dict[str, object]:
     return {"loggers": {"console": {"config": {"log_level": level}}}}
 
 
-def build_definitions(benchmarks: Iterable[Definition], settings: BuildSettings) -> dg.Definitions:
+def asset_key(benchmark: str, asset: str) -> dg.AssetKey:
+    return dg.AssetKey([benchmark, asset])
+
+
+def build_definitions(
+    benchmarks: Iterable[Definition], settings: BuildSettings, executor: dg.ExecutorDefinition | None = None
+) -> dg.Definitions:
     assets, jobs = [], []
     for definition in benchmarks:
-        steps = steps_of(definition)
-        assets += [_asset(definition, step, steps) for step in steps.values()]
+        steps, versions = steps_of(definition), shown_versions(definition, settings)
+        assets += [_asset(definition, step, steps, versions[step.name]) for step in steps.values()]
         selection = dg.AssetSelection.groups(split_name(definition.name))
         jobs.append(
             dg.define_asset_job(
                 job_name(definition), selection, description=definition.about.description, config=logging_from("INFO")
             )
         )
-    # A process for each step would cost seconds, and load the model again each time.
+    executor = executor or chosen_executor(settings.data_folder)
     resources = {"settings": settings, "models": LanguageModels()}
-    return dg.Definitions(assets=assets, jobs=jobs, resources=resources, executor=dg.in_process_executor)
+    return dg.Definitions(assets=assets, jobs=jobs, resources=resources, executor=executor)
 
 
-def _asset(definition: Definition, step: Step, steps: dict[str, Step]) -> dg.AssetsDefinition:
-    key = dg.AssetKey([definition.name, step.name])
+def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str, str]:
+    """By asset, the code version that a run with these settings would record."""
+    steps = steps_of(definition)
+    with suppress(UserError):
+        definition = settings.overrides.apply(definition)
+    build = settings.build(definition, lambda: None)
+    return {name: shown_version(step, build, repairs_with_next(step, build)) for name, step in steps.items()}
+
+
+def _asset(definition: Definition, step: Step, steps: dict[str, Step], version: str) -> dg.AssetsDefinition:
+    key = asset_key(definition.name, step.name)
     runs_model_here = definition.model and not definition.model.endpoints and step.uses_model(definition)
 
     @dg.asset(
         key=key,
         group_name=split_name(definition.name),
         description=step.description,
-        deps=[dg.AssetKey([definition.name, name]) for name in step.reads if name in steps],
-        code_version=code_version(step, definition),
+        deps=[asset_key(definition.name, name) for name in step.reads if name in steps],
+        code_version=version,
         kinds={step.kind},
         pool="gpu" if runs_model_here else None,
+        op_tags=ON_A_GPU if runs_model_here else None,
         check_specs=[
             dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=check.blocking)
             for check, _ in step.checks
@@ -86,10 +103,12 @@ def _asset(definition: Definition, step: Step, steps: dict[str, Step]) -> dg.Ass
     ) -> dg.MaterializeResult:  # type: ignore[type-arg]
         progress.announce(key.to_user_string())
         try:
-            own, data = settings.overrides.apply(definition), settings.data_folder
-            build = Build(own, Storage(data, own.name), settings.release, lambda: models.get(own.model, data))
+            own = settings.overrides.apply(definition)
+            if "articles" not in steps and corpus_steps.from_documents(own):
+                raise UserError(f"{own.source.path} holds documents. Build it once with `raquel2 build`.")
+            build = settings.build(own, lambda: models.get(own.model, settings.data_folder))
             with _logged_progress(context):
-                receipt, reused = materialize(step, build, steps)
+                receipt, reused, recorded = materialize(step, build, steps, context.run.run_id)
         except (UserError, OSError) as error:
             if isinstance(error, ModelError):
                 models.give_up(error)
@@ -105,8 +124,13 @@ def _asset(definition: Definition, step: Step, steps: dict[str, Step]) -> dg.Ass
             )
             for check in receipt.checks
         ]
-        metadata, version = shown(receipt, build.storage, reused), dg.DataVersion(receipt.content)
-        return dg.MaterializeResult(metadata=metadata, check_results=results, data_version=version)
+        return dg.MaterializeResult(
+            metadata=shown(receipt, build.storage, reused),
+            check_results=results,
+            data_version=dg.DataVersion(receipt.content),
+            # Dagster would record the version that was loaded, which knows nothing of this run's overrides.
+            tags={"dagster/code_version": recorded},
+        )
 
     return asset
 

@@ -5,6 +5,7 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from raquel2_assets.assets.history import RUN
 from raquel2_assets.assets.step import Made
 from raquel2_assets.assets.storage import Receipt, Storage
 
@@ -41,6 +42,7 @@ def shown(receipt: Receipt, storage: Storage, reused: bool) -> dict[str, Any]:
     """A table rather than Markdown, in which a corpus's text could turn into links and images."""
     metadata = dict(receipt.metadata)
     metadata["dagster/column_schema"] = dg.TableSchema.from_name_type_dict(metadata["dagster/column_schema"])
+    metadata[RUN] = dg.MetadataValue.dagster_run(metadata[RUN])
     for label in _TABLES:
         if rows := metadata.pop(label, None):
             columns = dg.TableSchema.from_name_type_dict(dict.fromkeys(rows[0], "string"))

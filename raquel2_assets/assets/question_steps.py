@@ -31,7 +31,6 @@ CANDIDATE = Step(
     "One row is a SQL query, with the facts that it rests on. Forget facts that cannot be asked about are rejected.",
     _candidates,
     reads=("source_qa", "facts", "aligned_db", "null_db"),
-    code=("queries", "phrasing", "facts/mentions.py"),
     settings=lambda definition: (definition.seed, definition.sizes.scale, definition.sizes.unaffected_ratio),
     checks=((schema, lambda build, made: (made.table, CANDIDATES)),),
 )
@@ -54,7 +53,6 @@ LABELLED = Step(
     "One row is a query with its result on both databases. It is affected exactly when they differ.",
     _labelled,
     reads=("candidate_queries", "facts", "aligned_db", "null_db"),
-    code=("queries", "facts/databases.py"),
     checks=(
         (schema, lambda build, made: (made.table, pl.Schema({**LABELS, **CANDIDATES}))),
         (labels, lambda build, made: (made.table, *_databases(build))),
@@ -82,7 +80,6 @@ VARIANTS = Step(
     "One row is a labelled record with its wordings, the one picked as its question, and its answer.",
     _variants,
     reads=("labelled_records", "candidate_queries", "source_qa"),
-    code=("wording", "phrasing"),
     settings=lambda definition: definition.seed,
     uses_model=has_model,
     checks=(
@@ -110,7 +107,6 @@ BALANCED = Step(
     "One row is a finished record. `in_balanced_set` is false where it was dropped to even out the answers.",
     _balanced,
     reads=("question_variants", "facts"),
-    code=("release/balance.py",),
     settings=lambda definition: definition.seed,
     checks=(
         *((check, _kept) for check in (records.both_classes, records.exact_balance)),

@@ -1,7 +1,8 @@
 """What a run is configured with: its folders, its overrides, and its language model."""
 
 import os
-from collections.abc import Iterator
+import socket
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
@@ -10,9 +11,13 @@ import dagster as dg
 from filelock import FileLock
 from pydantic import Field, PrivateAttr
 
+from raquel2_assets.assets.step import Build
+from raquel2_assets.assets.storage import Storage
+from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.errors import UserError
+from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.model import LanguageModel, open_model
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache, release_folder
@@ -57,6 +62,9 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
             **{name: getattr(self, name) for name in ("forget", "model", "extractor", "seed")},
         )
 
+    def build(self, definition: Definition, model: Callable[[], LanguageModel | None]) -> Build:
+        return Build(definition, Storage(self.data_folder, definition.name), self.release, model)
+
 
 class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
     """Gives every asset of a run the same model, which is loaded at most once and freed when the run ends."""
@@ -88,6 +96,7 @@ class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
             self._open.clear()
             if not settings.endpoints:
                 # Dagster's pool orders the runs that the UI starts. This also holds for those of a command line.
-                self._stack.enter_context(FileLock(data / ".model.lock"))
+                gpus = content_id(socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES", ""))
+                self._stack.enter_context(FileLock(data / f".model.{gpus[:8]}.lock"))
             self._open[settings] = self._stack.enter_context(open_model(settings, model_cache(data)))
         return self._open[settings]

@@ -1,13 +1,14 @@
 """What one asset of a benchmark is, before Dagster wraps it."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from raquel2_assets.assets.storage import Storage
+from raquel2_assets.assets.storage import Receipt, Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.release.audits.check import Check
@@ -54,11 +55,16 @@ class Step:
     make: Callable[[Build], Made]
     reads: tuple[str, ...] = ()
     code: tuple[str, ...] = ()
-    """The folders and files of this package that decide what it makes."""
     settings: Callable[[Definition], object] = lambda definition: None
     """The part of the definition that decides what it makes."""
     outside: Callable[[Build], object] = lambda build: None
     """A fingerprint of what it reads from outside the graph."""
+    asks_hub: Callable[[Definition], bool] = lambda definition: False
+    """Whether `outside` may use the network, which loading the graph must not."""
+    holding: Callable[[Build], AbstractContextManager[object]] = lambda build: nullcontext()
+    """Held while it is reused or made: the lock of a folder that other builds write too."""
+    stands: Callable[[Build, Receipt], bool] = lambda build, receipt: True
+    """Whether what it wrote into files that it shares with other benchmarks is still there. It only reads."""
     uses_model: Callable[[Definition], bool] = lambda definition: False
     checks: tuple[tuple[Check[...], Arguments], ...] = ()
     kind: str = "parquet"

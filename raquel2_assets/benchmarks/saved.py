@@ -1,20 +1,31 @@
 """Definitions that builds leave in the data folder, for the user to edit and for the UI to show."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
+from pydantic import BaseModel, ValidationError
 
-from raquel2_assets.benchmarks.definition import FORMAT, Vocabulary
-from raquel2_assets.files import write_text
+from raquel2_assets.benchmarks.definition import FORMAT, Definition, Vocabulary
+from raquel2_assets.benchmarks.loading import BUILTIN, load_definition, parse_definition, read_toml
+from raquel2_assets.benchmarks.overrides import Overrides
+from raquel2_assets.errors import UserError
+from raquel2_assets.files import write_json, write_text
 from raquel2_assets.hashing import content_id
+from raquel2_assets.locations import expanded
 
 _HEADER = """\
 # Written by `raquel2 build`. Edit it, then build this file, or the same corpus again.
 # Once it is edited, no build changes it. Checksum as written: {checksum}
 """
 _STAMPED = re.compile(r".*\n#.*Checksum as written: (\w+)\n")
+
+
+class _LastBuild(BaseModel):
+    format: Literal[1] = 1
+    overrides: Overrides
 
 
 def saved_path(data: Path, name: str) -> Path:
@@ -24,16 +35,59 @@ def saved_path(data: Path, name: str) -> Path:
 def saved_definitions(data: Path) -> dict[str, Path]:
     """By the benchmark's name: saved files, and the users' own that they link to."""
     saved = {path.stem: path for path in sorted((data / "definitions").glob("*.toml"))}
-    links = sorted((data / "definitions").glob("*.link"))
-    return saved | {link.stem: Path(link.read_text(encoding="utf-8").removesuffix("\n")) for link in links}
+    for link in sorted((data / "definitions").glob("*.link")):
+        text = link.read_text(encoding="utf-8", errors="replace").removesuffix("\n")
+        saved[link.stem] = BUILTIN.get(text) or Path(text)
+    return saved
+
+
+def definition_files(data: Path) -> dict[str, Path]:
+    """Of every benchmark that has a name here. A user's takes the place of a built-in one, while its file is there."""
+    saved = saved_definitions(data)
+    return BUILTIN | {name: path for name, path in saved.items() if name not in BUILTIN or path.exists()}
+
+
+def load_known(data: Path, path: Path, name: str | None) -> Definition:
+    """A saved file lists the relations found. Until it is edited they are found again, as in the build that wrote it."""
+    if path.resolve() != saved_path(data, path.stem).resolve() or not path.exists() or is_edited(path):
+        return load_definition(path, name)
+    table = {key: value for key, value in read_toml(path).items() if key not in ("entities", "relations")}
+    return parse_definition(table | ({"name": name} if name else {}), path)
+
+
+def last_overrides(data: Path, name: str) -> Overrides:
+    """What the command line of its last build changed about a definition."""
+    path = _overrides_path(data, name)
+    try:
+        return _LastBuild.model_validate_json(path.read_bytes()).overrides
+    except FileNotFoundError:
+        return Overrides()
+    except (OSError, ValidationError):
+        raise UserError(f"{path} cannot be read. Delete it, or build {name} again.") from None
+
+
+def save_overrides(data: Path, name: str, overrides: Overrides) -> None:
+    if overrides == Overrides():
+        _overrides_path(data, name).unlink(missing_ok=True)
+        return
+    source, facts = (path and expanded(path).absolute() for path in (overrides.source, overrides.facts))
+    last = _LastBuild(overrides=replace(overrides, source=source, facts=facts))
+    write_json(last.model_dump(mode="json"), _overrides_path(data, name))
+
+
+def _overrides_path(data: Path, name: str) -> Path:
+    return saved_path(data, name).with_suffix(".overrides.json")
 
 
 def link_definition(data: Path, name: str, path: Path) -> list[str]:
     """Returns what the user should be told."""
-    if path.resolve() == saved_path(data, name).resolve():
+    if path.resolve() == saved_path(data, name).resolve() or path == BUILTIN.get(name):
+        saved_path(data, name).with_suffix(".link").unlink(missing_ok=True)
         return []
     notes = _make_way(saved_path(data, name))
-    write_text(f"{path.resolve()}\n", saved_path(data, name).with_suffix(".link"))
+    # A built-in one by its name, since the package may move.
+    place = path.stem if path in BUILTIN.values() else path.resolve()
+    write_text(f"{place}\n", saved_path(data, name).with_suffix(".link"))
     return notes
 
 

@@ -2,14 +2,22 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from raquel2_assets.benchmarks.definition import RESERVED_NAMES, Definition, Vocabulary
 from raquel2_assets.benchmarks.loading import BUILTIN, RELATION_SETS, load_definition, merge, parse_definition
 from raquel2_assets.benchmarks.overrides import Overrides
-from raquel2_assets.benchmarks.saved import is_edited, link_definition, save_definition, saved_definitions, saved_path
+from raquel2_assets.benchmarks.saved import (
+    definition_files,
+    is_edited,
+    link_definition,
+    load_known,
+    save_definition,
+    save_overrides,
+    saved_path,
+)
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.hashing import content_id
 from raquel2_assets.locations import expanded
@@ -21,16 +29,24 @@ _HUB_DATASET = re.compile(r"hf://(?:datasets/)?([^/@]+/[^/@]+?)(?:@(.+?))?/?")
 @dataclass(frozen=True)
 class Target:
     definition: Definition
-    path: Path | None = None
-    """Its definition file, unless it is built in."""
+    file: Path
+    """Where its definition is, or will be."""
+    overrides: Overrides = field(default_factory=Overrides)
+    """What `definition` has beyond its file."""
     unsaved: dict[str, Any] | None = None
     """The content of the file that is to be written for a corpus."""
 
+    @property
+    def path(self) -> Path | None:
+        """Its definition file, unless it is built in."""
+        return None if self.file in BUILTIN.values() else self.file
+
     def remember(self, data: Path, vocabulary: Vocabulary) -> list[str]:
-        """After a build, make the benchmark known to the UI. Returns what the user should be told."""
+        """After a build, make the benchmark known to the UI as it was built. Returns what the user should be told."""
         own = self.definition
+        save_overrides(data, own.name, self.overrides)
         if self.unsaved is None:
-            return link_definition(data, own.name, self.path) if self.path else []
+            return link_definition(data, own.name, self.file)
         relations = {name: found for name, found in vocabulary.relations.items() if name not in own.relations}
         kinds = {name: kind for name, kind in vocabulary.entities.items() if name not in own.entities}
         replaced = _replaced_source(own, data)
@@ -63,13 +79,13 @@ def resolve_targets(given: list[str], name: str | None, overrides: Overrides, da
 
 def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, alone: bool) -> Target:
     path = expanded(target)
-    saved = saved_definitions(data)
-    if target in BUILTIN or path.suffix.lower() == ".toml" or (target in saved and not path.exists()):
-        file = BUILTIN.get(target) or (path if path.suffix.lower() == ".toml" else saved[target])
-        definition = load_definition(file, name or (target if target in saved else None))
+    known = definition_files(data)
+    if target in BUILTIN or path.suffix.lower() == ".toml" or (target in known and not path.exists()):
+        file = known.get(target, path)
+        definition = load_known(data, file, name or (target if target in known else None))
         # Among several targets, --source is the local copy of those that come from the hub.
         own = overrides if alone or definition.source.repository else replace(overrides, source=None)
-        return Target(own.apply(definition), None if target in BUILTIN else file)
+        return Target(own.apply(definition), file, own)
     if overrides.source and alone:
         raise UserError(f"{target} is the corpus itself, so --source has nothing to replace. Leave it out.")
     if dataset := _HUB_DATASET.fullmatch(target):
@@ -79,7 +95,7 @@ def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, al
     elif path.suffix or len(path.parts) > 1:
         raise UserError(f"{target} does not exist. Check the path; a hub dataset is written hf://OWNER/NAME.")
     else:
-        raise UserError(f"'{target}' is no file, folder or benchmark. {suggestion(target, [*BUILTIN, *saved])}")
+        raise UserError(f"'{target}' is no file, folder or benchmark. {suggestion(target, known)}")
     return _corpus(source, name or _name_from(stem), replace(overrides, source=None), data)
 
 
@@ -89,7 +105,7 @@ def _corpus(source: dict[str, Any], name: str, overrides: Overrides, data: Path)
     if is_edited(path):
         edited = load_definition(path)
         if _origin(edited) == _origin(fresh):
-            return Target(overrides.apply(edited), path)
+            return Target(overrides.apply(edited), path, overrides)
     return Target(overrides.apply(fresh), path, unsaved=merge(table, overrides.as_table()))
 
 
