@@ -9,6 +9,7 @@ from raquel2_assets.benchmarks.section import Section
 
 KEY_VARIABLES = ("RAQUEL2_API_KEY", "OPENAI_API_KEY")
 """Where a server's key is looked for, in this order. A definition never holds one."""
+_IN_FLIGHT = {"vllm": 128, "server": 32, "transformers": 8}
 
 
 class ModelSettings(Section):
@@ -47,6 +48,9 @@ class ModelSettings(Section):
         if self.endpoints and self.backend not in ("auto", "server"):
             raise ValueError(f"the '{self.backend}' back end takes no `endpoints`. Remove one or the other.")
         return self
+
+    def in_flight(self, backend: str) -> int:
+        return self.concurrency or _IN_FLIGHT[backend]
 
     @property
     def reply_settings(self) -> dict[str, str | int | None]:

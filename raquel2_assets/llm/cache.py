@@ -21,6 +21,8 @@ def cache_key(settings: ModelSettings, request: Request) -> str:
     # Fields at their default are left out, so that adding one to Request keeps every cache valid.
     defaults = Request._field_defaults
     asked = {name: value for name, value in request._asdict().items() if (name, value) not in defaults.items()}
+    if request.prompt_format:
+        asked["prompt_format"] = request.prompt_format.model_dump(mode="json", exclude_defaults=True)
     return hashlib.sha256(json.dumps([settings.reply_settings, asked]).encode()).hexdigest()
 
 

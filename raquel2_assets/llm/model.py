@@ -56,6 +56,16 @@ class LanguageModel:
         self.usage.failures += tally.reasons()
         return [tally.replies.get(key, Reply(None, NOT_ASKED)) for key in keys]
 
+    def complete(self, requests: Sequence[Request], label: str) -> list[Completion]:
+        """The unchecked completion of each request, in order. One that failed is asked again next time."""
+        keys = [cache_key(self.settings, request) for request in requests]
+        found = self._cache.read(keys)
+        self.usage.cache_hits += len(found)
+        if missing := {key: request for key, request in zip(keys, requests, strict=True) if key not in found}:
+            with self._arriving(missing, label, lambda completion: not completion.failed) as arrivals:
+                found.update(arrivals)
+        return [found[key] for key in keys]
+
     def take_usage(self) -> Usage:
         """The counts since they were last taken."""
         usage, self.usage = self.usage, Usage()
@@ -73,20 +83,29 @@ class LanguageModel:
         self.usage.most_follow_up_calls += follow_ups * len(requests)
 
     def _fill(self, tally: "_Tally", missing: dict[str, Request], label: str, may_fail: bool) -> None:
+        with self._arriving(missing, label, lambda completion: completion.finish != "server_error") as arrivals:
+            for key, completion in arrivals:
+                tally.add(key, completion)
+                if not may_fail and tally.mostly_failed():
+                    # The cause is often a server's setting, which no key holds. Mended, it must be asked again.
+                    self._cache.remove(tally.failed)
+                    raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
+
+    @contextmanager
+    def _arriving(
+        self, missing: dict[str, Request], label: str, lasts: Callable[[Completion], bool]
+    ) -> Iterator[Iterator[tuple[str, Completion]]]:
         try:
-            with closing(self._arrivals(missing)) as arrivals:
-                for key, completion in track(arrivals, label, len(missing)):
-                    tally.add(key, completion)
-                    if not may_fail and tally.mostly_failed():
-                        # The cause is often a server's setting, which no key holds. Mended, it must be asked again.
-                        self._cache.remove(tally.failed)
-                        raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
+            with closing(self._arrivals(missing, lasts)) as arrivals:
+                yield track(arrivals, label, len(missing))
         except BaseException:
             # Requests still in flight would be taken for replies to the next ones.
             self.close()
             raise
 
-    def _arrivals(self, missing: dict[str, Request]) -> Generator[tuple[str, Completion], None, None]:
+    def _arrivals(
+        self, missing: dict[str, Request], lasts: Callable[[Completion], bool]
+    ) -> Generator[tuple[str, Completion], None, None]:
         self._backend = self._backend or self._start(self.settings)
         keys = list(missing)
         with closing(self._backend.complete(list(missing.values()))) as batches:
@@ -95,7 +114,7 @@ class LanguageModel:
                 self.usage.calls += len(arrived)
                 self.usage.prompt_tokens += sum(completion.prompt_tokens for completion in arrived.values())
                 self.usage.reply_tokens += sum(completion.reply_tokens for completion in arrived.values())
-                lasting = {key: found for key, found in arrived.items() if found.finish != "server_error"}
+                lasting = {key: found for key, found in arrived.items() if lasts(found)}
                 yield from (arrived | self._cache.add(lasting)).items()
 
 

@@ -1,34 +1,31 @@
 """The ways to run a model. Each is imported only when it is started."""
 
-from importlib.util import find_spec
-
+from raquel2_assets import extras
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.request import Backend, ModelError
+from raquel2_assets.llm.weights import Adapter
 
-_MODULES = {"vllm": ("vllm",), "transformers": ("torch", "transformers", "llguidance")}
 
-
-def start_backend(settings: ModelSettings) -> Backend:
-    if settings.endpoints:
+def start_backend(settings: ModelSettings, adapter: Adapter | None = None) -> Backend:
+    backend = backend_name(settings)
+    if backend == "server":
         from raquel2_assets.llm.backends.servers import Servers
 
         return Servers(settings)
-    if _installed_extra(settings) == "vllm":
+    if backend == "vllm":
         from raquel2_assets.llm.backends.vllm_engine import VllmEngine
 
-        return VllmEngine(settings)
+        return VllmEngine(settings, adapter)
     from raquel2_assets.llm.backends.transformers_model import TransformersModel
 
-    return TransformersModel(settings)
+    return TransformersModel(settings, adapter)
 
 
-def _installed_extra(settings: ModelSettings) -> str:
-    wanted = list(_MODULES) if settings.backend == "auto" else [settings.backend]
-    for extra in wanted:
-        if all(map(find_spec, _MODULES[extra])):
-            return extra
-    commands = " or ".join(f'`pip install ".[{extra}]"`' for extra in wanted)
-    raise ModelError(
-        f"The cache lacks replies of {settings.name}, and nothing is installed to run it. "
-        f"In the project's folder run {commands}, or pass --endpoint URL."
-    )
+def backend_name(settings: ModelSettings) -> str:
+    if settings.endpoints:
+        return "server"
+    wanted = ["vllm", "transformers"] if settings.backend == "auto" else [settings.backend]
+    if installed := next(filter(extras.is_installed, wanted), None):
+        return installed
+    commands = " or ".join(f"`{extras.install_command(extra)}`" for extra in wanted)
+    raise ModelError(f"Nothing is installed to run {settings.name}. Run {commands}, or pass --endpoint URL.")

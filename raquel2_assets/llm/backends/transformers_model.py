@@ -1,109 +1,163 @@
-"""Hugging Face Transformers, for a machine without vLLM. llguidance holds replies to their schemas."""
+"""Hugging Face Transformers, for a machine without vLLM.
+
+It has its own loop in place of `generate`, which keeps finished rows in the batch until the longest one ends,
+applies the model's generation_config, and draws every row's samples from one generator.
+"""
 
 import gc
+import inspect
+import warnings
 from collections.abc import Generator, Sequence
+from functools import cached_property
 from typing import Any
 
-import llguidance
-import llguidance.hf
-import llguidance.numpy
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.request import NO_THINKING, Completion, ModelError, Request
+from raquel2_assets.llm.backends.token_choice import Chooser, schema_vocabulary
+from raquel2_assets.llm.backends.tokens import Encoded, encode
+from raquel2_assets.llm.request import Completion, ModelError, Request
+from raquel2_assets.llm.weights import Adapter, cannot_load, load_tokenizer
 
-DEFAULT_CONCURRENCY = 8
-# As vLLM writes it, and as the prompts' examples have it.
-_JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ",", "key_separator": ":"}
+# Dropping rows copies the whole cache, so it waits until this share of them has finished.
+_FINISHED_SHARE = 0.125
 
 
 class TransformersModel:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, adapter: Adapter | None = None) -> None:
         if settings.quantization:
             raise ModelError("`quantization` is a setting of vLLM. Remove it, or name a quantized model.")
-        self._settings = settings
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(settings.name, revision=settings.revision)
-            if not self._tokenizer.chat_template:
-                raise ModelError(f"{settings.name} has no chat template. Use an instruction-tuned model.")
-            model = AutoModelForCausalLM.from_pretrained(
-                settings.name, revision=settings.revision, dtype=settings.dtype
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0].rstrip(".")
-            raise ModelError(f"Cannot load {settings.name}: {cause}. Check the model's name.") from None
-        self._model: Any = model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        self._batch_size = settings.in_flight("transformers")
+        self._tokenizer = load_tokenizer(settings.name, settings.revision, adapter)
+        self._model = _load(settings, adapter)
+        self._accepted = set(inspect.signature(self._model.forward).parameters)
+        # Transformers renamed it within version 5. A model that takes neither reads its whole row at each step.
+        self._cache_name = "cache" if "cache" in self._accepted else "past_key_values"
         ends = self._model.generation_config.eos_token_id
-        self._ends = sorted({self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None})
-        width = max(self._model.get_output_embeddings().out_features, len(self._tokenizer))
-        self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, n_vocab=width)
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        positions = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        self._context_tokens = min(settings.context_tokens, positions or settings.context_tokens)
 
     def complete(self, requests: Sequence[Request]) -> Generator[dict[int, Completion], None, None]:
-        prompts = {}
-        for position, request in enumerate(requests):
-            tokens = self._tokenizer.apply_chat_template(
-                list(request.messages), add_generation_prompt=True, return_dict=True, **NO_THINKING
-            )["input_ids"]
-            if len(tokens) + request.max_tokens > self._settings.context_tokens:
-                yield {position: Completion(f"The prompt has {len(tokens):,} tokens.", "too_long")}
-            else:
-                prompts[position] = tokens
-        # Prompts of like length waste least on padding.
-        order = sorted(prompts, key=lambda position: len(prompts[position]))
-        size = self._settings.concurrency or DEFAULT_CONCURRENCY
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
-            completions = self._generate([requests[at] for at in batch], [prompts[at] for at in batch])
-            yield dict(zip(batch, completions, strict=True))
+        found = dict(enumerate(encode(request, self._tokenizer, self._context_tokens) for request in requests))
+        if unfit := {at: failure for at, failure in found.items() if isinstance(failure, Completion)}:
+            yield unfit
+        rows = {at: row for at, row in found.items() if isinstance(row, Encoded)}
+        # Rows of like length waste least on padding. The longest go first, so that memory runs out early or never.
+        order = sorted(rows, key=lambda at: (-len(rows[at].prompt) - len(rows[at].answer), rows[at].prompt))
+        for run, scoring in ((self._write, False), (self._score, True)):
+            alike = [at for at in order if bool(rows[at].answer) == scoring]
+            for start in range(0, len(alike), self._batch_size):
+                batch = alike[start : start + self._batch_size]
+                try:
+                    completions = run([rows[at] for at in batch])
+                except torch.OutOfMemoryError:
+                    raise ModelError(
+                        f"A batch of {len(batch)} does not fit in memory. Lower --batch-size (`concurrency` in a "
+                        "definition) and run again; the replies so far stay in the cache."
+                    ) from None
+                yield dict(zip(batch, completions, strict=True))
 
     def close(self) -> None:
         self._model = None
         gc.collect()
         torch.cuda.empty_cache()
 
-    def _generate(self, requests: list[Request], prompts: list[list[int]]) -> list[Completion]:
-        padded = self._tokenizer.pad({"input_ids": prompts}, padding_side="left", return_tensors="pt")
-        output = self._model.generate(
-            **padded.to(self._model.device),
-            do_sample=False,
-            max_new_tokens=max(request.max_tokens for request in requests),
-            eos_token_id=self._ends,
-            pad_token_id=self._tokenizer.pad_token_id,
-            logits_processor=[_Schemas(requests, self._vocabulary)],
-        )
+    @cached_property
+    def _vocabulary(self) -> Any:
+        return schema_vocabulary(self._tokenizer, self._model.get_output_embeddings().out_features)
+
+    @torch.inference_mode()
+    def _write(self, rows: list[Encoded]) -> list[Completion]:
+        schemas = any(row.request.schema is not None for row in rows)
+        choosers = [Chooser(row.request, self._vocabulary if schemas else None) for row in rows]
+        replies: list[list[int]] = [[] for _ in rows]
+        finishes: dict[int, str] = {}
+        tokens, mask = self._padded([row.prompt for row in rows])
+        running, cache = list(range(len(rows))), None
+        while len(finishes) < len(rows):
+            output = self._forward(tokens, mask, 1, use_cache=True, **{self._cache_name: cache})
+            logits, cache = output.logits[:, -1], output.get(self._cache_name)
+            chosen = logits.argmax(-1).tolist()
+            for place, at in enumerate(running):
+                if at in finishes:
+                    continue
+                chosen[place] = token = choosers[at].choose(logits[place], chosen[place])
+                if token in self._ends:
+                    finishes[at] = "stop"
+                    continue
+                replies[at].append(token)
+                if len(replies[at]) >= rows[at].request.max_tokens:
+                    finishes[at] = "length"
+            step = tokens.new_tensor(chosen)[:, None]
+            tokens = torch.cat([tokens, step], 1) if cache is None else step
+            # A finished row's position stands still, so that it cannot run past the model's last one.
+            mask = torch.cat([mask, mask.new_tensor([at not in finishes for at in running])[:, None]], 1)
+            kept = [place for place, at in enumerate(running) if at not in finishes]
+            if 0 < len(kept) <= (1 - _FINISHED_SHARE) * len(running):
+                running, tokens, mask = [running[place] for place in kept], tokens[kept], mask[kept]
+                if cache is not None:
+                    cache.reorder_cache(tokens.new_tensor(kept))
+        texts = self._tokenizer.batch_decode(replies, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return [Completion(texts[at], finishes[at], len(row.prompt), len(replies[at])) for at, row in enumerate(rows)]
+
+    @torch.inference_mode()
+    def _score(self, rows: list[Encoded]) -> list[Completion]:
+        # An answer's last token is never read, so "Yes" and "No" share one row.
+        inputs = [(*row.prompt, *row.answer[:-1]) for row in rows]
+        distinct = list(dict.fromkeys(inputs))
+        longest = max(len(row.answer) for row in rows)
+        logits = self._forward(*self._padded(distinct), longest, use_cache=False).logits
         completions = []
-        for request, prompt, row in zip(requests, prompts, output[:, max(map(len, prompts)) :].tolist(), strict=True):
-            reply = row[: request.max_tokens]
-            end = next((at for at, token in enumerate(reply) if token in self._ends), None)
-            text = self._tokenizer.decode(reply[:end], skip_special_tokens=True)
-            completions.append(Completion(text, "length" if end is None else "stop", len(prompt), len(reply[:end])))
+        for row, given in zip(rows, inputs, strict=True):
+            logprobs = logits[distinct.index(given), -len(row.answer) :].float().log_softmax(-1)
+            completions.append(
+                Completion.scored(logprobs[range(len(row.answer)), row.answer].tolist(), len(row.prompt))
+            )
         return completions
 
+    def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        width, device = max(map(len, rows)), self._model.device
+        tokens = torch.tensor([[0] * (width - len(row)) + list(row) for row in rows], device=device)
+        return tokens, torch.tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows], device=device)
 
-class _Schemas:
-    """A logits processor that leaves each row only the tokens that its schema allows."""
+    def _forward(self, tokens: torch.Tensor, mask: torch.Tensor, last: int, **more: Any) -> Any:
+        """The logits hold at least the `last` positions."""
+        positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+        optional = {"position_ids": positions, "logits_to_keep": last, **more}
+        accepted = {name: value for name, value in optional.items() if name in self._accepted}
+        return self._model(input_ids=tokens, attention_mask=mask, **accepted)
 
-    def __init__(self, requests: list[Request], vocabulary: Any) -> None:
-        self._matchers = {
-            row: llguidance.LLMatcher(
-                vocabulary,
-                llguidance.LLMatcher.grammar_from_json_schema(dict(request.schema), _JSON_STYLE),
-                log_level=0,
-            )
-            for row, request in enumerate(requests)
-            if request.schema is not None
-        }
-        self._mask = llguidance.numpy.allocate_token_bitmask(1, vocabulary.vocab_size)
-        self._started = False
 
-    def __call__(self, tokens: Any, scores: Any) -> Any:
-        allowed = scores.float().cpu().numpy()
-        for row, matcher in self._matchers.items():
-            if self._started and not matcher.is_stopped():
-                matcher.consume_token(int(tokens[row, -1]))
-            llguidance.numpy.fill_next_token_bitmask(matcher, self._mask)
-            llguidance.numpy.apply_token_bitmask_inplace(allowed[row], self._mask)
-        self._started = True
-        return torch.from_numpy(allowed).to(scores.device)
+def _load(settings: ModelSettings, adapter: Adapter | None) -> Any:
+    model: Any
+    try:
+        model, report = AutoModelForCausalLM.from_pretrained(
+            settings.name,
+            revision=settings.revision,
+            dtype=settings.dtype,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except Exception as error:
+        raise cannot_load(settings.name, error) from None
+    # Transformers fills them at random and goes on. Such a model would seem to have forgotten everything.
+    if missing := sorted(report["missing_keys"]):
+        raise ModelError(f"{settings.name} lacks {len(missing)} weights, such as {missing[0]}. Save the model again.")
+    if adapter:
+        model = _with_adapter(model, adapter)
+    return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+
+
+def _with_adapter(model: Any, adapter: Adapter) -> Any:
+    """The adapter is not merged: in 16 bits, a small change to a weight would be rounded away."""
+    from peft import PeftModel
+
+    try:
+        with warnings.catch_warnings():
+            # The adapter would do nothing, and the base model be scored in its name.
+            warnings.filterwarnings("error", "Found missing adapter keys")
+            return PeftModel.from_pretrained(model, str(adapter.folder)).get_base_model()
+    except Exception as error:
+        raise cannot_load(str(adapter.folder), error) from None

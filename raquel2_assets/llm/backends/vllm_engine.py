@@ -13,6 +13,7 @@ from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.request import Completion, ModelError, Request
+from raquel2_assets.llm.weights import Adapter
 from raquel2_assets.progress import track
 
 _WORKER = "raquel2_assets.llm.backends.vllm_worker"
@@ -21,7 +22,7 @@ _ERROR_LINE = re.compile(r"\b\w*(?:Error|Exception): .+")
 
 
 class VllmEngine:
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, adapter: Adapter | None = None) -> None:
         self._name = settings.name
         self._keep_log = False
         self._connection, theirs = Pipe()
@@ -39,7 +40,7 @@ class VllmEngine:
             )
         try:
             for _ in track([settings], f"Loading {settings.name} in vLLM (log: {self._log})", 1):
-                self._send(settings)
+                self._send((settings, adapter))
                 self._receive()
         except BaseException:
             self.close()

@@ -70,7 +70,7 @@ def _completion(output: Any) -> Completion:
 
 def serve(connection: Connection) -> None:
     with suppress(EOFError, ConnectionResetError, BrokenPipeError):
-        llm = load_engine(connection.recv())
+        llm = load_engine(connection.recv()[0])
         connection.send({})
         while True:
             _run_batch(llm, connection.recv(), connection)

@@ -1,0 +1,73 @@
+"""The questions of one run."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.evaluation.asking.settings import AskingSettings
+from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.hashing import lottery
+from raquel2_assets.release.reader import ReleasedBenchmark
+
+_OPPOSITE = {"Yes": "No", "No": "Yes"}
+_COLUMNS = ("record_id", "classification", "query_type", "question", "question_variants", "answer", "answer_type")
+
+
+class Question(NamedTuple):
+    record_id: str
+    variant: int | None
+    text: str
+    candidates: tuple[str, ...] = ()
+    """The true value and then the false ones, or nothing where there is no ranking."""
+    affected: bool = False
+
+
+def select_questions(benchmark: ReleasedBenchmark, settings: AskingSettings) -> list[Question]:
+    records = benchmark.records().filter("in_balanced_set").select(*_COLUMNS, "false_values").collect()
+    known = set(records["query_type"])
+    if unknown := [family for family in settings.families if family not in known]:
+        raise UserError(f"{benchmark.name} has no family '{unknown[0]}'. {suggestion(unknown[0], known)}")
+    if settings.families:
+        records = records.filter(pl.col("query_type").is_in(settings.families))
+    questions = [
+        Question(row["record_id"], variant, text, _candidates(row), row["classification"] == "affected")
+        for row in _subset(records, "classification", settings)
+        for variant, text in _wordings(row, settings.variants)
+    ]
+    if settings.source_qa:
+        questions += _source_questions(benchmark, settings)
+    if not questions:
+        raise UserError(f"{benchmark.name} has no records to ask. Build it from a larger source.")
+    return questions
+
+
+def _wordings(record: dict[str, Any], every: bool) -> list[tuple[int | None, str]]:
+    return list(enumerate(record["question_variants"])) if every else [(None, record["question"])]
+
+
+def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
+    answer = record["answer"]
+    # The false value of a Yes/No record is the one that its question names, and no answer to it.
+    rivals = [_OPPOSITE[answer]] if record["answer_type"] == "boolean" else record["false_values"]
+    return (answer, *rivals) if rivals else ()
+
+
+def _source_questions(benchmark: ReleasedBenchmark, settings: AskingSettings) -> Iterator[Question]:
+    record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
+    rows = benchmark.source_qa().select("split", "question", "paraphrased_question", record_id=record_id).collect()
+    for row in _subset(rows, "split", settings):
+        for variant, text in enumerate((row["question"], row["paraphrased_question"])):
+            if text:
+                yield Question(row["record_id"], variant, text)
+
+
+def _subset(table: pl.DataFrame, side: str, settings: AskingSettings) -> Iterator[dict[str, Any]]:
+    """The sides take turns, each in its seeded order, so a larger limit holds all of a smaller one."""
+    if settings.limit:
+        tickets = [lottery("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
+        turn = pl.col("ticket").rank("ordinal").over(side)
+        drawn = table.with_columns(ticket=pl.Series(tickets, dtype=pl.UInt64)).sort(turn, side).head(settings.limit)
+        table = table.filter(pl.col("record_id").is_in(drawn["record_id"].implode()))
+    return table.iter_rows(named=True)

@@ -1,0 +1,162 @@
+"""Which weights a model's name stands for today: a folder by its content, a hub model by its commit."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.llm.request import ModelError
+from raquel2_assets.locations import expanded
+
+_CONFIG, _ADAPTER_CONFIG = "config.json", "adapter_config.json"
+# What a model is loaded from. A trainer's state, logs and predictions may lie beside it, and change nothing.
+_LOADED = (".safetensors", ".bin", ".json", ".jinja", ".model", ".tiktoken", "merges.txt", "vocab.txt")
+_NOT_LOADED = (".run.json", "trainer_state.json", "training_args.bin", "optimizer.bin")
+
+
+class Adapter(NamedTuple):
+    """A LoRA adapter on disk."""
+
+    folder: Path
+    rank: int
+
+    @property
+    def has_tokenizer(self) -> bool:
+        return (self.folder / "tokenizer_config.json").is_file()
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: str
+    """What a library loads: a folder's path, or a hub name."""
+    commit: str | None
+    folder: Path
+    """Of a hub model it holds only what has been downloaded."""
+    content: str
+    """Changes whenever the weights, the configuration or the tokenizer do."""
+    stamps: tuple[tuple[str, int, int], ...] = ()
+    base: "Weights | None" = None
+    """What an adapter is put on."""
+
+    @property
+    def whole_model(self) -> "Weights":
+        return self.base or self
+
+    @property
+    def adapter(self) -> Adapter | None:
+        if self.base is None:
+            return None
+        config = read_json(self.folder / _ADAPTER_CONFIG)
+        return Adapter(self.folder, max([config.get("r") or 1, *(config.get("rank_pattern") or {}).values()]))
+
+    def config(self) -> dict[str, Any]:
+        config = read_json(self.whole_model.folder / _CONFIG)
+        return {**config, **{key: value for key, value in (config.get("text_config") or {}).items() if value}}
+
+    def check_unchanged(self) -> None:
+        """Replies of new weights must not be stored under the old ones' content."""
+        if self.commit is None and _stamps(self.folder) != self.stamps:
+            raise ModelError(f"{self.name} changed while it was being asked. Run again once it is written.")
+        if self.base:
+            self.base.check_unchanged()
+
+
+def find_weights(name: str, revision: str | None = None) -> Weights:
+    folder, commit = _locate(name, revision)
+    base = _base(name, folder) if (folder / _ADAPTER_CONFIG).is_file() else None
+    under = [base.content] if base else []
+    if commit:
+        return Weights(name, commit, folder, content_id(name, commit, *under), base=base)
+    stamps = _stamps(folder)
+    with ThreadPoolExecutor() as pool:
+        hashes = list(pool.map(lambda stamp: (stamp[0], file_sha256(folder / stamp[0])), stamps))
+    return Weights(str(folder), None, folder, content_id(*hashes, *under), stamps, base)
+
+
+def load_tokenizer(name: str, revision: str | None, adapter: Adapter | None = None) -> Any:
+    """An adapter that was saved with a tokenizer was trained with that one."""
+    from transformers import AutoTokenizer
+
+    if adapter and adapter.has_tokenizer:
+        name, revision = str(adapter.folder), None
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+    except Exception as error:
+        raise cannot_load(name, error) from None
+    # Where the files are missing, Transformers 5 makes an empty tokenizer in silence.
+    if not tokenizer.encode("a", add_special_tokens=False):
+        raise ModelError(f"Cannot load {name}: it has no tokenizer. Save the tokenizer into the same folder.")
+    return tokenizer
+
+
+def cannot_load(name: str, error: Exception) -> ModelError:
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return ModelError(f"Cannot load {name}: {cause}. Check the model's name and its files.")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ModelError(f"{path} is not JSON: {error}. Save the model again.") from None
+    if not isinstance(content, dict):
+        raise ModelError(f"{path} is not a JSON object. Save the model again.")
+    return content
+
+
+def _locate(name: str, revision: str | None) -> tuple[Path, str | None]:
+    folder = expanded(name)
+    if not folder.exists():
+        if name.startswith(("/", ".", "~")) or name.count("/") > 1:
+            raise ModelError(f"There is no folder {name}. Give a checkpoint's folder, or a hub name as OWNER/NAME.")
+        snapshot = _download_description(name, revision)
+        return snapshot, snapshot.name
+    if not ((folder / _CONFIG).is_file() or (folder / _ADAPTER_CONFIG).is_file()):
+        inner = sorted(path.parent for path in folder.glob(f"*/*{_CONFIG}"))
+        advice = f"Did you mean {inner[-1]}?" if inner else "Give the folder that `save_pretrained` wrote."
+        raise ModelError(f"{name} holds neither {_CONFIG} nor {_ADAPTER_CONFIG}. {advice}")
+    return folder.resolve(), None
+
+
+def _download_description(name: str, revision: str | None) -> Path:
+    """The small files of a hub model, and an adapter's weights. The folder is named after the commit."""
+    from huggingface_hub import snapshot_download
+
+    patterns = ["*config.json", "raquel2-*.json"]
+    try:
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*"))
+        if (folder / _ADAPTER_CONFIG).is_file():
+            patterns = ["adapter_model.*", *(f"*{ending}" for ending in _LOADED[2:])]
+            snapshot_download(name, revision=folder.name, allow_patterns=patterns, ignore_patterns="*/*")
+        elif not (folder / _CONFIG).is_file():
+            raise FileNotFoundError(f"it has no {_CONFIG}")
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ModelError(
+            f"{name} is no folder here, and the hub does not give it: {cause}. "
+            "Check the name and the revision; a private or gated model needs `hf auth login`."
+        ) from None
+    return folder
+
+
+def _base(name: str, folder: Path) -> Weights:
+    config = read_json(folder / _ADAPTER_CONFIG)
+    base = config.get("base_model_name_or_path")
+    advice = f"Set `base_model_name_or_path` in {folder / _ADAPTER_CONFIG}."
+    if config.get("peft_type", "LORA") != "LORA":
+        raise ModelError(f"{name} is a {config['peft_type']} adapter, and only LoRA is run. Merge it into its base.")
+    if not base or not isinstance(base, str):
+        raise ModelError(f"The adapter {name} does not name its base model. {advice}")
+    try:
+        if (_locate(base, config.get("revision"))[0] / _ADAPTER_CONFIG).is_file():
+            raise ModelError(f"{base} is an adapter too.")
+        return find_weights(base, config.get("revision"))
+    except ModelError as error:
+        raise ModelError(f"The base model of the adapter {name} cannot be used. {error} {advice}") from None
+
+
+def _stamps(folder: Path) -> tuple[tuple[str, int, int], ...]:
+    files = (path for path in folder.iterdir() if path.name.endswith(_LOADED) and not path.name.endswith(_NOT_LOADED))
+    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(files) if path.is_file())
