@@ -14,7 +14,7 @@ from raquel2_assets.errors import UserError, os_problem
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for name in ("build", "ui", "verify", "explain", "diff", "publish", "train", "evaluate", "score", "export"):
+for name in "build ui worker verify explain diff publish train evaluate score export".split():  # noqa: SIM905
     if find_spec(module := f"raquel2_assets.cli.commands.{name}"):
         app.command()(getattr(import_module(module), name))
 
