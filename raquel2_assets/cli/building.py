@@ -5,24 +5,24 @@ from pathlib import Path
 import typer
 
 from raquel2_assets.assets.estimate import estimate_calls
-from raquel2_assets.assets.launch import BuildFailed, run_build
+from raquel2_assets.assets.launch import BuildFailed, run_builds
 from raquel2_assets.benchmarks.targets import Target
 from raquel2_assets.cli.console import say, showing_progress
 from raquel2_assets.cli.summary import print_summary
 
 
 def build_targets(targets: list[Target], data: Path, out: Path) -> None:
-    for target in targets:
-        try:
+    builds = run_builds(targets, data, out)
+    try:
+        while True:
             with showing_progress():
-                built = run_build(target, data, out)
-        except BuildFailed as failure:
-            say(
-                f"Error: {failure}\nThis is a fault in raquel2, not in your input. The release is unchanged.",
-                stderr=True,
-            )
-            raise typer.Exit(1) from None
-        print_summary(built, out, is_last=target is targets[-1])
+                built = next(builds, None)
+            if built is None:
+                return
+            print_summary(built, out, is_last=built.name == targets[-1].definition.name)
+    except BuildFailed as failure:
+        say(f"Error: {failure}\nThis is a fault in raquel2, not in your input. The release is unchanged.", stderr=True)
+        raise typer.Exit(1) from None
 
 
 def print_estimates(targets: list[Target], data: Path) -> None:

@@ -1,0 +1,1 @@
+"""Runs on Celery workers. Everything here needs the `celery` extra."""
