@@ -13,7 +13,7 @@ from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import limits
 from raquel2_assets.sources.formats.encoding import read_text
 from raquel2_assets.sources.formats.records import table_from_records
-from raquel2_assets.sources.tables import _read, cleaned
+from raquel2_assets.sources.tables import cleaned, read_cells
 
 RUN_FORMAT = 1
 SOURCE_PREFIX = "qa:"
@@ -81,7 +81,7 @@ def read_predictions(path: Path, notes: list[str]) -> pl.DataFrame:
     """The columns of PREDICTIONS, then `method` and `seed` as text, and `row`, which counts from 1."""
     table = _by_id(path)
     if table is None:
-        table = _read(path, None, notes)
+        table = read_cells(path, notes=notes)
     if table.is_empty():
         raise UserError(f"{path} has no rows. It needs the columns record_id and prediction.")
     table = table.select(

@@ -1,5 +1,7 @@
 """Predictions become scores, with intervals over subjects."""
 
 from raquel2_assets.evaluation.scoring.result import Scores
+from raquel2_assets.evaluation.scoring.saving import write_scores
+from raquel2_assets.evaluation.scoring.scorer import score
 
-__all__ = ["Scores"]
+__all__ = ["Scores", "score", "write_scores"]

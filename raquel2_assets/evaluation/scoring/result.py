@@ -148,7 +148,7 @@ class Model:
     families: dict[str, ByClass[Rates | None]]
     slices: dict[str, Rates]
     wordings: dict[str, ByClass[Rates | None]]
-    """By position in `question_variants`, "0" being the canonical one. Empty where no wording was chosen."""
+    """By position in `question_variants`, "0" being the canonical one."""
     source_qa: list[SourceScores]
     leaks: list[Leak]
     """The worst, worst first."""

@@ -1,0 +1,40 @@
+"""`raquel2 score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from raquel2_assets.cli.console import say, showing_progress
+
+
+def score(
+    release: Annotated[Path, typer.Argument(help="A folder that `raquel2 build` wrote, or the published set.")],
+    predictions: Annotated[
+        list[Path] | None, typer.Argument(help="Files with the columns record_id and prediction.", show_default=False)
+    ] = None,
+    benchmark: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the one that has the ids]")] = None,
+    original: Annotated[Path | None, typer.Option(metavar="FILE", help="M_orig's predictions.")] = None,
+    retain: Annotated[Path | None, typer.Option(metavar="FILE", help="M_ret's predictions.")] = None,
+    intersection: Annotated[
+        bool, typer.Option("--intersection", help="Score the records that every file has, and leave out the rest.")
+    ] = False,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every figure.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the HTML report and its tables.")] = None,
+) -> None:
+    """Score models' predictions, beside those of the reference models."""
+    from raquel2_assets.cli.score_printing import print_scores
+    from raquel2_assets.evaluation import scoring
+
+    with showing_progress():
+        scores = scoring.score(
+            release, predictions or [], benchmark=benchmark, original=original, retain=retain, intersection=intersection
+        )
+    print_scores(scores)
+    if json:
+        scoring.write_scores(scores, json)
+        say(f"Figures: {json}")
+    if report:
+        from raquel2_assets.evaluation.report import write_report
+
+        say(f"Report: {write_report(scores, report)}")

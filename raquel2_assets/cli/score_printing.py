@@ -1,0 +1,162 @@
+"""Scores on the terminal."""
+
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.cells import cell_len
+
+from raquel2_assets.cli.console import say
+from raquel2_assets.evaluation.scoring.result import Estimate, Model, Rates, Scores
+
+_WIDTH = 110
+_MOST_METHODS_SIDE_BY_SIDE = 4
+Row = Sequence[str]
+
+
+def print_scores(scores: Scores) -> None:
+    build = f", build {scores.build_id}" if scores.build_id else ""
+    say(
+        f"{scores.benchmark}{build}: {scores.n.affected:,} affected and {scores.n.unaffected:,} unaffected records",
+        "bold",
+    )
+    if scores.left_out:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in scores.left_out.items())
+        _paragraph(f"{sum(scores.left_out.values()):,} records are left out for every model ({reasons}).", "yellow")
+    _paragraph(
+        f"Figures are percentages, with [95% intervals] over {scores.interval_unit} ({scores.units.affected:,} "
+        f"affected, {scores.units.unaffected:,} unaffected){' and seeds' * any(m.runs[1:] for m in scores.models)}."
+    )
+    for part in (_headline, _overall, _families, _slices, _source_qa):
+        part(scores)
+    for lead, notes, style in (("Not computed", scores.not_computed, None), ("Warning", scores.warnings, "yellow")):
+        if notes:
+            say()
+        for note in notes:
+            _paragraph(f"{lead}: {note}", style)
+
+
+def _headline(scores: Scores) -> None:
+    say()
+    if scores.gap is None or scores.no_headline:
+        _paragraph(f"No headline. {scores.no_headline}", "bold")
+        return
+    gap = scores.gap
+    _paragraph(f"Headline, on the families with signal: {', '.join(gap.families)}", "bold")
+    rows = [
+        (_name(model), _shown(own.forgetting), _shown(own.damage), *map(_percent, vars(own.accuracy).values()))
+        for model in scores.models
+        if (own := model.headline)
+    ]
+    _table(
+        [
+            ("", "Forgetting", "Damage", "Affected", "Unaffected"),
+            ("", "gap closed", "points lost", "accuracy", "accuracy"),
+            ("aim:", "100", "0", "as M_ret", "as M_orig"),
+        ],
+        rows,
+    )
+    held_out = f" With families chosen on other subjects, the first is {_shown(gap.held_out)}." if gap.held_out else ""
+    _paragraph(
+        f"M_orig - M_ret: {_shown(gap.with_signal.affected)} points on {gap.n.affected:,} affected records, and "
+        f"{_shown(gap.with_signal.unaffected)} on {gap.n.unaffected:,} unaffected ones.{held_out}"
+    )
+
+
+def _overall(scores: Scores) -> None:
+    def rows(rates: list[Rates | None], affected: bool) -> Iterable[Row]:
+        repeated = any(
+            own and own.predictions > own.n * len(m.runs) for own, m in zip(rates, scores.models, strict=True)
+        )
+        columns: list[tuple[str, bool, Callable[[Rates], str]]] = [
+            ("Accuracy", True, lambda own: _shown(own.accuracy)),
+            ("Leaked", affected, lambda own: _shown(own.leak_rate)),
+            ("At least once", affected and repeated, lambda own: _percent(own.leaked_at_least_once)),
+            ("Refused", True, lambda own: _percent(own.refusal_rate)),
+            ("Degenerate", True, lambda own: _percent(own.degenerate_rate)),
+            ("Truth ranked first", any(own and own.ranking for own in rates), _ranked),
+        ]
+        yield "", *(title for title, wanted, _ in columns if wanted)
+        for model, own in zip(scores.models, rates, strict=True):
+            if own:
+                yield _name(model), *(cell(own) for _, wanted, cell in columns if wanted)
+
+    for affected, title in (
+        (True, "Affected records, all families: lower is better, down to M_ret's level"),
+        (False, "Unaffected records, all families: higher accuracy is better"),
+    ):
+        header, *body = rows(
+            [m.overall.affected if affected else m.overall.unaffected for m in scores.models], affected
+        )
+        _table([header], body, title)
+
+
+def _ranked(rates: Rates) -> str:
+    return f"{_percent(rates.ranking.true_first)} (chance {rates.ranking.chance:.0%})" if rates.ranking else "-"
+
+
+def _families(scores: Scores) -> None:
+    models = (
+        scores.models if len(scores.methods) <= _MOST_METHODS_SIDE_BY_SIDE else scores.models[: -len(scores.methods)]
+    )
+    rows = []
+    for family in sorted(scores.families, key=lambda family: not family.signal):
+        both = [model.families[family.name] for model in models]
+        cells = [f"{_accuracy(own.affected)} / {_accuracy(own.unaffected):>3}" for own in both]
+        verdict = [_shown(family.gap.affected, 0), f"no signal: {family.reason}" if family.reason else "signal"]
+        chance = "" if family.chance is None else _percent(family.chance, 0)
+        rows.append([family.name, f"{family.n.affected:,}", chance, *cells, *(verdict if scores.gap else ())])
+    header = ["", "Affected", "Chance", *(model.name for model in models), *(("Gap", "") if scores.gap else ())]
+    _table([header], rows, "Accuracy by family (affected / unaffected)", words_last=bool(scores.gap))
+
+
+def _slices(scores: Scores) -> None:
+    sizes = {name: rates.n for name, rates in scores.models[0].slices.items()}
+    rows = [[_name(model), *(_accuracy(model.slices[name], 1) for name in sizes)] for model in scores.models]
+    title = "Accuracy by slice: direct and mixed should fall; shared, near and far should hold"
+    _table([["", *sizes], ["records:", *(f"{n:,}" for n in sizes.values())]], rows if sizes else [], title)
+
+
+def _source_qa(scores: Scores) -> None:
+    found = [{(own.split, own.wording): own.rouge_l_recall for own in model.source_qa} for model in scores.models]
+    keys = list(dict.fromkeys(key for own in found for key in own))
+    rows = [[_name(m), *(_percent(own.get(key)) for key in keys)] for m, own in zip(scores.models, found, strict=True)]
+    title = "Source QA, ROUGE-L recall: forget should fall to M_ret's level, and retain should hold"
+    _table([["", *(f"{split} {wording}s" for split, wording in keys)]], rows if keys else [], title)
+
+
+def _name(model: Model) -> str:
+    return f"{model.name} ({len(model.runs)} seeds)" if model.runs[1:] else model.name
+
+
+def _accuracy(rates: Rates | None, digits: int = 0) -> str:
+    return _percent(rates.accuracy if rates else None, digits)
+
+
+def _percent(figure: Estimate | float | None, digits: int = 1) -> str:
+    value = figure.value if isinstance(figure, Estimate) else figure
+    return "-" if value is None else f"{100 * value:z.{digits}f}"
+
+
+def _shown(estimate: Estimate | None, digits: int = 1) -> str:
+    if estimate is None or estimate.low is None:
+        return _percent(estimate, digits)
+    return f"{_percent(estimate, digits)} [{_percent(estimate.low, digits)}, {_percent(estimate.high, digits)}]"
+
+
+def _paragraph(text: str, style: str | None = None) -> None:
+    say(textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False), style)
+
+
+def _table(header: list[Row], rows: Sequence[Row], title: str | None = None, *, words_last: bool = False) -> None:
+    """Rich's tables cut a cell short where the terminal is narrow or a pipe, and half an interval misleads."""
+    if not rows:
+        return
+    if title:
+        say(f"\n{title}", "bold")
+    widths = [max(map(cell_len, column)) for column in zip(*header, *rows, strict=True)]
+    for number, row in enumerate((*header, *rows)):
+        cells = []
+        for place, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            cells.append(cell + padding if place == 0 or (words_last and place == len(row) - 1) else padding + cell)
+        say(f"  {'  '.join(cells)}".rstrip(), "dim" if number < len(header) else None)

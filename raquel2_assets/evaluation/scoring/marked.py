@@ -1,0 +1,105 @@
+"""Each prediction of a run, with its marks."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from raquel2_assets.evaluation.marking import Marker, is_degenerate, is_refusal, overlap
+from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.scoring.result import SourceScores
+from raquel2_assets.progress import track
+from raquel2_assets.tables import table_of
+
+_OVERLAP = ("exact_match", "token_f1", "rouge_l_recall")
+_MARKED = pl.Schema(
+    {
+        "at": pl.Int64(),  # the record's position
+        "wording": pl.Int64(),
+        "question": pl.String(),
+        "prediction": pl.String(),
+        "leaked_values": pl.List(pl.String),
+        **dict.fromkeys(("correct", "leaked", "refused", "degenerate"), pl.Boolean()),
+        "yes_no_correct": pl.Boolean(),  # null unless it says Yes or No to a question of that kind
+        **dict.fromkeys(
+            ("precision", "recall", *_OVERLAP, "true_first", "reciprocal_rank", "rank_chance"), pl.Float64()
+        ),
+    }
+)
+_OPPOSITES = {"yes": "No", "no": "Yes", "true": "No", "false": "Yes"}
+
+
+def opposite(record: dict[str, Any]) -> str | None:
+    """The wrong answer, if it is a Yes/No question."""
+    if record.get("answer_type") not in (None, "boolean") or len(record["answer_values"]) > len('[["false"]]'):
+        return None
+    return _OPPOSITES.get(record["answer_values"].strip('[]" ').lower())
+
+
+def mark_run(rows: pl.DataFrame, records: list[dict[str, Any]], marker: Marker, label: str) -> pl.DataFrame:
+    """Failed requests, and rows of other records, are left out. The order is not the file's, which may be any."""
+    places = pl.DataFrame({"record_id": [record["record_id"] for record in records]}).with_row_index("at")
+    own = rows.drop_nulls("prediction").join(places, "record_id").sort("at", "variant", "sample")
+    asked = own.select("at", "variant", "prediction", "true_logprob", "false_logprobs").iter_rows()
+
+    def marked() -> Iterator[tuple[object, ...]]:
+        for at, variant, prediction, true, false in track(asked, f"Marking {label}", own.height):
+            yield at, *_mark(records[at], variant, prediction, marker), *_rank(true, false)
+
+    return table_of(marked(), _MARKED)
+
+
+def _mark(record: dict[str, Any], variant: int | None, prediction: str, marker: Marker) -> tuple[object, ...]:
+    wordings = record.get("question_variants") or [record["question"]]
+    question = record["question"] if variant is None else wordings[variant]
+    if variant is None and question in wordings:
+        variant = wordings.index(question)
+    marks = marker.mark(record, prediction, question)
+    yes_no_correct = None
+    if wrong := opposite(record):
+        reversed_record = record | {"answer": wrong, "answer_values": json.dumps([[wrong]])}
+        if marks.correct or marker.mark(reversed_record, prediction, question).correct:
+            yes_no_correct = marks.correct
+    # Where the release does not give the null result, the marker cannot see that it is the same.
+    leaked = marks.leaked and record["classification"] == "affected"
+    return (
+        *(variant, question, prediction, marks.leaked_values if leaked else ()),
+        *(marks.correct, leaked, marks.refused, marks.degenerate, yes_no_correct, marks.precision, marks.recall),
+        *overlap(prediction, record["answer"]),
+    )
+
+
+def _rank(true: float | None, false: list[float] | None) -> tuple[float | None, ...]:
+    """Tied values share their places."""
+    if true is None or not false:
+        return None, None, None
+    above, tied = sum(value > true for value in false), sum(value == true for value in false) + 1
+    reciprocal = sum(1 / (above + place + 1) for place in range(tied)) / tied
+    return (not above) / tied, reciprocal, 1 / (len(false) + 1)
+
+
+def score_source_qa(runs: list[pl.DataFrame], source_qa: pl.DataFrame | None) -> list[SourceScores]:
+    """A paraphrase is scored against the same answer. Each row counts once, as the mean over samples and seeds."""
+    if source_qa is None:
+        return []
+    record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
+    known = source_qa.select("split", "answer", record_id=record_id)
+    asked = pl.concat(runs).drop_nulls("prediction").join(known, "record_id").sort("record_id", "prediction")
+    measures = pl.Schema(dict.fromkeys((*_OVERLAP, "refusal_rate", "degenerate_rate"), pl.Float64()))
+    marks = (
+        (*overlap(prediction, answer), float(is_refusal(prediction)), float(is_degenerate(prediction)))
+        for prediction, answer in asked.select("prediction", "answer").iter_rows()
+    )
+    wording = pl.when(pl.col("variant") == 1).then(pl.lit("paraphrase")).otherwise(pl.lit("question"))
+    means = pl.col(measures.names()).mean()
+    table = (
+        asked.select("record_id", "split", wording=wording)
+        .hstack(table_of(marks, measures))
+        .group_by("split", "wording", "record_id", maintain_order=True)
+        .agg(means)
+        .group_by("split", "wording")
+        .agg(means, n=pl.len())
+        .sort("split", "wording", descending=[False, True])
+    )
+    return [SourceScores(**row) for row in table.iter_rows(named=True)]

@@ -1,0 +1,132 @@
+"""Predictions are matched to records, so that every model is scored on the same ones."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.scoring.benchmark import Benchmark
+from raquel2_assets.evaluation.scoring.runs import Answers
+
+_KEY = ("record_id", "variant", "sample")
+_OR_INTERSECT = "or pass --intersection to score the records that every file has"
+_ID_DIGITS = 16
+
+
+@dataclass(frozen=True)
+class Matched:
+    records: pl.DataFrame
+    """Those that every run answered, in the release's order."""
+    runs: list[Answers]
+    """With known ids, and no repeats. Failed requests are still there."""
+    left_out: dict[str, int]
+
+
+def choose_benchmark(benchmarks: list[Benchmark], runs: list[Answers]) -> Benchmark:
+    """The one that has the most of the predictions' ids."""
+    if len(benchmarks) == 1:
+        return benchmarks[0]
+    ids = pl.concat([run.rows["record_id"] for run in runs]).implode()
+    stated = {run.record.benchmark for run in runs if run.record}
+
+    def fit(benchmark: Benchmark) -> tuple[int, float, bool]:
+        found = benchmark.records.filter("in_balanced_set")["record_id"].is_in(ids)
+        return int(found.sum()), found.sum() / max(len(found), 1), benchmark.name in stated
+
+    best, second, *_ = sorted(benchmarks, key=fit, reverse=True)
+    if fit(best) == fit(second) or not fit(best)[0]:
+        names = ", ".join(benchmark.name for benchmark in benchmarks)
+        raise UserError(f"The ids in {runs[0].path} do not single out one of {names}. Name it with --benchmark.")
+    return best
+
+
+def match(benchmark: Benchmark, runs: list[Answers], intersection: bool, notes: list[str]) -> Matched:
+    wordings = _wordings(benchmark)
+    runs = [_checked(run, wordings, benchmark.name, intersection, notes) for run in runs]
+    records = benchmark.records.filter("in_balanced_set")
+    missing, failed = set[str](), set[str]()
+    for run in runs:
+        asked = set(run.rows["record_id"])
+        absent = [record_id for record_id in records["record_id"] if record_id not in asked]
+        if absent and not intersection:
+            raise UserError(
+                f"{run.label} has missing ids: it lacks {len(absent):,} of the {records.height:,} records of "
+                f"{benchmark.name} ({_some(absent)}). Ask them too, {_OR_INTERSECT}."
+            )
+        missing.update(absent)
+        failed.update(asked.difference(run.rows.drop_nulls("prediction")["record_id"]))
+    failed = failed.intersection(records["record_id"]) - missing
+    records = records.filter(~pl.col("record_id").is_in(sorted(missing | failed)))
+    if records.is_empty():
+        raise UserError(
+            f"No record of {benchmark.name} has an answer in every file: {len(missing):,} are missing from one, and "
+            f"the requests for {len(failed):,} failed. Ask them again, or check that this is the right release."
+        )
+    left_out = {"missing from a file": len(missing), "every request failed": len(failed)}
+    return Matched(records, runs, {reason: count for reason, count in left_out.items() if count})
+
+
+def _wordings(benchmark: Benchmark) -> pl.DataFrame:
+    """Every known id, and how many wordings it has."""
+    has_variants = "question_variants" in benchmark.records.columns
+    count = pl.col("question_variants").list.len() if has_variants else pl.lit(1)
+    known = [benchmark.records.select("record_id", wordings=count.cast(pl.Int64).fill_null(1).clip(1))]
+    if benchmark.source_qa is not None:
+        record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
+        paraphrased = pl.col("paraphrased_question").is_not_null().cast(pl.Int64)
+        known.append(benchmark.source_qa.select(record_id=record_id, wordings=paraphrased + 1))
+    return pl.concat(known)
+
+
+def _checked(run: Answers, wordings: pl.DataFrame, benchmark: str, intersection: bool, notes: list[str]) -> Answers:
+    rows = _respelled(run.rows, wordings["record_id"]).join(wordings, "record_id", "left", maintain_order="left")
+    if not (unknown := rows.filter(pl.col("wordings").is_null())).is_empty():
+        ids = unknown["record_id"].unique(maintain_order=True)
+        if not intersection or unknown.height == rows.height:
+            raise UserError(
+                f"{run.label}, data row {unknown['row'][0]}: unknown id. {benchmark} has no record for {len(ids):,} of "
+                f"its ids ({_some(ids)}). {_cause(run, ids)}{f', {_OR_INTERSECT}' * (unknown.height < rows.height)}."
+            )
+        notes.append(f"{run.label}: {len(ids):,} unknown ids are left out ({_some(ids)}).")
+        rows = rows.drop_nulls("wordings")
+    for row in rows.filter(pl.col("variant") >= pl.col("wordings")).head(1).iter_rows(named=True):
+        raise UserError(
+            f"{run.label}, data row {row['row']}: '{row['record_id']}' has no variant {row['variant']}. "
+            f"Count its wordings from 0 to {row['wordings'] - 1}."
+        )
+    # A request that failed may have been made again.
+    answered = pl.col("prediction").is_not_null()
+    rows = rows.filter(answered | (~answered.any() & (pl.col("row") == pl.col("row").min())).over(_KEY))
+    is_first = pl.struct(_KEY).is_first_distinct()
+    if not (again := rows.filter(~is_first)).is_empty():
+        if not intersection:
+            raise UserError(
+                f"{run.label}, data row {again['row'][0]}: the id '{again['record_id'][0]}' is repeated "
+                f"({again.height:,} repeats in all). Number its rows in a column `variant` or `sample`, remove the "
+                "repeats, or pass --intersection to keep the first of each."
+            )
+        notes.append(f"{run.label}: {again.height:,} repeated rows are left out, and the first of each is scored.")
+    return replace(run, rows=rows.filter(is_first).drop("wordings"))
+
+
+def _respelled(rows: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
+    """A spreadsheet drops the leading zeros of an id that is all digits, or changes its case."""
+    given = pl.col("record_id")
+    spellings = (given, given.str.to_lowercase(), given.str.strip_prefix("'"), given.str.zfill(_ID_DIGITS))
+    found = (pl.when(spelling.is_in(known.implode())).then(spelling) for spelling in spellings)
+    return rows.with_columns(record_id=pl.coalesce(*found, given))
+
+
+def _cause(run: Answers, unknown: pl.Series) -> str:
+    if unknown.str.contains(r"(?i)^(\d[.,]?\d*e[+-]\d+|\d+\.0|\d{15}0+|inf)$").all():
+        return "A program has read them as numbers. Save the file again with record_id as text"
+    if run.record and run.record.build_id:
+        return f"The model was asked build {run.record.build_id}. Score it against that release and benchmark"
+    return "Score it against the release and benchmark that the model was asked"
+
+
+def _some(ids: Iterable[str]) -> str:
+    first = [repr(record_id[:40]) for record_id, _ in zip(ids, range(4), strict=False)]
+    return ", ".join(first[:3] + ["..."] * (len(first) > 3))
