@@ -1,51 +1,45 @@
-"""A dry run: the model calls that a build would make. It stores nothing and starts no model."""
+"""A dry run: the model calls that a build would make. It keeps nothing and starts no model."""
 
-from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from raquel2_assets.assets.corpus_steps import from_documents
+from raquel2_assets.assets.corpus_steps import SOURCE
+from raquel2_assets.assets.graph import steps_of
+from raquel2_assets.assets.making import store
+from raquel2_assets.assets.step import Build
+from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.extract import extract_facts
 from raquel2_assets.llm.model import open_model
 from raquel2_assets.llm.usage import Usage
 from raquel2_assets.locations import model_cache
-from raquel2_assets.queries.candidates import draw_candidates
-from raquel2_assets.sources.articles import write_qa
-from raquel2_assets.sources.articles_cleaning import clean_documents
-from raquel2_assets.sources.documents import load_documents
-from raquel2_assets.sources.load import load_corpus
-from raquel2_assets.wording.model_variants import write_variants
-from raquel2_assets.wording.paraphrases import paraphrase_rows
-from raquel2_assets.wording.records import sentences_to_vary
 
 
 def estimate_calls(definition: Definition, data: Path) -> dict[str, Usage | None]:
-    """By asset. None where its prompts depend on replies that are still to come."""
+    """By asset that uses the model. None where its prompts depend on replies that are still to come."""
     if not definition.model:
         raise UserError("--dry-run counts the calls to a model, and none is named. Add --model NAME.")
-    usage: dict[str, Usage | None] = dict.fromkeys(("source_qa", "paraphrases", "facts", "question_variants"))
-    with open_model(definition.model, model_cache(data), dry_run=True) as model:
-        stage = "source_qa"
-        try:
-            if from_documents(definition):
-                documents = load_documents(definition.source)
-                qa = write_qa(
-                    replace(documents, table=clean_documents(documents.table).table), model, definition.sizes
-                ).qa
-            else:
-                qa = load_corpus(definition.source).qa
-            if model.usage.calls_to_come:
-                return usage | {stage: model.take_usage()}
-            usage[stage] = model.take_usage()
-            paraphrase_rows(qa, model)
-            usage["paraphrases"], stage = model.take_usage(), "facts"
-            extraction = extract_facts(qa, definition, model)
-            candidates = draw_candidates(qa, extraction, definition.sizes, definition.seed)
-        except UserError:
-            if not model.usage.calls_to_come:
-                raise
-            return usage | {stage: model.take_usage()}
-        usage["facts"] = model.take_usage()
-        write_variants(sentences_to_vary(candidates.templates), model)
-        return usage | {"question_variants": model.take_usage()}
+    steps = steps_of(definition)
+    usage: dict[str, Usage | None] = {name: None for name, step in steps.items() if step.uses_model(definition)}
+    unknown, replies_to_come = set[str](), False
+    with open_model(definition.model, model_cache(data), dry_run=True) as model, TemporaryDirectory() as scratch:
+        build = Build(definition, Storage(Path(scratch), definition.name), Path(scratch), lambda: model)
+        for name, step in steps.items():
+            if all(usage.values()):
+                break
+            if unknown.intersection(step.reads):
+                unknown.add(name)
+                continue
+            try:
+                store(step, step.make(build), build)
+            except UserError:
+                if not (replies_to_come or model.usage.calls_to_come):
+                    raise
+                unknown.add(name)
+            if name in usage:
+                usage[name] = counted = model.take_usage()
+                replies_to_come |= counted.calls_to_come > 0
+            # Some of the facts give a fair count of wordings, but some of the rows give no fair count of anything.
+            if step is SOURCE and replies_to_come:
+                unknown.add(name)
+    return usage

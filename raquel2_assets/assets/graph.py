@@ -1,30 +1,32 @@
 """One set of assets, with a job, for each benchmark. Partitions would not do: one code version would cover them all."""
 
-import time
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 
 import dagster as dg
 
 from raquel2_assets import progress
 from raquel2_assets.assets import corpus_steps, fact_steps, question_steps
 from raquel2_assets.assets.executor import ON_A_GPU, chosen_executor
-from raquel2_assets.assets.metadata import shown
+from raquel2_assets.assets.explain_job import explain
+from raquel2_assets.assets.metadata import check_result, shown, way_on
 from raquel2_assets.assets.release_step import RELEASE
+from raquel2_assets.assets.reporting import USER_ERROR as USER_ERROR
+from raquel2_assets.assets.reporting import reporting
 from raquel2_assets.assets.resources import BuildSettings, LanguageModels
 from raquel2_assets.assets.reuse import materialize
 from raquel2_assets.assets.step import Step
 from raquel2_assets.assets.versions import repairs_with_next, shown_version
 from raquel2_assets.benchmarks.definition import Definition
-from raquel2_assets.errors import UserError, os_problem
+from raquel2_assets.errors import UserError
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.release.layout import split_name
 from raquel2_assets.sources.documents import reads_documents
 
-USER_ERROR = "what to do"
-"""The metadata label under which a failed step carries a message for the user."""
-
-_SECONDS_BETWEEN_LOGS = 15
+_OVERRIDDEN = (
+    "The Launchpad's settings hold for one run, so this asset differs from its definition and shows as Unsynced. "
+    "To keep them, give them to `raquel2 build` or write them into the definition."
+)
 _STEPS = (
     *(corpus_steps.SOURCE, fact_steps.FACT, fact_steps.ALIGNED, fact_steps.NULL),
     *(question_steps.CANDIDATE, question_steps.LABELLED, question_steps.VARIANTS, question_steps.BALANCED),
@@ -59,7 +61,7 @@ def build_definitions(
     assets, jobs = [], []
     for definition in benchmarks:
         steps, versions = steps_of(definition), shown_versions(definition, settings)
-        assets += [_asset(definition, step, steps, versions[step.name]) for step in steps.values()]
+        assets += [_asset(definition, step, steps, versions[step.name], settings) for step in steps.values()]
         selection = dg.AssetSelection.groups(split_name(definition.name))
         jobs.append(
             dg.define_asset_job(
@@ -68,7 +70,7 @@ def build_definitions(
         )
     executor = executor or chosen_executor(settings.data_folder)
     resources = {"settings": settings, "models": LanguageModels()}
-    return dg.Definitions(assets=assets, jobs=jobs, resources=resources, executor=executor)
+    return dg.Definitions(assets=assets, jobs=[*jobs, explain], resources=resources, executor=executor)
 
 
 def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str, str]:
@@ -80,14 +82,16 @@ def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str,
     return {name: shown_version(step, build, repairs_with_next(step, build)) for name, step in steps.items()}
 
 
-def _asset(definition: Definition, step: Step, steps: dict[str, Step], version: str) -> dg.AssetsDefinition:
+def _asset(
+    definition: Definition, step: Step, steps: dict[str, Step], version: str, loaded: BuildSettings
+) -> dg.AssetsDefinition:
     key = asset_key(definition.name, step.name)
     runs_model_here = definition.model and not definition.model.endpoints and step.uses_model(definition)
 
     @dg.asset(
         key=key,
         group_name=split_name(definition.name),
-        description=step.description,
+        description=f"{step.description}\n\n{way_on(definition.name)}",
         deps=[asset_key(definition.name, name) for name in step.reads if name in steps],
         code_version=version,
         kinds={step.kind},
@@ -102,46 +106,25 @@ def _asset(definition: Definition, step: Step, steps: dict[str, Step], version: 
         context: dg.AssetExecutionContext, settings: BuildSettings, models: LanguageModels
     ) -> dg.MaterializeResult:  # type: ignore[type-arg]
         progress.announce(key.to_user_string())
-        try:
+        with reporting(context):
             own = settings.overrides.apply(definition)
             if "articles" not in steps and corpus_steps.from_documents(own):
                 raise UserError(f"{own.source.path} holds documents. Build it once with `raquel2 build`.")
             build = settings.build(own, lambda: models.get(own.model, settings.data_folder))
-            with _logged_progress(context):
+            try:
                 receipt, reused, recorded = materialize(step, build, steps, context.run.run_id)
-        except (UserError, OSError) as error:
-            if isinstance(error, ModelError):
+            except ModelError as error:
                 models.give_up(error)
-            message = os_problem(error) if isinstance(error, OSError) else str(error)
-            raise dg.Failure(message, metadata={USER_ERROR: message}, allow_retries=False) from None
-        results = [
-            dg.AssetCheckResult(
-                check_name=check.name,
-                passed=check.passed,
-                severity=dg.AssetCheckSeverity.ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
-                description=check.figures,
-                metadata={"figures": check.figures},
-            )
-            for check in receipt.checks
-        ]
+                raise
+        metadata = shown(step, receipt, build.storage, reused)
+        if recorded != version and (settings.overrides, settings.release) != (loaded.overrides, loaded.release):
+            metadata["overridden"] = _OVERRIDDEN
         return dg.MaterializeResult(
-            metadata=shown(receipt, build.storage, reused),
-            check_results=results,
+            metadata=metadata,
+            check_results=list(map(check_result, receipt.checks)),
             data_version=dg.DataVersion(receipt.content),
             # Dagster would record the version that was loaded, which knows nothing of this run's overrides.
             tags={"dagster/code_version": recorded},
         )
 
     return asset
-
-
-def _logged_progress(context: dg.AssetExecutionContext) -> AbstractContextManager[None]:
-    last = time.monotonic()
-
-    def log(label: str, done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last > _SECONDS_BETWEEN_LOGS:
-            context.log.info(f"{label}: {done:,} of {total:,}")
-            last = time.monotonic()
-
-    return nullcontext() if progress.is_heard() else progress.listening(log)

@@ -37,13 +37,13 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
     seed: int | None = Field(default=None, description="Decides every random choice.")
 
     @classmethod
-    def from_environment(cls) -> Self:
-        """Each field from RAQUEL2_<FIELD>. Endpoints are separated by commas."""
+    def from_environment(cls, **fixed: str) -> Self:
+        """Each field from RAQUEL2_<FIELD>, unless it is `fixed`. Endpoints are separated by commas."""
         given = {name: text for name in cls.model_fields if (text := os.environ.get(f"RAQUEL2_{name.upper()}"))}
         if not given.get("seed", "0").removeprefix("-").isdecimal():
             raise UserError("RAQUEL2_SEED must be a whole number.")
         readers = {"seed": int, "endpoints": lambda text: text.split(",")}
-        return cls(**{name: readers.get(name, str)(text) for name, text in given.items()})
+        return cls(**{name: readers.get(name, str)(text) for name, text in (given | fixed).items()})
 
     @property
     def data_folder(self) -> Path:

@@ -2,16 +2,15 @@
 
 import os
 import shlex
-import shutil
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
+from raquel2_assets import extras
 from raquel2_assets.assets.launch import Built
 from raquel2_assets.cli.console import say
-from raquel2_assets.locations import DEFAULT_DATA
+from raquel2_assets.locations import DEFAULT_DATA, release_folder
 from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
@@ -111,23 +110,19 @@ def _rows(indices: list[int]) -> str:
 
 
 def _print_next_steps(built: Built, out: Path, record_id: str) -> None:
-    command, release = _command(), shlex.quote(_short(out))
+    command, release = extras.script("raquel2"), shlex.quote(_short(out))
     data = "" if built.storage.data == DEFAULT_DATA.absolute() else f" --data {shlex.quote(_short(built.storage.data))}"
+    elsewhere = out != release_folder(built.storage.data, None)
+    benchmark = f" --benchmark {built.name}" if len(open_release(out)) > 1 else ""
     steps = {
-        f"{command} explain {release} {record_id}": "why the first question has its label",
-        f"{command} ui{data}": "the assets, their checks and this run",
+        f"{command} explain {release} {record_id}{benchmark}{data * elsewhere}": "why the first question has its label",
+        f"{command} ui{data}{f' --out {release}' * elsewhere}": "the assets, their checks and this run",
     }
     if built.name == "demo":
         steps |= {f"{command} build tofu": "the real benchmark", f"{command} build FILE": "a corpus of your own"}
     say("\nNext", "bold")
     for step, purpose in steps.items():
         say(f"  {step:<{max(map(len, steps))}}  # {purpose}")
-
-
-def _command() -> str:
-    """As it must be typed here: `make` installs it into .venv, which is not on the PATH."""
-    script = Path(sys.executable).parent / "raquel2"
-    return "raquel2" if shutil.which("raquel2") or not script.exists() else shlex.quote(_short(script))
 
 
 def _short(path: Path) -> str:

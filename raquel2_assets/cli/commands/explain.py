@@ -4,12 +4,22 @@ from typing import Annotated
 
 import typer
 
-from raquel2_assets.cli.options import Release
+from raquel2_assets.cli.options import Benchmark, Data, Release
+from raquel2_assets.locations import DEFAULT_DATA
 
 
-def explain(release: Release, record_id: Annotated[str, typer.Argument(help="A record's id, or its start.")]) -> None:
-    """Show a record's SQL, both results, its facts and the sentences that state them."""
+def explain(
+    release: Release,
+    identifier: Annotated[
+        str, typer.Argument(metavar="ID", help="A record's or a fact's id, or its start; or qa:12 for a QA row.")
+    ],
+    benchmark: Benchmark = None,
+    data: Data = DEFAULT_DATA,
+    every_record: Annotated[bool, typer.Option("--all", help="List every record, and not only the first.")] = False,
+) -> None:
+    """Trace a record to its facts, sentences and run, or a fact or QA row to its records."""
+    from raquel2_assets.assets.tracing import trace
     from raquel2_assets.cli.explanation import print_explanation
-    from raquel2_assets.release.explain import explain_record
 
-    print_explanation(explain_record(release, record_id))
+    # By default a release lies in its data folder.
+    print_explanation(trace(release, identifier, benchmark, [data, release.resolve().parent], every_record))
