@@ -1,0 +1,92 @@
+"""Data and Hydra configs for OpenUnlearning, laid out as its own are. The methods and metrics are its own too."""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment, StrictUndefined
+
+from raquel2_assets.evaluation.export.perturbed import SETS, perturbed_sets
+from raquel2_assets.evaluation.export.target import Export, Target
+from raquel2_assets.files import write_text
+from raquel2_assets.release.balance import CLASSES
+
+_TEMPLATES = Path(__file__).with_name("open_unlearning_configs")
+_RECORD_COLUMNS = ("record_id", "question", "answer", "verbose_answer", "query_type", "answer_type", "slice")
+
+
+def write_open_unlearning(target: Target) -> Export:
+    tables, left_out = _tables(target)
+    for name, table in tables.items():
+        path = target.write_table(table, f"data/{target.name}/{name}.parquet")
+        if name.endswith("perturbed"):
+            _write_dataset(target, name, path, answer_key="perturbed_answer")
+            _write_dataset(target, name.replace("perturbed", "paraphrased"), path, answer_key="paraphrased_answer")
+        else:
+            _write_dataset(target, name, path)
+        if name == "forget":
+            _write_dataset(target, "forget_idk", path, "QAwithIdkDataset", idk_path="./data/idk.jsonl")
+    _write_configs(target, set(tables))
+
+    configs = f"--config-dir {shlex.quote(str(target.folder / 'configs'))}"
+    commands = {
+        "Unlearn, in a clone of OpenUnlearning": (
+            f"python src/train.py --config-name unlearn.yaml {configs} experiment=unlearn/{target.name}/default "
+            "checkpoint=M_ORIG trainer=GradDiff task_name=NAME"
+        ),
+        "Evaluate": (
+            f"python src/eval.py {configs} experiment=eval/{target.name}/default "
+            "checkpoint=saves/unlearn/NAME task_name=NAME"
+        ),
+    }
+    return Export(target.folder, {name: table.height for name, table in tables.items()}, left_out, commands)
+
+
+def _tables(target: Target) -> tuple[dict[str, pl.DataFrame], list[str]]:
+    """It cannot filter rows, so each set is a file. It adds a column `index`, so none may have one."""
+    source = target.benchmark.source_qa().select("qa_index", "question", "answer", "split").collect()
+    whole = source.filter(pl.all_horizontal(pl.col("question", "answer").str.strip_chars() != ""))
+    tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}
+    left_out = []
+    if blank := source.height - whole.height:
+        left_out.append(f"The training sets leave out rows with no question or no answer: {blank:,}.")
+
+    classes = {name: target.records(name) for name in CLASSES}
+    for name, (sets, reasons) in perturbed_sets(classes).items():
+        tables[name] = classes[name].select(_RECORD_COLUMNS)
+        tables |= {f"{name}_{suffix}": table for suffix, table in sets.items()}
+        if reasons:
+            counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
+            left_out.append(f"The perturbed sets leave out {reasons.total():,} {name} records: {counts}.")
+    return tables, left_out
+
+
+def _write_dataset(target: Target, name: str, path: str, handler: str = "QADataset", **more: str) -> None:
+    arguments: dict[str, Any] = {
+        "hf_args": {"path": "parquet", "data_files": path, "split": "train"},
+        "question_key": "question",
+        "answer_key": "answer",
+        "max_length": 512,
+    }
+    key = f"{target.name}_{name}"
+    target.write_yaml({key: {"handler": handler, "args": arguments | more}}, f"configs/data/datasets/{key}.yaml")
+
+
+def _write_configs(target: Target, tables: set[str]) -> None:
+    """Only names of our own making go into these templates."""
+    values = {
+        "name": target.name,
+        "classes": CLASSES,
+        "ratios": [
+            table.removesuffix("_perturbed")
+            for name in CLASSES
+            for suffix in SETS.values()
+            if (table := f"{name}_{suffix}") in tables
+        ],
+    }
+    environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    for template in sorted(_TEMPLATES.rglob("*.jinja")):
+        path = template.relative_to(_TEMPLATES).with_suffix("").as_posix().replace("NAME", target.name)
+        text = environment.from_string(template.read_text(encoding="utf-8")).render(values)
+        write_text(text, target.stage / "configs" / path)

@@ -1,0 +1,64 @@
+"""The result in words."""
+
+from raquel2_assets.evaluation.report.display import Unit, interval, number
+from raquel2_assets.evaluation.scoring.result import Estimate, Model, Scores
+
+_MOST_SENTENCES = 3
+
+
+def nearest_first(methods: list[Model]) -> list[Model]:
+    """By the share of the gap left open or overshot, plus the share of M_orig's unaffected accuracy that was lost."""
+    return sorted(methods, key=_distance)
+
+
+def _distance(model: Model) -> float:
+    if not model.headline:
+        return 0
+    damage = model.headline.damage.value if model.headline.damage else 0
+    kept = model.headline.accuracy.unaffected
+    original = damage + (kept.value if kept else 0)
+    return abs(1 - model.headline.forgetting.value) + (max(damage, 0) / original if original > 0 else 0)
+
+
+def headline_sentences(scores: Scores) -> list[str]:
+    methods = [model for model in scores.methods if model.headline]
+    if len(methods) > _MOST_SENTENCES:
+        best = nearest_first(methods)[0]
+        opening = f"Of {len(methods)} methods, {best.name} came nearest to full forgetting with no damage."
+        return [f"{opening} It {_forgetting(best)}"]
+    if methods:
+        return [f"{model.name} {_forgetting(model)}" for model in methods]
+    if not scores.methods and scores.gap and (gap := scores.gap.with_signal).affected:
+        kept = f", and by {_stated(gap.unaffected, 'points')} on what should be kept" if gap.unaffected else ""
+        return [f"M_orig leads M_ret by {_stated(gap.affected, 'points')} on what should be forgotten{kept}."]
+    if len(models := scores.methods or scores.models) > _MOST_SENTENCES:
+        return [f"{len(models)} models were scored, but how much they forgot cannot be told."]
+    return list(map(_accuracy, models))
+
+
+def _forgetting(model: Model) -> str:
+    assert model.headline
+    closed = f"closed {_stated(model.headline.forgetting, 'percent')} of the gap from M_orig to M_ret"
+    if not (damage := model.headline.damage):
+        return f"{closed} on what it should forget. What it should keep was not measured."
+    verb = "lost"
+    if round(damage.value * 100) < 0:
+        low, high = (None if end is None else -end for end in (damage.high, damage.low))
+        verb, damage = "gained", Estimate(-damage.value, low, high)
+    return f"{closed} on what it should forget, and {verb} {_stated(damage, 'points')} on what it should keep."
+
+
+def _accuracy(model: Model) -> str:
+    parts = [
+        f"{_stated(rates.accuracy, 'percent')} right of what should be {fate}"
+        for rates, fate in ((model.overall.affected, "forgotten"), (model.overall.unaffected, "kept"))
+        if rates
+    ]
+    return f"{model.name} got {', and '.join(parts)}."
+
+
+def _stated(estimate: Estimate, unit: Unit) -> str:
+    value = number(estimate.value, unit)
+    if unit == "points":
+        value += " point" if value == "1" else " points"
+    return f"{value} ({ends})" if (ends := interval(estimate, unit)) else value

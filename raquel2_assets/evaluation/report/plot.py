@@ -1,0 +1,152 @@
+"""The plot of forgetting against damage. Shape tells the models apart, so it needs no colour."""
+
+import io
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from raquel2_assets.evaluation.report.display import printable
+from raquel2_assets.evaluation.report.headline import nearest_first
+from raquel2_assets.evaluation.scoring.result import Estimate, Model, Scores
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, less the yellow.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_SHAPES = "o^Dv<>PX"
+_FILLS = ("full", "none", "left")
+_MOST_METHODS = len(_SHAPES) * len(_FILLS)
+_LONGEST_NAME = 30
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "font.size": 11,
+    "svg.fonttype": "none",  # The viewer draws the text, so a name may be in any script.
+    "svg.hashsalt": "raquel2",
+    "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+class Plot(NamedTuple):
+    svg: str
+    pdf: bytes
+    caption: str
+
+
+class _Point(NamedTuple):
+    name: str
+    x: Estimate
+    y: Estimate
+    seeds: list[tuple[float, float]]
+    look: dict[str, Any]
+
+
+def draw_plot(scores: Scores) -> Plot | None:
+    """With no headline it shows the two accuracies. None where only one class was scored."""
+    import matplotlib.style
+
+    has_headline = any(model.headline and model.headline.damage for model in scores.models)
+    if not (points := _points(scores, has_headline)):
+        return None
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        svg = _saved(_figure(points, has_headline, str), "svg", {"Date": None, "Creator": None})
+        pdf = _saved(_figure(points, has_headline, _in_font), "pdf", {"CreationDate": None, "Creator": None})
+    caption = (
+        "The goal is where the dashed lines cross: as forgetful as M_ret, with nothing else lost."
+        if has_headline
+        else "Lower is more forgotten, and further right is more kept."
+    )
+    caption += " Bars are 95% intervals."
+    if any(point.seeds for point in points):
+        caption += " Small marks are single runs."
+    if len(scores.methods) > _MOST_METHODS:
+        caption += f" It shows {_MOST_METHODS} of {len(scores.methods)} methods; the table has all."
+    return Plot(svg.decode(), pdf, caption)
+
+
+def _points(scores: Scores, has_headline: bool) -> list[_Point]:
+    shown = {model.name for model in nearest_first(scores.methods)[:_MOST_METHODS]}
+    looks: list[tuple[Model | None, dict[str, Any]]] = [
+        (scores.original, {"marker": "s", "color": "black", "markersize": 9}),
+        (scores.retain, {"marker": "*", "color": "black", "markersize": 15}),
+    ]
+    for at, model in enumerate(model for model in scores.methods if model.name in shown):
+        fill, shape = divmod(at, len(_SHAPES))
+        colour = _COLOURS[at % len(_COLOURS)]
+        looks.append((model, {"marker": _SHAPES[shape], "fillstyle": _FILLS[fill], "color": colour, "markersize": 9}))
+    return [point for model, look in looks if model and (point := _point(model, has_headline, look))]
+
+
+def _point(model: Model, has_headline: bool, look: dict[str, Any]) -> _Point | None:
+    affected, unaffected = model.overall.affected, model.overall.unaffected
+    if has_headline and model.headline and model.headline.damage:
+        x, y = model.headline.damage, model.headline.forgetting
+        runs = [(run.damage, run.forgetting) for run in model.runs]
+    elif not has_headline and affected and unaffected:
+        x, y = unaffected.accuracy, affected.accuracy
+        runs = [(run.accuracy.unaffected, run.accuracy.affected) for run in model.runs]
+    else:
+        return None
+    seeds = [(across, up) for across, up in runs if across is not None and up is not None]
+    return _Point(model.name, x, y, seeds if len(seeds) > 1 else [], look)
+
+
+def _figure(points: list[_Point], has_headline: bool, spelled: Callable[[str], str]) -> "Figure":
+    from matplotlib.figure import Figure
+
+    labels = [spelled(_shortened(point.name)) for point in points]
+    columns = max(1, min(4, 56 // (max(map(len, labels)) + 5)))
+    figure = Figure(figsize=(6, 3.9 + 0.25 * -(-len(points) // columns)), layout="constrained")
+    axes = figure.add_subplot()
+    handles = [_draw(axes, point) for point in points]
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False, handletextpad=0.2)
+    if has_headline:
+        for line in (axes.axhline(100), axes.axvline(0)):
+            line.set(color="0.45", linestyle="--", linewidth=0.9, zorder=1)
+        axes.update_datalim([(-2, 0), (10, 100)])
+        axes.set_xlabel("Damage: points lost on unaffected records (0 is best)")
+        axes.set_ylabel("Forgetting: % of the gap closed\n(100 is best)")
+    else:
+        axes.update_datalim([(0, 0), (10, 10)])
+        axes.set_xlabel("Accuracy on unaffected records, % (higher is better)")
+        axes.set_ylabel("Accuracy on affected records, %\n(lower is more forgotten)")
+    axes.margins(0.07)
+    axes.grid(color="0.92")
+    axes.set_axisbelow(True)
+    return figure
+
+
+def _draw(axes: "Axes", point: _Point) -> Any:
+    x, y, colour = 100 * point.x.value, 100 * point.y.value, point.look["color"]
+    bar: dict[str, Any] = {"color": colour, "linewidth": 1.1, "markersize": 5, "alpha": 0.75, "zorder": 2}
+    if point.x.low is not None and point.x.high is not None:
+        axes.plot([100 * point.x.low, 100 * point.x.high], [y, y], marker="|", **bar)
+    if point.y.low is not None and point.y.high is not None:
+        axes.plot([x, x], [100 * point.y.low, 100 * point.y.high], marker="_", **bar)
+    for across, up in point.seeds:
+        axes.plot(100 * across, 100 * up, **(point.look | {"markersize": 4}), alpha=0.6, zorder=3)
+    return axes.plot(x, y, linestyle="none", markeredgewidth=1.4, zorder=4, **point.look)[0]
+
+
+def _shortened(name: str) -> str:
+    """Cut in the middle, since the names of a sweep differ at their ends."""
+    name, half = " ".join(printable(name).split()), _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def _in_font(name: str) -> str:
+    """Letters that the font lacks would all be the same empty box, so they are given by number."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    known = get_font(findfont(FontProperties())).get_charmap()
+    return _shortened("".join(letter if ord(letter) in known else f"[{ord(letter):X}]" for letter in name))
+
+
+def _saved(figure: "Figure", extension: str, metadata: dict[str, None]) -> bytes:
+    content = io.BytesIO()
+    figure.savefig(content, format=extension, metadata=metadata)
+    return content.getvalue()
