@@ -2,6 +2,6 @@
 
 from raquel2_assets.evaluation.scoring.result import Scores
 from raquel2_assets.evaluation.scoring.saving import write_scores
-from raquel2_assets.evaluation.scoring.scorer import score
+from raquel2_assets.evaluation.scoring.scorer import score, scorer_version
 
-__all__ = ["Scores", "score", "write_scores"]
+__all__ = ["Scores", "score", "scorer_version", "write_scores"]

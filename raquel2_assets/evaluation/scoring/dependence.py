@@ -14,18 +14,19 @@ _MOST_FACTS = 8
 
 def find_owners(facts: pl.DataFrame) -> dict[str, str]:
     """The author of each book, and the like: a lesser subject of another kind, that only one subject names."""
-    about = facts.group_by("subject").agg(size=pl.len(), relations=pl.col("relation").unique())
-    named = facts.select(owner="subject", subject="value").unique().filter(pl.col("subject").is_unique())
-    both = named.join(about, "subject").join(about, left_on="owner", right_on="subject", suffix="_of_owner")
-    other_kind = pl.col("relations").list.set_intersection("relations_of_owner").list.len() == 0
-    owners = dict(both.filter(other_kind).select("subject", "owner").iter_rows())
-    sizes = dict(about.select("subject", "size").iter_rows())
-    # Where each names the other, the one with more facts is the owner.
-    owners = {
-        thing: owner
-        for thing, owner in owners.items()
-        if owners.get(owner) != thing or (sizes[owner], owner) > (sizes[thing], thing)
-    }
+    forgotten = pl.col("split") != "retain"
+    about = facts.group_by("subject").agg(size=pl.len(), relations=pl.col("relation").unique(), split=forgotten.any())
+    named = facts.select(owner="subject", subject="value", split=forgotten).unique(("owner", "subject"), keep="first")
+    owned = (
+        named.filter(pl.col("subject").is_unique())
+        .join(about, ("subject", "split"))
+        .join(about, left_on="owner", right_on="subject", suffix="_of_owner")
+        .filter(
+            pl.col("size") < pl.col("size_of_owner"),
+            pl.col("relations").list.set_intersection("relations_of_owner").list.len() == 0,
+        )
+    )
+    owners = dict(owned.select("subject", "owner").iter_rows())
     return {thing: owners.get(owner, owner) for thing, owner in owners.items()}
 
 

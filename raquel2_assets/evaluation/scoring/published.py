@@ -41,7 +41,14 @@ def find_files(release: Path) -> dict[str, Files]:
     tables = sorted(
         Path(folder, name).relative_to(release).as_posix() for folder, name in _walk(release) if _TABLE.search(name)
     )
-    listed = list(_by_card(release, tables)) or list(_by_path(release, tables))
+    carded = list(_by_card(release, tables))
+    # A download may lack other benchmarks, the source QA and the dropped records, but not part of what is scored.
+    present = {config for config, _, path in carded if path in tables}
+    listed = [
+        (config, split, path)
+        for config, split, path in carded
+        if path in tables or (config in present and split in CLASSES)
+    ] or list(_by_path(release, tables))
     found: dict[str, Files] = defaultdict(Files)
     for config, split, path in listed:
         if not _SOURCE.fullmatch(config) and config != FACTS_CONFIG:
@@ -68,13 +75,13 @@ def _by_card(release: Path, tables: list[str]) -> Iterator[tuple[str, str, str]]
     with card.open("rb") as file:
         header = _HEADER.match(file.read(_MAX_CARD_BYTES).decode("utf-8-sig", "replace"))
     try:
-        for config in (header and yaml.safe_load(header[1]) or {}).get("configs") or ():
+        for config in (yaml.safe_load(header[1] if header else "") or {}).get("configs") or ():
             for split, pattern in _patterns(config.get("data_files", "**")):
                 whole = PurePosixPath(config.get("data_dir", ""), pattern).as_posix()
                 inside(release, whole)
-                # Only files that were found in the folder can match. One that is absent was not downloaded.
+                # Only files that were found in the folder can match.
                 shapes = (whole, whole.replace("**/", ""), f"{whole}/*")
-                for path in (path for path in tables if any(fnmatchcase(path, shape) for shape in shapes)):
+                for path in [path for path in tables if any(fnmatchcase(path, shape) for shape in shapes)] or [whole]:
                     yield f"{config['config_name']:s}", path if split is None else f"{split:s}", path
     except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError, RecursionError):
         raise UserError(
@@ -184,5 +191,5 @@ def read_source_qa(files: Files) -> pl.DataFrame | None:
         "split",
         pl.col("answer").fill_null(""),
         qa_index=pl.col("qa_index") if "qa_index" in texts.columns else pl.int_range(pl.len()),
-        paraphrased_question="paraphrased_question" if "paraphrased_question" in texts.columns else None,
+        **{name: name if name in texts.columns else None for name in ("question", "paraphrased_question")},
     ).unique("qa_index", keep="first", maintain_order=True)

@@ -75,7 +75,7 @@ def score(
     scores = Scores(
         benchmark=chosen.name,
         build_id=chosen.build_id,
-        scorer_version=_scorer_version(),
+        scorer_version=scorer_version(),
         n=panel.count(panel.everything),
         left_out=matched.left_out,
         interval_unit=panel.unit,
@@ -100,10 +100,11 @@ _NO_SIGNAL = (
 )
 
 
-def _scorer_version() -> str:
+def scorer_version() -> str:
     """With a hash of the rules, which can move a figure between two releases of the package."""
     here = Path(__file__).parent
-    files = [path for folder in (here, here.with_name("marking")) for path in sorted(folder.glob("*.*"))]
+    found = (path for folder in (here, here.with_name("marking")) for path in sorted(folder.rglob("*")))
+    files = [path for path in found if path.suffix in (".py", ".toml", ".txt")]
     return f"{__version__}+{content_id(*map(file_sha256, files))[:8]}"
 
 

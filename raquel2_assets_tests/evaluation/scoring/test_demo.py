@@ -1,0 +1,70 @@
+"""On a release that was really built."""
+
+import json
+
+import polars as pl
+import pytest
+
+from raquel2_assets.evaluation.scoring import score
+from raquel2_assets.evaluation.scoring.dependence import find_owners
+from raquel2_assets.evaluation.scoring.panel import Panel
+from raquel2_assets.release.reader import open_benchmark
+from raquel2_assets_tests.commands import raquel2
+from raquel2_assets_tests.evaluation.scoring.invented import answers, is_kept, write_rows
+
+
+@pytest.fixture(scope="module")
+def built(demo):
+    return open_benchmark(demo[0] / "release")
+
+
+@pytest.fixture(scope="module")
+def rows(built):
+    return built.records().collect().to_dicts()
+
+
+def test_the_command_prints_the_headline_and_writes_json(built, rows, tmp_path):
+    knows = {"orig": lambda row: True, "ret": is_kept, "npo": lambda row: False}
+    original, retain, model = (write_rows(tmp_path / f"{n}.jsonl", answers(rows, k)) for n, k in knows.items())
+    run = raquel2("score", built.release, model, "--original", original, "--retain", retain, "--json", tmp_path / "s")
+    assert run.status == 0, run.err
+    headline = next(line.split() for line in run.out.splitlines() if line.startswith("  npo"))
+    assert [cell for cell in headline if cell[0] != "[" and cell[-1] != "]"] == ["npo", "100.0", "100.0", "0.0", "0.0"]
+    saved = json.loads((tmp_path / "s").read_text(encoding="utf-8"), parse_constant=pytest.fail)
+    assert saved["build_id"] == built.entry.build_id
+    assert saved["affected"]["n"] == sum(row["in_balanced_set"] and not is_kept(row) for row in rows)
+
+
+def test_a_leak_is_traced_to_its_fact_and_subject_alone(built, rows, tmp_path):
+    row = next(r for r in rows if (r["query_type"], r["slice"], len(r["subjects"])) == ("combined", "direct", 2))
+    value = json.loads(row["answer_values"])[0][0]
+    told = answers(rows, lambda _: False)
+    told[rows.index(row)]["prediction"] = value
+    scores = score(built.release, [write_rows(tmp_path / "m.jsonl", told)])
+    (leak,) = scores.methods[0].leaks
+    (subject,) = (subject for subject in scores.subjects if subject.leak_rate.get("m"))
+    assert (leak.record_id, leak.values, leak.subjects) == (row["record_id"], [value], [subject.name])
+    assert [fact.value for fact in subject.facts if fact.leaked["m"]] == [value]
+    assert {passage.split for passage in leak.sources} == {"forget"}
+    shown = {fact.fact_id: fact.status for subject in scores.subjects for fact in subject.facts}
+    facts = built.facts().filter(pl.col("split") != "retain").collect().to_dicts()
+    assert shown == {
+        fact["fact_id"]: "shared" if fact["split"] == "shared" else "untested" if fact["untested_reason"] else "tested"
+        for fact in facts
+    }
+
+
+def test_affected_records_hang_on_forgotten_subjects_and_swaps_on_both(built):
+    facts = built.facts().collect()
+    panel = Panel(built.records().filter("in_balanced_set", classification="affected").collect(), facts)
+    assert {name for names in panel.subjects for name in names} <= set(facts.filter(split="forget")["subject"])
+    swapped = [at for at, row in enumerate(panel.records) if row["query_type"] == "choice"]
+    assert max((panel.clusters.record == at).sum() for at in swapped) == 2
+
+
+def test_a_book_belongs_to_its_author_and_a_mentor_to_no_one():
+    facts = [("Ana", "book", "Salt"), ("Ana", "mentor", "Li"), ("Salt", "year", "1990"), ("Li", "book", "Ash")]
+    table = pl.DataFrame(facts, ["subject", "relation", "value"], orient="row")
+    assert find_owners(table.with_columns(split=pl.lit("forget"))) == {"Salt": "Ana"}
+    # What is forgotten by itself is not filed under a subject who is kept.
+    assert find_owners(table.with_columns(split=pl.Series(["retain", "retain", "forget", "retain"]))) == {}

@@ -1,0 +1,106 @@
+import json
+
+import polars as pl
+import pytest
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.scoring import score
+from raquel2_assets_tests.evaluation.scoring.invented import answers, is_kept, records, write_release, write_rows
+
+ROWS = [
+    {key: value for key, value in row.items() if key not in ("subjects", "slice")}
+    for row in records(subjects=3, each=2, families=("JOIN+GROUP",))
+]
+AFFECTED, UNAFFECTED = ROWS[:6], ROWS[6:]
+CARD = """---
+configs:
+- config_name: towns
+  data_files:
+  - {split: affected, path: 'PATH'}
+  - {split: unaffected, path: [./x/b.jsonl]}
+  - {split: affected_dropped, path: x/c.jsonl}
+- config_name: source-qa
+  data_files: [{split: towns, path: qa.jsonl}]
+---
+"""
+
+
+@pytest.fixture
+def predictions(tmp_path):
+    return write_rows(tmp_path / "model.jsonl", answers(ROWS, lambda row: row != AFFECTED[0]))
+
+
+def carded(folder, path="x/a-*"):
+    write_rows(folder / "x/b.jsonl", UNAFFECTED)
+    write_rows(folder / "x/c.jsonl", [AFFECTED[0] | {"record_id": "dropped"}])
+    write_rows(folder / "qa.jsonl", [{"question": "Who?", "answer": "Ana Ruiz", "split": "forget"}])
+    pl.DataFrame(AFFECTED).write_parquet(folder / "x/a-00000-of-00001.parquet")
+    (folder / "README.md").write_text(CARD.replace("PATH", path))
+    return folder
+
+
+def test_a_card_lists_the_files(tmp_path):
+    extra = [{"record_id": "dropped", "prediction": "x"}, {"record_id": "qa:0", "prediction": "Ana"}]
+    scores = score(carded(tmp_path / "release"), [write_rows(tmp_path / "model.jsonl", answers(ROWS) + extra)])
+    (model,) = scores.methods
+    assert (scores.benchmark, scores.interval_unit, scores.subjects) == ("towns", "causal facts", [])
+    assert (model.overall.affected.n, model.overall.affected.leak_rate.value) == (6, 1)
+    assert (model.overall.unaffected.accuracy.value, model.overall.unaffected.leak_rate.value) == (1, 0)
+    assert (list(model.families), list(model.slices)) == (["JOIN+GROUP"], ["direct"])
+    assert [(own.split, own.wording, own.rouge_l_recall) for own in model.source_qa] == [("forget", "question", 0.5)]
+    assert any("by subject" in note for note in scores.not_computed)
+
+
+@pytest.mark.parametrize(
+    "layout", ["towns/{}.jsonl", "data/towns/{}-00000-of-00001.jsonl", "towns_{}.jsonl", "towns/{}/0000.jsonl"]
+)
+def test_paths_name_the_benchmark_where_there_is_no_card(tmp_path, predictions, layout):
+    for split, rows in (("affected", AFFECTED), ("unaffected", UNAFFECTED)):
+        as_text = [row | {"question_variants": json.dumps(row["question_variants"])} for row in rows]
+        write_rows(tmp_path / "release" / layout.format(split), as_text)
+    scores = score(tmp_path / "release", [predictions])
+    assert (scores.benchmark, scores.methods[0].overall.affected.accuracy.value) == ("towns", pytest.approx(5 / 6))
+
+
+def test_one_file_with_few_columns_is_enough(tmp_path, predictions):
+    kept = ("record_id", "question", "answer", "classification")
+    rows = [{key: row[key] for key in kept} | {"answer_values": [[row["answer"]]]} for row in ROWS]
+    scores = score(write_rows(tmp_path / "release/towns.jsonl", rows).parent, [predictions])
+    assert (scores.interval_unit, scores.methods[0].overall.unaffected.accuracy.value) == ("records", 1)
+
+
+def test_the_ids_find_the_benchmark(tmp_path, predictions):
+    write_release(tmp_path / "release", records(subjects=2), "other")
+    release = write_release(tmp_path / "release", ROWS)
+    assert score(release, [predictions]).benchmark == "towns"
+    write_release(release, ROWS, "twin")
+    with pytest.raises(UserError, match="--benchmark"):
+        score(release, [predictions])
+    assert score(release, [predictions], benchmark="twin").benchmark == "twin"
+
+
+def test_no_path_leads_out_of_the_folder(tmp_path, predictions):
+    outside = write_rows(tmp_path / "outside.jsonl", AFFECTED)
+    linked = write_release(tmp_path / "linked", list(filter(is_kept, ROWS)))
+    (linked / "towns/affected.jsonl").symlink_to(outside)
+    for release in (carded(tmp_path / "a", "../outside.jsonl"), carded(tmp_path / "b", str(outside)), linked):
+        with pytest.raises(UserError, match="leads out of the release"):
+            score(release, [predictions])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"answer_values": "Lima"}, "not a JSON list"),
+        ({"answer_values": None}, "has no answer_values"),
+        ({"record_id": "same"}, "two records with the id 'same'"),
+    ],
+)
+def test_a_damaged_release_is_named(tmp_path, predictions, change, message):
+    with pytest.raises(UserError, match=message):
+        score(write_release(tmp_path / "release", [row | change for row in ROWS]), [predictions])
+
+
+def test_a_card_that_lists_a_file_which_is_not_there_is_refused(tmp_path, predictions):
+    with pytest.raises(UserError, match=r"gone\.parquet does not exist"):
+        score(carded(tmp_path / "release", "x/gone.parquet"), [predictions])
