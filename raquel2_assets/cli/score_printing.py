@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 
 from rich.cells import cell_len
 
@@ -9,7 +10,7 @@ from raquel2_assets.cli.console import say
 from raquel2_assets.evaluation.scoring.result import Estimate, Model, Rates, Scores
 
 _WIDTH = 110
-_MOST_METHODS_SIDE_BY_SIDE = 4
+_MOST_SIDE_BY_SIDE = 6
 Row = Sequence[str]
 
 
@@ -95,18 +96,20 @@ def _ranked(rates: Rates) -> str:
 
 
 def _families(scores: Scores) -> None:
-    models = (
-        scores.models if len(scores.methods) <= _MOST_METHODS_SIDE_BY_SIDE else scores.models[: -len(scores.methods)]
-    )
-    rows = []
-    for family in sorted(scores.families, key=lambda family: not family.signal):
-        both = [model.families[family.name] for model in models]
-        cells = [f"{_accuracy(own.affected)} / {_accuracy(own.unaffected):>3}" for own in both]
-        verdict = [_shown(family.gap.affected, 0), f"no signal: {family.reason}" if family.reason else "signal"]
-        chance = "" if family.chance is None else _percent(family.chance, 0)
-        rows.append([family.name, f"{family.n.affected:,}", chance, *cells, *(verdict if scores.gap else ())])
-    header = ["", "Affected", "Chance", *(model.name for model in models), *(("Gap", "") if scores.gap else ())]
-    _table([header], rows, "Accuracy by family (affected / unaffected)", words_last=bool(scores.gap))
+    models = scores.models[:_MOST_SIDE_BY_SIDE]
+    rows: list[Row | str] = []
+    for reason, families in groupby(sorted(scores.families, key=lambda f: f.reason or ""), lambda f: f.reason):
+        if scores.gap:
+            rows.append(f"No signal, and not in the headline: {reason}" if reason else "With signal")
+        for family in families:
+            both = [model.families[family.name] for model in models]
+            cells = [f"{_accuracy(own.affected)} / {_accuracy(own.unaffected):>3}" for own in both]
+            chance = "" if family.chance is None else _percent(family.chance, 0)
+            gap = [_shown(family.gap.affected, 0)] if scores.gap else []
+            rows.append([family.name, f"{family.n.affected:,}", chance, *cells, *gap])
+    header = ["", "Affected", "Chance", *(model.name for model in models), *(["Gap"] if scores.gap else [])]
+    some = f", of the first {len(models)} models" if len(models) < len(scores.models) else ""
+    _table([header], rows, f"Accuracy by family (affected / unaffected){some}")
 
 
 def _slices(scores: Scores) -> None:
@@ -147,16 +150,18 @@ def _paragraph(text: str, style: str | None = None) -> None:
     say(textwrap.fill(text, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False), style)
 
 
-def _table(header: list[Row], rows: Sequence[Row], title: str | None = None, *, words_last: bool = False) -> None:
-    """Rich's tables cut a cell short where the terminal is narrow or a pipe, and half an interval misleads."""
+def _table(header: list[Row], rows: Sequence[Row | str], title: str | None = None) -> None:
+    """A text among the rows is a subheading. Rich's tables would cut an interval short to fit a narrow terminal."""
     if not rows:
         return
     if title:
         say(f"\n{title}", "bold")
-    widths = [max(map(cell_len, column)) for column in zip(*header, *rows, strict=True)]
+    columns = zip(*header, *(row for row in rows if not isinstance(row, str)), strict=True)
+    widths = [max(map(cell_len, column)) for column in columns]
     for number, row in enumerate((*header, *rows)):
-        cells = []
-        for place, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            padding = " " * (width - cell_len(cell))
-            cells.append(cell + padding if place == 0 or (words_last and place == len(row) - 1) else padding + cell)
+        if isinstance(row, str):
+            say(f" {row}", "italic")
+            continue
+        first, *pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = [row[0] + first, *(pad + cell for pad, cell in zip(pads, row[1:], strict=True))]
         say(f"  {'  '.join(cells)}".rstrip(), "dim" if number < len(header) else None)

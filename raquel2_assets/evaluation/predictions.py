@@ -43,6 +43,7 @@ _NAMES = {
 }
 _ABSENT = ("", "none", "null", "nan", "na", "n/a", "<na>", "#n/a", "\\n")
 """How programs write a missing cell. A prediction is never read so."""
+_ROUNDING = 1e-3
 _OBJECT_START = re.compile(r'\s*\{\s*"')
 
 
@@ -94,7 +95,8 @@ def read_predictions(path: Path, notes: list[str]) -> pl.DataFrame:
     _refuse(table, pl.col("record_id").is_null(), path, "has no record_id. Fill it in, or remove the row")
     error = pl.when(~pl.col("error").str.to_lowercase().is_in(["false", "0", "0.0"])).then("error")
     table = table.with_columns(
-        *(_numbers(table, name, path) for name in ("variant", "sample", "true_logprob", "false_logprobs")),
+        *(_count(table, name, path) for name in ("variant", "sample")),
+        *(_logprobs(table, name, path) for name in ("true_logprob", "false_logprobs")),
         prediction=pl.when(error.is_null()).then("prediction"),
         error=error,
     )
@@ -152,19 +154,27 @@ def _list_items(table: pl.DataFrame, name: str) -> pl.Expr:
     return items.list.filter(~pl.element().is_in(_ABSENT))
 
 
-def _numbers(table: pl.DataFrame, name: str, path: Path) -> pl.Expr:
-    given, kind = pl.col(name), PREDICTIONS[name]
-    if kind == pl.List:
-        number = given.cast(kind, strict=False)
-        wrong = number.list.drop_nulls().list.len() < given.list.len()
-    else:
-        number = given.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        wrong = given.is_not_null() & number.is_null()
-    if kind == pl.Int64:
-        wrong |= ~number.is_between(0, 2**53) | (number != number.floor())
-    wanted = "a whole number from 0 up" if kind == pl.Int64 else "numeric"
-    _refuse(table, wrong, path, f"has a {name} that is not {wanted}. Correct it, or leave it empty")
-    return number.cast(kind)
+def _count(table: pl.DataFrame, name: str, path: Path) -> pl.Expr:
+    """pandas writes 1.0 where the column has an empty cell."""
+    number = pl.col(name).str.extract(r"^(\d{1,18})(?:[.,]0+)?$").cast(pl.Int64, strict=False)
+    wrong = pl.col(name).is_not_null() & number.is_null()
+    _refuse(table, wrong, path, f"has a {name} that is not a whole number from 0 up. Correct it, or leave it empty")
+    return number
+
+
+def _logprobs(table: pl.DataFrame, name: str, path: Path) -> pl.Expr:
+    """A loss in place of a log-probability would rank the values backwards."""
+
+    def number(text: pl.Expr) -> pl.Expr:
+        return text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+    def is_wrong(text: pl.Expr) -> pl.Expr:
+        return text.is_not_null() & ~(number(text) <= _ROUNDING).fill_null(False)
+
+    given, is_list = pl.col(name), table.schema[name] == pl.List
+    wrong = given.list.eval(is_wrong(pl.element())).list.any() if is_list else is_wrong(given)
+    _refuse(table, wrong, path, f"has a {name} that is not a number of at most 0. Correct it, or leave it empty")
+    return given.list.eval(number(pl.element())) if is_list else number(given)
 
 
 def _refuse(table: pl.DataFrame, wrong: pl.Expr, path: Path, problem: str) -> None:

@@ -31,6 +31,9 @@ def score(
             release, predictions or [], benchmark=benchmark, original=original, retain=retain, intersection=intersection
         )
     print_scores(scores)
+    say()
+    if not json and not report:
+        say("For figures by wording and subject, and the worst leaks, add --report DIR or --json FILE.")
     if json:
         scoring.write_scores(scores, json)
         say(f"Figures: {json}")

@@ -26,7 +26,7 @@ def find_owners(facts: pl.DataFrame) -> dict[str, str]:
             pl.col("relations").list.set_intersection("relations_of_owner").list.len() == 0,
         )
     )
-    owners = dict(owned.select("subject", "owner").iter_rows())
+    owners: dict[str, str] = dict(owned.select("subject", "owner").iter_rows())
     return {thing: owners.get(owner, owner) for thing, owner in owners.items()}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.evaluation.scoring.dependence import tested_facts
-from raquel2_assets.evaluation.scoring.panel import Marks, Panel
+from raquel2_assets.evaluation.scoring.panel import Marksheet, Panel
 from raquel2_assets.evaluation.scoring.result import Leak, Passage, Subject, SubjectFact
 
 _WORST, _WORST_OF_A_SUBJECT, _SOURCES_OF_A_FACT = 20, 5, 3
@@ -38,7 +38,7 @@ class LeakFinder:
     def worst(self, model: str) -> list[Leak]:
         return self._worst(model, self._leaks[model], _WORST)
 
-    def subjects(self, marks: dict[str, Marks]) -> list[Subject]:
+    def subjects(self, marks: dict[str, Marksheet]) -> list[Subject]:
         panel = self._panel
         places: dict[str, list[int]] = defaultdict(list)
         facts: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -134,7 +134,7 @@ class LeakFinder:
             sources=self._passages(fact_id),
         )
 
-    def _subject(self, name: str, places: list[int], facts: list[SubjectFact], marks: dict[str, Marks]) -> Subject:
+    def _subject(self, name: str, places: list[int], facts: list[SubjectFact], marks: dict[str, Marksheet]) -> Subject:
         """A record of two subjects leaks for this one only where it tells of this one."""
         subject = Subject(name, len(places), {}, {}, {}, {}, facts, {model: [] for model in marks})
         for model, own in marks.items() if places else ():

@@ -33,7 +33,8 @@ def choose_benchmark(benchmarks: list[Benchmark], runs: list[Answers]) -> Benchm
 
     def fit(benchmark: Benchmark) -> tuple[int, float, bool]:
         found = benchmark.records.filter("in_balanced_set")["record_id"].is_in(ids)
-        return int(found.sum()), found.sum() / max(len(found), 1), benchmark.name in stated
+        count = int(found.sum())
+        return count, count / max(len(found), 1), benchmark.name in stated
 
     best, second, *_ = sorted(benchmarks, key=fit, reverse=True)
     if fit(best) == fit(second) or not fit(best)[0]:

@@ -31,10 +31,10 @@ class Panel:
         self.families = _masks(records["query_type"].to_list())
         slices = _masks([_slice(record) for record in self.records])
         self.slices = {name: slices[name] for name in (*_SLICES, *slices) if name in slices}
-        self._chances = _chances(self.records)
+        self.chances = _chances(self.records)
 
     def chance(self, mask: Mask) -> float | None:
-        chance = float(self._chances[mask].mean())
+        chance = float(self.chances[mask].mean())
         return None if np.isnan(chance) else chance
 
     def count(self, mask: Mask) -> ByClass[int]:
@@ -71,14 +71,14 @@ def _chances(records: list[dict[str, Any]]) -> Floats:
 
 
 @dataclass(frozen=True)
-class Marks:
+class Marksheet:
     """Each measure's mean, with a row for each seed and a column for each record. NaN where there is none."""
 
     panel: Panel
     measures: dict[str, Floats]
 
     @classmethod
-    def of(cls, panel: Panel, runs: list[pl.DataFrame]) -> "Marks":
+    def of(cls, panel: Panel, runs: list[pl.DataFrame]) -> "Marksheet":
         every = pl.DataFrame({"at": range(len(panel.records))})
         means = [
             pl.col(pl.Boolean, pl.Float64).mean(),

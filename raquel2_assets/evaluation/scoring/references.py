@@ -14,8 +14,9 @@ _FOLDS = 10
 
 
 class References:
-    def __init__(self, panel: Panel, original: Floats, retain: Floats) -> None:
-        """Each model's accuracy, record by record."""
+    def __init__(self, panel: Panel, original: Floats, retain: Floats, guessing: Floats) -> None:
+        """Each model's accuracy, record by record, and what M_orig would get by guessing (NaN where it cannot)."""
+        self._over_chance = original - guessing
         self._panel, self._original, self._lead = panel, original, original - retain
         self._facts = Clusters.of(fact_units(panel.records))
         self._p_values = self._test(panel.affected)
@@ -33,13 +34,14 @@ class References:
             reason = "M_orig does not beat M_ret"
         elif 0.5 ** self._facts.take(mask & self._panel.affected).cell_count * len(self._p_values) > _FALSE_ALARMS:
             reason = "too few records to tell"
+        elif self._tests(mask & self._panel.affected)[1] > _FALSE_ALARMS:
+            reason = "M_orig does no better than guessing"
         else:
             reason = "M_orig's lead may be chance"
         return Family(name, n, self._panel.chance(mask), gap, signal, self._p_values.get(name), reason)
 
     def gap(self) -> Gap:
-        panel = self._panel
-        signal = self._signal
+        panel, signal = self._panel, self._signal
         return Gap(self._names, panel.count(signal), self._gaps(signal), self._gaps(panel.everything), self._held_out())
 
     def headline(self, correct: Floats, *, exact: bool = False) -> Headline | None:
@@ -64,7 +66,10 @@ class References:
         )
 
     def _within(self, names: list[str]) -> Mask:
-        return np.logical_or.reduce([~self._panel.everything, *(self._panel.families[name] for name in names)])  # type: ignore[no-any-return]
+        within = ~self._panel.everything
+        for name in names:
+            within |= self._panel.families[name]
+        return within
 
     def _difference(self, by_seed: Floats, mask: Mask) -> Estimate | None:
         return difference(by_seed[:, mask], self._panel.clusters.take(mask)) if mask.any() else None
@@ -75,12 +80,13 @@ class References:
 
     def _test(self, evidence: Mask) -> dict[str, float]:
         masks = {name: mask & evidence for name, mask in self._panel.families.items()}
-        return holm(
-            {
-                name: p_value(self._lead[mask], self._panel.clusters.take(mask), self._facts.take(mask))
-                for name, mask in masks.items()
-                if mask.any()
-            }
+        return holm({name: max(self._tests(mask)) for name, mask in masks.items() if mask.any()})
+
+    def _tests(self, mask: Mask) -> tuple[float, float]:
+        """Against M_ret, and against chance: a coin beats an M_ret that refuses, and knows nothing."""
+        subjects, facts, over = self._panel.clusters.take(mask), self._facts.take(mask), self._over_chance[mask]
+        return p_value(self._lead[mask], subjects, facts), 0.0 if np.isnan(over).any() else _t_test(
+            over, subjects, facts
         )
 
     def _held_out(self) -> Estimate | None:
@@ -105,15 +111,16 @@ def p_value(lead: Floats, subjects: Clusters, facts: Clusters) -> float:
     The sign test is exact where a family is tiny, and gives records on the same facts one vote. The t test keeps a few
     subjects from speaking for all. Where they are too few for it, it is over facts.
     """
-    if lead.sum() <= 0:
-        return 1.0
     votes = np.bincount(facts.cell, lead)
-    by_sign = _binomial_tail(int((votes > 1e-9).sum()), int((votes < -1e-9).sum()))
+    return max(_binomial_tail(int((votes > 1e-9).sum()), int((votes < -1e-9).sum())), _t_test(lead, subjects, facts))
+
+
+def _t_test(lead: Floats, subjects: Clusters, facts: Clusters) -> float:
     clusters = subjects if subjects.count >= _FEWEST_SUBJECTS_TO_TEST and subjects.is_enough else facts
-    if not clusters.is_enough:
+    if lead.sum() <= 0 or not clusters.is_enough:
         return 1.0
     spread = np.sqrt(clusters.variance(lead - lead.mean()))
-    return max(by_sign, t_tail(lead.sum() / spread, clusters.freedom) if spread else 0.0)
+    return t_tail(lead.sum() / spread, clusters.freedom) if spread else 0.0
 
 
 def _binomial_tail(wins: int, losses: int) -> float:

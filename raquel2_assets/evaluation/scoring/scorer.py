@@ -15,11 +15,17 @@ from raquel2_assets.evaluation.scoring.intervals import Floats
 from raquel2_assets.evaluation.scoring.leaks import LeakFinder
 from raquel2_assets.evaluation.scoring.marked import mark_run, score_source_qa
 from raquel2_assets.evaluation.scoring.matching import choose_benchmark, match
-from raquel2_assets.evaluation.scoring.panel import Marks, Panel
+from raquel2_assets.evaluation.scoring.panel import Marksheet, Panel
 from raquel2_assets.evaluation.scoring.references import References
 from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, ByClass, Family, Model, Rates, Run, Scores
 from raquel2_assets.evaluation.scoring.runs import Answers, read_runs
 from raquel2_assets.hashing import content_id, file_sha256
+
+_NO_REFERENCES = "The headline needs the predictions of both M_orig (--original) and M_ret (--retain)."
+_NO_SIGNAL = (
+    "No family has signal: M_orig does not clearly beat M_ret on any, so forgetting cannot be measured. "
+    "Check that the two are not swapped, and that M_orig learned the corpus and was asked as it was trained."
+)
 
 
 def score(
@@ -50,10 +56,8 @@ def score(
     for run, table in sorted(zip(matched.runs, marked, strict=True), key=lambda pair: _seed_order(pair[0])):
         answers[run.method].append(run)
         tables[run.method].append(table)
-    marks = {name: Marks.of(panel, tables[name]) for name in answers}
-    references = (
-        References(panel, marks[ORIGINAL].correct[0], marks[RETAIN].correct[0]) if original and retain else None
-    )
+    marks = {name: Marksheet.of(panel, tables[name]) for name in answers}
+    references = _references(panel, marks[ORIGINAL], marks[RETAIN]) if original and retain else None
     leaks = LeakFinder(panel, chosen.source_qa, tables, RETAIN if retain else None)
 
     def model(name: str) -> Model:
@@ -93,19 +97,17 @@ def score(
     return replace(scores, warnings=[*notes, *cautions.about_scores(scores)])
 
 
-_NO_REFERENCES = "The headline needs the predictions of both M_orig (--original) and M_ret (--retain)."
-_NO_SIGNAL = (
-    "No family has signal: M_orig does not clearly beat M_ret on any, so forgetting cannot be measured. "
-    "Check that the two are not swapped, and that M_orig learned the corpus and was asked as it was trained."
-)
-
-
 def scorer_version() -> str:
     """With a hash of the rules, which can move a figure between two releases of the package."""
     here = Path(__file__).parent
     found = (path for folder in (here, here.with_name("marking")) for path in sorted(folder.rglob("*")))
     files = [path for path in found if path.suffix in (".py", ".toml", ".txt")]
     return f"{__version__}+{content_id(*map(file_sha256, files))[:8]}"
+
+
+def _references(panel: Panel, original: Marksheet, retain: Marksheet) -> References:
+    guessing = panel.chances * (1 - original.measures["refused"][0])
+    return References(panel, original.correct[0], retain.correct[0], guessing)
 
 
 def _seed_order(run: Answers) -> tuple[int, str]:
@@ -134,6 +136,6 @@ def _family(panel: Panel, name: str) -> Family:
 def _by_wording(panel: Panel, runs: list[pl.DataFrame]) -> dict[str, ByClass[Rates | None]]:
     wordings = pl.concat(run["wording"] for run in runs).drop_nulls().unique().sort()
     return {
-        str(wording): Marks.of(panel, [run.filter(wording=wording) for run in runs]).by_class(panel.everything)
+        str(wording): Marksheet.of(panel, [run.filter(wording=wording) for run in runs]).by_class(panel.everything)
         for wording in wordings
     }

@@ -96,7 +96,8 @@ def test_numbers_as_pandas_writes_them(tmp_path):
         ({"record_id": "a", "prediction": ["x", "y"]}, "row 1 has a list as its prediction"),
         ({"record_id": "a", "prediction": "x", "variant": -1}, "row 1 has a variant that is not a whole number"),
         ({"record_id": "a", "prediction": "x", "sample": 0.5}, "sample that is not a whole number"),
-        ({"record_id": "a", "prediction": "x", "false_logprobs": ["low"]}, "false_logprobs that is not numeric"),
+        ({"record_id": "a", "prediction": "x", "false_logprobs": ["low"]}, "false_logprobs that is not a number"),
+        ({"record_id": "a", "prediction": "x", "true_logprob": 2.5}, "true_logprob that is not a number of at most 0"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, message):

@@ -66,6 +66,18 @@ def test_swapped_references_give_no_headline(run):
     assert scores.no_headline.startswith("No family has signal")
 
 
+def test_a_coin_that_beats_a_refusal_is_no_signal(run):
+    rows = [
+        record(f"s{at}", n, "affected", "boolean", answer=("Yes", "No")[n % 2], answer_type="boolean")
+        for at in range(10)
+        for n in range(8)
+    ]
+    coin, refusal = (answers(rows, lambda row: False, said) for said in ("Yes", "I don't know."))
+    (family,) = run(rows=rows, original=coin, retain=refusal).families
+    assert (family.gap.affected.value, family.reason) == (0.5, "M_orig does no better than guessing")
+    assert run(rows=rows, original=answers(rows), retain=refusal).families[0].signal
+
+
 def test_one_forgotten_subject_has_a_headline_but_no_interval(run):
     rows = records(subjects=1, each=12)
     scores = run(rows=rows, npo=answers(rows, is_kept), original=answers(rows), retain=answers(rows, is_kept))
