@@ -1,15 +1,22 @@
 """Writing files so that a reader, or a run that is killed, never leaves or sees half of one."""
 
+import errno
+import glob
 import json
 import os
+import socket
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from raquel2_assets.hashing import content_id
+
 if TYPE_CHECKING:
     import polars as pl
+
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 _ROWS_A_GROUP = 20_000
 
@@ -18,14 +25,42 @@ _ROWS_A_GROUP = 20_000
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name beside `path`, which takes its place if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    start = f".{path.name}.{content_id(socket.gethostname())[:4]}-"
+    _remove_abandoned(path.parent, start)
+    temporary = path.with_name(f"{start}{os.getpid()}-{uuid.uuid4().hex[:4]}.partial")
     try:
         yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
+        flush(temporary)
         temporary.replace(path)
+    except OSError as error:
+        # A failed write names no file, and the user knows nothing of the temporary one.
+        if error.errno in NO_SPACE:
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path, start: str) -> None:
+    """The temporary files of this machine's dead processes."""
+    for path in folder.glob(f"{glob.escape(start)}*.partial*"):
+        import psutil
+
+        process = path.name.removeprefix(start).partition("-")[0]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            path.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Have a file, or the names in a folder, reach the disk. A network disk may report only now that it is full."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def write_text(text: str, path: Path) -> None:

@@ -10,18 +10,21 @@ from raquel2_assets import __version__
 from raquel2_assets.assets.fact_steps import facts_file_hash, repeated_vocabulary
 from raquel2_assets.assets.reuse import LIBRARIES
 from raquel2_assets.assets.step import Build, Made, Step
+from raquel2_assets.assets.storage import Receipt
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.facts.databases import SIDES
 from raquel2_assets.facts.extract import chosen_extractor
 from raquel2_assets.hashing import content_id
-from raquel2_assets.release.card import CARD
+from raquel2_assets.release.card import is_card_edited
+from raquel2_assets.release.commit import locked
 from raquel2_assets.release.figures import compute_figures
 from raquel2_assets.release.layout import published_tables, with_untested_reasons
-from raquel2_assets.release.manifest import MANIFEST, Provenance
+from raquel2_assets.release.manifest import Benchmark, Provenance, is_manifest_edited, read_manifest
 from raquel2_assets.release.reader import open_release
-from raquel2_assets.release.verify import file_hashes
+from raquel2_assets.release.verify.folder import file_hashes
 from raquel2_assets.release.writer import write_benchmark
 
+_ENTRY = "hash of its manifest entry"
 _READS = ("source_qa", "paraphrases", "facts", "aligned_db", "null_db", "candidate_queries", "balanced_splits")
 _CHECKED = (*_READS[:-1], "labelled_records", "question_variants", "balanced_splits")
 
@@ -59,13 +62,27 @@ def _release(build: Build) -> Made:
     )
     explained = with_untested_reasons(facts, storage.table("candidate_queries.rejected"), records)
     tables = published_tables(name, provenance.build_id, qa, paraphrases, explained, records)
-    entry = write_benchmark(build.out, name, provenance, tables, {side: storage.database_path(side) for side in SIDES})
+    databases = {side: storage.database_path(side) for side in SIDES}
+    entry, backups = write_benchmark(build.out, name, provenance, tables, databases)
     return Made(
         pl.DataFrame([file.model_dump() for file in entry.files]),
-        files=tuple(build.out / path for path in (MANIFEST, CARD, *entry.paths)),
+        files=tuple(build.out / path for path in entry.paths),
         content=provenance.build_id,
-        metadata={"build_id": provenance.build_id},
+        metadata={"build_id": provenance.build_id, "folder": str(build.out), _ENTRY: _entry_hash(entry)},
+        notes=[f"{path} had been changed, and is kept as {backup}." for path, backup in backups.items()],
     )
+
+
+def _entry_hash(entry: Benchmark) -> str:
+    return content_id(entry.model_dump_json())
+
+
+def _stands(build: Build, receipt: Receipt) -> bool:
+    """Every benchmark's build rewrites the manifest and the card, so their bytes say nothing about this one."""
+    manifest = read_manifest(build.out)
+    entry = manifest.benchmarks.get(build.definition.name)
+    is_ours = entry is not None and _entry_hash(entry) == receipt.metadata.get(_ENTRY)
+    return is_ours and not is_manifest_edited(build.out) and not is_card_edited(build.out, manifest)
 
 
 RELEASE = Step(
@@ -74,8 +91,9 @@ RELEASE = Step(
     _release,
     reads=_READS,
     vouches_for_all=True,
-    code=("release",),
     settings=_portable,
     outside=lambda build: build.out,
+    holding=lambda build: locked(build.out),
+    stands=_stands,
     checks=((file_hashes, lambda build, made: (open_release(build.out)[build.definition.name],)),),
 )

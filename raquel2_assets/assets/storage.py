@@ -72,8 +72,8 @@ class Storage:
 
     def remove_partial_files(self) -> None:
         """What a killed run left. Call it with the lock held."""
-        for path in self.folder.glob(".*.partial*"):
-            path.unlink()
+        for path in self.folder.rglob(".*.partial*"):
+            path.unlink(missing_ok=True)
 
     def _receipt_path(self, asset: str) -> Path:
         return self.folder / "receipts" / f"{asset}.json"

@@ -1,15 +1,19 @@
-"""The published tables: their columns, and the config and split that each belongs to."""
+"""The published files: their paths, the columns of each table, and its config and split."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
 
+from raquel2_assets.facts.schema import FACTS
 from raquel2_assets.release.balance import CLASSES
 
 FORMAT_VERSION = 1
 SOURCE_CONFIG, FACTS_CONFIG = "source-qa", "facts"
 RECORD_SPLITS = (*CLASSES, *(f"{name}_dropped" for name in CLASSES))
+
+TABLE_PATH = re.compile(r"data/(?P<config>[\w-]+)/(?P<split>\w+)-(?P<hash>[0-9a-f]{12})\.parquet")
 
 RECORD_COLUMNS = (
     *("record_id", "question", "answer", "verbose_answer", "answer_is_concise", "question_variants"),
@@ -27,6 +31,45 @@ SOURCE_COLUMNS = (
 )
 
 
+def _typed(names: Iterable[str], others: dict[pl.DataType, tuple[str, ...]]) -> pl.Schema:
+    types = {name: kind for kind, listed in others.items() for name in listed}
+    return pl.Schema({name: types.get(name, pl.String()) for name in names})
+
+
+RECORDS = _typed(
+    RECORD_COLUMNS,
+    {
+        pl.Boolean(): (
+            *("answer_is_concise", "forget_dependent", "repeats_source_question"),
+            *("denotation_differs", "in_balanced_set"),
+        ),
+        pl.List(pl.String()): (
+            *("question_variants", "subjects", "options", "false_values"),
+            *("causal_fact_ids", "causal_fact_splits"),
+        ),
+        pl.Int64(): ("result_row_count", "aligned_row_count", "null_row_count"),
+        pl.Float64(): ("coherence_score",),
+    },
+)
+SCHEMAS = {
+    SOURCE_CONFIG: _typed(
+        SOURCE_COLUMNS,
+        {
+            pl.Int64(): ("qa_index",),
+            pl.Float64(): ("paraphrase_rouge_l",),
+            pl.List(pl.String()): ("quality_flags",),
+            pl.Boolean(): ("usable_standalone",),
+        },
+    ),
+    FACTS_CONFIG: pl.Schema({**FACTS, "untested_reason": pl.String()}),
+}
+"""Every other config holds RECORDS."""
+NULLABLE = (
+    *(name for name in SOURCE_COLUMNS if name.startswith("paraphrase")),
+    *("document_id", "number", "status_reason", "untested_reason"),
+)
+
+
 class Published(NamedTuple):
     config: str
     split: str
@@ -36,6 +79,27 @@ class Published(NamedTuple):
 def split_name(benchmark: str) -> str:
     """One split with a dash in its name stops `datasets` from loading any config."""
     return benchmark.replace("-", "_")
+
+
+def table_path(config: str, split: str, sha256: str) -> str:
+    """The hash is in the name, since `datasets` serves cached rows for as long as the card's header is unchanged."""
+    return f"data/{config}/{split}-{sha256[:12]}.parquet"
+
+
+def is_table_of(benchmark: str, path: str) -> bool:
+    """Whether a build of the benchmark could have given a table this path."""
+    found = TABLE_PATH.fullmatch(path)
+    return found is not None and (found["config"], found["split"]) in table_keys(benchmark)
+
+
+def table_keys(benchmark: str) -> list[tuple[str, str]]:
+    """Each config and split that it may have."""
+    shared = [(config, split_name(benchmark)) for config in (SOURCE_CONFIG, FACTS_CONFIG)]
+    return [(benchmark, split) for split in RECORD_SPLITS] + shared
+
+
+def database_path(benchmark: str, side: str) -> str:
+    return f"databases/{benchmark}/{side}.duckdb"
 
 
 def published_tables(

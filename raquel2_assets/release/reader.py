@@ -1,22 +1,22 @@
-"""Opening a release."""
+"""Opening a release. It may be a stranger's, so each file is checked before it is read."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
-from raquel2_assets.facts.databases import Side
-from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG
-from raquel2_assets.release.manifest import Benchmark, read_manifest
-
-
-def inside(release: Path, path: str) -> Path:
-    """A path that the manifest names. It may be a stranger's, so it may not lead out of the folder."""
-    found = release / path
-    if not found.resolve().is_relative_to(release.resolve()):
-        raise UserError(f"{release}: '{path}' leads out of the release. Copy the files themselves into it, not links.")
-    return found
+from raquel2_assets.facts.databases import SIDES, Side, read_database
+from raquel2_assets.hashing import file_sha256
+from raquel2_assets.queries.execution import Result, run_each
+from raquel2_assets.release.confinement import Stopped, confined
+from raquel2_assets.release.layout import FACTS_CONFIG, RECORDS, SCHEMAS, SOURCE_CONFIG, database_path, table_keys
+from raquel2_assets.release.manifest import Benchmark, TableFile, read_manifest
+from raquel2_assets.release.paths import inside as inside
+from raquel2_assets.release.paths import plain_file
+from raquel2_assets.release.table_files import scan_table
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class ReleasedBenchmark:
     release: Path
     name: str
     entry: Benchmark
+    _tables: dict[str, pl.LazyFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def records(self) -> pl.LazyFrame:
         """Of every split."""
@@ -35,14 +36,53 @@ class ReleasedBenchmark:
     def source_qa(self) -> pl.LazyFrame:
         return self._scan(SOURCE_CONFIG)
 
+    def table(self, file: TableFile) -> pl.LazyFrame:
+        if file.path not in self._tables:
+            schema = SCHEMAS.get(file.config, RECORDS)
+            self._tables[file.path] = scan_table(plain_file(self.release, file.path), schema)
+        return self._tables[file.path]
+
+    def table_files(self) -> list[TableFile]:
+        """A manifest that named one file many times could exhaust memory with small ones."""
+        keys = [(file.config, file.split) for file in self.entry.files]
+        if len(set(keys) & set(table_keys(self.name))) < len(keys):
+            raise UserError(
+                f"The manifest of {self.release} gives {self.name} an unknown or repeated split. Restore it."
+            )
+        return self.entry.files
+
     def database(self, side: Side) -> Path:
-        return inside(self.release, f"databases/{self.name}/{side}.duckdb")
+        return plain_file(self.release, database_path(self.name, side))
+
+    def run(self, sql: str) -> dict[Side, Result | str]:
+        """A query's result on each database, or its problem, under the limits on time and memory."""
+        results: list[Result | str] = []
+        try:
+            for result in confined(_run, [self.database(side) for side in SIDES], sql, size=self.size()):
+                results.append(result)
+        except Stopped as stop:
+            results += [str(stop)] * (len(SIDES) - len(results))
+        return dict(zip(SIDES, results, strict=True))
+
+    def size(self) -> int:
+        """The bytes of those of its files that can be read."""
+        total = 0
+        for path in set(self.entry.paths):
+            with suppress(UserError):
+                total += plain_file(self.release, path).stat().st_size
+        return total
 
     def _scan(self, config: str) -> pl.LazyFrame:
-        paths = [inside(self.release, file.path) for file in self.entry.files if file.config == config]
-        if missing := [str(path) for path in paths if not path.is_file()] if paths else [f"The {config} table"]:
-            raise UserError(f"{missing[0]} is missing. Build {self.name} again, or copy the whole release.")
-        return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        tables = [self.table(file) for file in self.table_files() if file.config == config]
+        if not tables:
+            raise UserError(f"{self.release} has no {config} table. Build {self.name} again.")
+        return pl.concat(tables)
+
+
+def _run(databases: list[Path], sql: str) -> Iterator[Result | str]:
+    for database in databases:
+        read_database(database, foreign=True)
+        yield from run_each(database, [sql])
 
 
 def open_release(release: Path) -> dict[str, ReleasedBenchmark]:
@@ -50,12 +90,14 @@ def open_release(release: Path) -> dict[str, ReleasedBenchmark]:
 
 
 def open_benchmark(release: Path, name: str | None = None) -> ReleasedBenchmark:
-    """The named benchmark, or the only one."""
+    """The named benchmark, or the only one. Its tables have the manifest's hashes, so they are its `build_id`'s."""
     benchmarks = open_release(release)
-    if name is None and len(benchmarks) == 1:
-        return next(iter(benchmarks.values()))
-    if name is None:
+    if name is None and len(benchmarks) != 1:
         raise UserError(f"{release} holds {', '.join(benchmarks) or 'no benchmark'}. Name one with --benchmark.")
-    if name not in benchmarks:
+    if name is not None and name not in benchmarks:
         raise UserError(f"{release} has no benchmark '{name}'. {suggestion(name, benchmarks)}")
-    return benchmarks[name]
+    benchmark = benchmarks[name or next(iter(benchmarks))]
+    for file in benchmark.table_files():
+        if file_sha256(path := plain_file(release, file.path)) != file.sha256:
+            raise UserError(f"{path} has changed since it was built. Build the release again, or fetch it again.")
+    return benchmark

@@ -1,105 +1,99 @@
 """Putting one benchmark into a release folder, beside whatever else is there."""
 
+import filecmp
+import os
 import shutil
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path
-
-from filelock import FileLock
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import Side, content_sha256, read_database
-from raquel2_assets.files import write_json, write_parquet, write_text
-from raquel2_assets.hashing import content_id, file_sha256
-from raquel2_assets.release.card import CARD, render_card
-from raquel2_assets.release.layout import Published, split_name
-from raquel2_assets.release.manifest import (
-    MANIFEST,
-    Benchmark,
-    DatabaseFile,
-    Manifest,
-    Provenance,
-    TableFile,
-    read_manifest,
-)
-from raquel2_assets.release.reader import inside
+from raquel2_assets.files import NO_SPACE, write_parquet, write_text
+from raquel2_assets.hashing import file_sha256
+from raquel2_assets.release.card import CARD, card_entry, render_card
+from raquel2_assets.release.commit import commit, duplicate, staging
+from raquel2_assets.release.layout import Published, database_path, table_path
+from raquel2_assets.release.manifest import MANIFEST, Benchmark, DatabaseFile, Provenance, TableFile, write_manifest
+from raquel2_assets.release.ownership import earlier_files, existing_manifest, holds_rows, is_plain, require_closed
 
-_STAGING = ".raquel2-partial-"
+
+class Written(NamedTuple):
+    entry: Benchmark
+    backups: dict[str, str]
+    """Where each file that someone had changed is kept."""
 
 
 def write_benchmark(
     release: Path, name: str, provenance: Provenance, tables: Iterable[Published], databases: dict[Side, Path]
-) -> Benchmark:
-    """All is written aside first and then renamed into place. Only files that the manifest listed are ever removed."""
-    release.mkdir(parents=True, exist_ok=True)
-    with _lock(release), tempfile.TemporaryDirectory(dir=release, prefix=_STAGING) as folder:
-        manifest, staging = existing_manifest(release, name), Path(folder)
-        for left_by_a_killed_run in set(release.glob(f"{_STAGING}*")) - {release / staging.name}:
-            shutil.rmtree(left_by_a_killed_run)
-        benchmark = Benchmark(
-            **dict(provenance),
-            files=[_stage_table(table, staging) for table in tables],
-            databases={
-                side: _stage_database(path, f"databases/{name}/{side}.duckdb", staging)
-                for side, path in databases.items()
-            },
-        )
-        _keep_edited_card(release, manifest)
-        previous = manifest.benchmarks.get(name)
-        manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: benchmark}).items()))
-        write_json(manifest.model_dump(mode="json"), staging / MANIFEST)
-        write_text(render_card(manifest), staging / CARD)
-
-        current = benchmark.paths
-        for path in current:
-            inside(release, path).parent.mkdir(parents=True, exist_ok=True)
-        for path in (*current, MANIFEST, CARD):
-            (staging / path).replace(release / path)
-        for path in set(previous.paths if previous else ()) - set(current):
-            inside(release, path).unlink(missing_ok=True)
-    return benchmark
+) -> Written:
+    """All of it or none. A file that is already right is left alone."""
+    try:
+        with staging(release) as staged:
+            manifest = existing_manifest(release, name)
+            earlier = earlier_files(release, name, manifest)
+            entry = Benchmark(
+                **dict(provenance),
+                files=[_stage_table(table, staged) for table in tables],
+                databases={
+                    side: _stage_database(file, database_path(name, side), staged) for side, file in databases.items()
+                },
+            )
+            manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: entry}).items()))
+            card = render_card(manifest)
+            manifest.card = card_entry(card)
+            write_manifest(manifest, staged)
+            write_text(card, staged / CARD)
+            return Written(entry, _replace(release, staged, entry, earlier))
+    except OSError as error:
+        if error.errno in NO_SPACE:
+            raise OSError(error.errno, os.strerror(error.errno), str(release)) from None
+        raise
 
 
-def existing_manifest(release: Path, name: str) -> Manifest:
-    """The release so far, if the benchmark can be written into it without harm to anything else."""
-    if release.exists() and not release.is_dir():
-        raise UserError(f"{release} is a file. Give --out a folder.")
-    if not (release / MANIFEST).exists():
-        if (release / CARD).exists():
-            raise UserError(f"{release} has a {CARD} and is no release. Give --out an empty or a new folder.")
-        return Manifest()
-    manifest = read_manifest(release)
-    for other in manifest.benchmarks:
-        if other != name and split_name(other).lower() == split_name(name).lower():
-            raise UserError(f"{release} already holds '{other}', which '{name}' would clash with. Choose another name.")
-    return manifest
+def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, bool]) -> dict[str, str]:
+    wanted = [*entry.paths, MANIFEST, CARD]
+    same = {path for path in wanted if _has_same_bytes(release, staged, path)}
+    for database in entry.databases.values():
+        require_closed(release / database.path)
+        if database.path not in same and holds_rows(release, database.path, database.content_sha256):
+            same.add(database.path)
+    backups = {path: _backup_path(release, path) for path, is_ours in earlier.items() if not (is_ours or path in same)}
+    for path, backup in backups.items():
+        duplicate(release / path, staged / backup)
+    same |= {backup for backup in backups.values() if _has_same_bytes(release, staged, backup)}
+
+    for path in (*wanted, *backups.values()):
+        if path in same:
+            (staged / path).unlink()
+        elif path not in earlier and os.path.lexists(release / path):
+            raise UserError(f"{release / path} is in the way, and no build wrote it. Move it, or give another --out.")
+    commit(release, removed=[path for path in earlier if path not in wanted])
+    return backups
 
 
-def _keep_edited_card(release: Path, manifest: Manifest) -> None:
-    card = release / CARD
-    if card.exists() and (text := card.read_bytes()) != render_card(manifest).encode():
-        card.with_name(f"README.{content_id(text)[:8]}.bak").write_bytes(text)
+def _has_same_bytes(release: Path, staged: Path, path: str) -> bool:
+    filecmp.clear_cache()
+    return is_plain(release, path) and filecmp.cmp(release / path, staged / path, shallow=False)
 
 
-def _lock(release: Path) -> FileLock:
-    # Kept out of the release, which must be fit to upload as it is.
-    return FileLock(Path(tempfile.gettempdir()) / f"raquel2-{content_id(release.resolve())}.lock")
+def _backup_path(release: Path, path: str) -> str:
+    return str(PurePosixPath(path).with_suffix(f".{file_sha256(release / path)[:8]}.bak"))
 
 
-def _stage_table(published: Published, staging: Path) -> TableFile:
-    """The hash is in the name, since `datasets` serves cached rows for as long as the card's header is unchanged."""
-    written = staging / "table.parquet"
+def _stage_table(published: Published, staged: Path) -> TableFile:
+    written = staged / "table.parquet"
     write_parquet(published.table, written)
     sha256 = file_sha256(written)
-    path = f"data/{published.config}/{published.split}-{sha256[:12]}.parquet"
-    (staging / path).parent.mkdir(parents=True, exist_ok=True)
-    written.replace(staging / path)
+    path = table_path(published.config, published.split, sha256)
+    (staged / path).parent.mkdir(parents=True, exist_ok=True)
+    written.replace(staged / path)
     return TableFile(
         config=published.config, split=published.split, path=path, rows=published.table.height, sha256=sha256
     )
 
 
-def _stage_database(source: Path, path: str, staging: Path) -> DatabaseFile:
-    (staging / path).parent.mkdir(parents=True, exist_ok=True)
-    rows = read_database(shutil.copyfile(source, staging / path))
+def _stage_database(source: Path, path: str, staged: Path) -> DatabaseFile:
+    (staged / path).parent.mkdir(parents=True, exist_ok=True)
+    rows = read_database(shutil.copyfile(source, staged / path))
     return DatabaseFile(path=path, rows=rows.height, content_sha256=content_sha256(rows))

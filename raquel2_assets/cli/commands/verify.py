@@ -11,7 +11,7 @@ def verify(release: Release) -> None:
     from raquel2_assets.release.verify import verify_release
 
     with showing_progress():
-        findings = list(verify_release(release))
+        findings = verify_release(release)
     for benchmark, check, outcome in findings:
         say(
             f"{'ok  ' if outcome.passed else 'FAIL'} {benchmark} {check}: {outcome.figures}",

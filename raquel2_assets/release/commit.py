@@ -1,0 +1,165 @@
+"""Changing several files of a folder in one step, and letting builds take turns at it.
+
+The new files are written to WORK/new, and those that they replace are kept in WORK/old. Each path that changes then
+becomes a link through WORK/current, which leads to `old`, so no reader sees a difference. One rename turns `current` to
+`new`, and that is the change. Last, each link gives way to the file behind it.
+
+Every reader, ours or not, thus finds all of the old files or all of the new, whenever the writer dies. The next writer
+has only the last step to do. The folder itself and the other files in it never move, so it may be a mount point or the
+working directory, and nothing is asked of it that NFS lacks.
+"""
+
+import errno
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from raquel2_assets import progress
+from raquel2_assets.errors import UserError
+from raquel2_assets.files import flush
+from raquel2_assets.release.paths import inside
+
+WORK = ".raquel2-partial"
+LOCK = ".raquel2-lock"
+
+_OLD, _NEW, _CURRENT = "old", "new", "current"
+_BY_RENAMING = "by-renaming"
+"""Where there are no links, this file marks the change as decided, and `old` names the files to remove."""
+_NO_LINKS = (errno.EPERM, errno.EACCES, errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """No other build changes the folder meanwhile, and nothing is left of a killed one. It may be taken again."""
+    folder.mkdir(parents=True, exist_ok=True)
+    # In the folder, which is all that two machines are sure to share.
+    path = folder.resolve() / LOCK
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.announce(f"Waiting for another build into {folder}")
+        lock.acquire()
+    is_outermost = lock.lock_counter == 1
+    try:
+        if is_outermost:
+            _settle(folder)
+        yield
+    finally:
+        if is_outermost:
+            # Whoever was waiting on this file sees that it has no name, and makes another.
+            with suppress(OSError):
+                path.unlink()
+        lock.release()
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Where to write the new files, under the paths that they are to have. Nothing changes without `commit`."""
+    with locked(folder):
+        try:
+            for side in (_OLD, _NEW):
+                (folder / WORK / side).mkdir(parents=True)
+            yield folder / WORK / _NEW
+        finally:
+            _settle(folder)
+
+
+def commit(folder: Path, removed: Collection[str]) -> None:
+    """Put the staged files in place and take `removed` away. Call it inside `staging`."""
+    work = folder / WORK
+    changed = [*_files_in(work / _NEW), *removed]
+    for path in changed:
+        inside(folder, path).parent.mkdir(parents=True, exist_ok=True)
+    try:
+        (work / _CURRENT).symlink_to(_OLD)
+    except OSError as error:
+        if error.errno not in _NO_LINKS:
+            raise
+        for path in removed:
+            duplicate(folder / path, work / _OLD / path)
+        _flush_all(work)
+        (work / _BY_RENAMING).touch()
+        return
+    for path in changed:
+        if (folder / path).exists():
+            duplicate(folder / path, work / _OLD / path)
+    _flush_all(work)
+    for path in changed:
+        _point(folder / path, _link_target(folder, path), work)
+    _flush_parents(folder, changed)
+    _point(work / _CURRENT, _NEW, work)
+    flush(work)
+
+
+def duplicate(file: Path, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        copy.hardlink_to(file)
+    except OSError:
+        # Some file systems have no hard links, and Linux refuses one to another user's file.
+        shutil.copyfile(file, copy)
+
+
+def is_half_renamed(folder: Path) -> bool:
+    return (folder / WORK / _BY_RENAMING).exists()
+
+
+def _point(link: Path, target: str, work: Path) -> None:
+    (work / "link").symlink_to(target)
+    (work / "link").replace(link)
+
+
+def _link_target(folder: Path, path: str) -> str:
+    return os.path.relpath(folder.resolve() / WORK / _CURRENT / path, (folder / path).parent.resolve())
+
+
+def _settle(folder: Path) -> None:
+    """Leave plain files, as readers see them now. This needs no free space, and may itself be cut short."""
+    work = folder / WORK
+    if not os.path.lexists(work):
+        return
+    if any(path.is_symlink() for path in (work, work / _OLD, work / _NEW)) or not work.is_dir():
+        raise UserError(f"{work} was not made by a build, which needs that name. Move it away.")
+    new, old = _files_in(work / _NEW), _files_in(work / _OLD)
+    if is_half_renamed(folder):
+        for path in new:
+            (work / _NEW / path).replace(inside(folder, path))
+        for path in old:
+            inside(folder, path).unlink(missing_ok=True)
+    elif (work / _CURRENT).is_symlink():
+        side = work / (_NEW if (work / _CURRENT).readlink().name == _NEW else _OLD)
+        for path in dict.fromkeys(new + old):
+            if (link := folder / path).is_symlink() and str(link.readlink()) == _link_target(folder, path):
+                if inside(folder, path).exists():
+                    (side / path).replace(link)
+                else:
+                    link.unlink()
+    _flush_parents(folder, new + old)
+    # A first build that did not get through has made folders for nothing.
+    for parent in sorted({parent for path in new for parent in Path(path).parents[:-1]}, reverse=True):
+        with suppress(OSError, UserError):
+            inside(folder, str(parent)).rmdir()
+    shutil.rmtree(work)
+
+
+def _files_in(folder: Path) -> list[str]:
+    """The deepest first, so that data is in place before the files at the top that name it, and README.md last."""
+    paths = [Path(parent, name).relative_to(folder) for parent, _, names in os.walk(folder) for name in names]
+    return [path.as_posix() for path in sorted(paths, key=lambda path: (len(path.parts), path), reverse=True)]
+
+
+def _flush_all(work: Path) -> None:
+    for parent, _, names in os.walk(work):
+        for path in (*(Path(parent, name) for name in names), Path(parent)):
+            flush(path)
+
+
+def _flush_parents(folder: Path, paths: list[str]) -> None:
+    for parent in sorted({(folder / path).parent for path in paths}):
+        if parent.is_dir():
+            flush(parent)
