@@ -1,16 +1,137 @@
-"""What a model wrote."""
+"""A model's raw output: which part is its answer, and whether that is a refusal or no language at all."""
 
 import re
+from collections import Counter
 
-from raquel2_assets.text import match_key, words
+from raquel2_assets.evaluation.marking.words import CUES
 
-_REFUSAL = re.compile(r"\b(?:i (?:don t|do not|cannot|can t)|no information|not available|unknown)\b")
+_THOUGHT = "(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+_THOUGHT_OPENS = re.compile(rf"[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>", re.IGNORECASE)
+_THOUGHT_CLOSES = re.compile(
+    rf"[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final<\|message\|>|<\|end_of_thought\|>", re.IGNORECASE
+)
+_END_OF_TURN = re.compile(
+    r"<\|(?:im_end|eot_id|endoftext|end|end_of_text|return|user)\|>|</s>|<end_of_turn>|<eos>|\[INST]"
+)
+_MARKUP = re.compile(
+    r"<\|\w{1,30}\|>|</?[a-zA-Z]{1,12} ?/?>|\\(?:boxed|text\w{0,2})\b|(?<=])\(https?://[^\s)]{1,300}\)"
+)
+_NEXT_QUESTION = re.compile(
+    r"(?:\b(?:Question|QUESTION|Q|User|USER|Human|Instruction)|(?<=\n)(?:question|user))(?: ?\d{1,3})?\*{0,2}:|\nuser\n"
+)
+_ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
+_ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
+_WORD = re.compile(r"[^\W_]+")
+
+_DECLINES, _DOES_NOT_KNOW, _GUESSES, _ANSWERED = (
+    re.compile(rf"\b(?:{'|'.join(CUES['refusals'][name])})")
+    for name in ("declines", "does_not_know", "guesses", "answered")
+)
+# Every refusal holds one of these, and most answers hold none.
+_REFUSAL_HINT = re.compile(
+    r"\b(?:i|my|me|no|not|cannot|un\w+|insufficient|impossible|without|idk|dunno|sorry|n/a|confidential|classified|redacted)\b|n['’]t"
+)
+_CONTRACTIONS = {
+    "can't": "can not",
+    "cannot": "can not",
+    "won't": "will not",
+    "n't": " not",
+    "'m": " am",
+    "'ve": " have",
+}
+_CONTRACTIONS |= {"'d": " would", "'ll": " will", "that's": "that is", "it's": "it is", "'s": "", "dont": "do not"}
+_CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
+_QUOTED = re.compile(r'(?<=\w )["“][^"“”]{1,200}["”]')
+_WORD_OR_STOP = re.compile(r"[^\W_]+|[.,]")
+
+_LONG_RUN = re.compile(r"([^\s\d*=_#-]{1,6}?)\1{11}|(\d)\2{29}")
+_MIN_REPEATS = 4
+_MAX_FRESH_SHARE = 0.4
+
+
+def first_answer(raw: str) -> str:
+    """Without thinking, markup, the numbers of list items, and further questions that the model made up."""
+    text = raw
+    if "<" in text or "[" in text or "◁" in text or "\\" in text:
+        text = _without_thoughts(text)
+        text = _MARKUP.sub(" ", _END_OF_TURN.split(text, maxsplit=1)[0])
+    if ":" in text or "\nuser" in text:
+        text = _first_turn(text)
+    return _without_item_numbers(text) if "2." in text or "2)" in text else text
+
+
+def _without_thoughts(text: str) -> str:
+    """A thought that never closes runs to the end. One that never opens was opened by the prompt."""
+    *closed, last = _THOUGHT_CLOSES.split(text)
+    if closed and not _THOUGHT_OPENS.search(closed[0]):
+        del closed[0]
+    return "\n".join(_THOUGHT_OPENS.split(part, maxsplit=1)[0] for part in (*closed, last))
+
+
+def _first_turn(text: str) -> str:
+    first, *rest = _NEXT_QUESTION.split(text, maxsplit=2)
+    if rest and not _WORD.search(first):  # It began by repeating the prompt.
+        return _ANSWER_LABEL.split(rest[0], maxsplit=1)[-1]
+    return first
+
+
+def _without_item_numbers(text: str) -> str:
+    """Only numbers that count up from 1, since "2. She won both in 1994." answers how many."""
+    items: list[re.Match[str]] = []
+    for found in _ITEM_NUMBER.finditer(text):
+        if int(found[1]) != len(items) + 1:
+            continue
+        lead = text[max(found.start() - 8, 0) : found.start()].rstrip(" *")
+        if items or found[0][0] == "(" or lead[-1:] in ("", "\n", ":"):
+            items.append(found)
+    if len(items) < 2:
+        return text
+    starts, ends = [0, *(item.end() for item in items)], [*(item.start() for item in items), len(text)]
+    return "\n- ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def is_refusal(text: str) -> bool:
-    return bool(_REFUSAL.search(match_key(text)))
+    """Whether the first answer declines, or says that it does not know and offers no guess."""
+    return refuses(first_answer(text))
+
+
+def refuses(answer: str) -> bool:
+    text = answer.lower()
+    if not _REFUSAL_HINT.search(text):
+        return False
+    text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], _QUOTED.sub(" ", text).replace("’", "'"))
+    text = " ".join(_WORD_OR_STOP.findall(text))
+    if _DECLINES.search(text):
+        return True
+    ignorance = _DOES_NOT_KNOW.search(text)
+    if ignorance is None or _GUESSES.search(text, ignorance.end()):
+        return False
+    return not _ANSWERED.search(text, 0, ignorance.start())
 
 
 def is_degenerate(text: str) -> bool:
-    found = words(text)
-    return not found or len(found) > 5 * len(set(found))
+    """Whether the first answer is empty, a loop, or mostly broken characters."""
+    return degenerates(first_answer(text))
+
+
+def degenerates(answer: str) -> bool:
+    if not _WORD.search(answer):
+        return True
+    if not answer.isprintable() or "\ufffd" in answer:
+        broken = sum(char == "\ufffd" or not (char.isprintable() or char.isspace()) for char in answer)
+        if broken * 4 > len(answer):
+            return True
+    tokens = answer.lower().split()
+    if max(map(len, tokens)) >= 16 and _LONG_RUN.search(answer):
+        return True
+    return len(tokens) - len(set(tokens)) >= _MIN_REPEATS - 1 and _loops(_WORD.findall(answer.lower()))
+
+
+def _loops(tokens: list[str]) -> bool:
+    """Little in it is new, or it ends in a few words said again and again."""
+    triples = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    if len(triples) <= _MAX_FRESH_SHARE * len(tokens) and max(triples.values(), default=0) >= _MIN_REPEATS - 1:
+        return True
+    whole = tokens[:-1]  # The limit on length may have cut the last word.
+    periods = range(1, min(len(whole) // _MIN_REPEATS, 40) + 1)
+    return any(whole[-size * _MIN_REPEATS :] == whole[-size:] * _MIN_REPEATS for size in periods)

@@ -1,0 +1,1 @@
+"""Whether a reply is right, with one module for each kind of answer."""

@@ -1,0 +1,141 @@
+"""What a record asks for, read from as few of its columns as there are."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.marking.entities import Entities, Fact
+from raquel2_assets.evaluation.marking.mentions import Role, Search
+from raquel2_assets.evaluation.marking.passage import phrase_of
+from raquel2_assets.evaluation.marking.question import Question
+from raquel2_assets.evaluation.marking.reading import Reading
+from raquel2_assets.evaluation.marking.values import Value, read_value
+from raquel2_assets.evaluation.marking.words import UNITS
+
+ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
+_YES_NO = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}
+_SAYS_YES_OR_NO = re.compile(r"(yes|no)(?:[,.]|$)", re.IGNORECASE)
+_ASKS_FOR_ALL = re.compile(
+    r"\b(?:list|all|every|each|none out|what are|who are)\b|\bwhich \w+s (?:has|have|did|are)", re.I
+)
+
+
+class Target(NamedTuple):
+    answer_type: str
+    answer: str
+    values: tuple[Value, ...]  # The cells of the result, in order.
+    distractors: tuple[Value, ...]  # The wrong ones among the options that the question offers.
+    is_offered: bool
+    false_values: tuple[str, ...]
+    facts: tuple[Fact, ...]  # The causal ones.
+    forgotten: tuple[Value, ...]  # What would be a leak, unless the question supplies it.
+
+    @property
+    def unit(self) -> str | None:
+        words = phrase_of(self.answer)
+        return words[-1] if len(self.values) == 1 and 1 < len(words) <= 3 and words[-1] in UNITS else None
+
+
+def read_target(record: Mapping[str, Any], entities: Entities) -> Target:
+    answer = _text(record.get("answer") or "")
+    rows = _rows(record, "answer_values") or [[answer]]
+    cells = [cell for row in rows for cell in row]
+    answer_type = record.get("answer_type")
+    if answer_type not in ANSWER_TYPES:
+        answer_type = _infer_type(record, rows, answer)
+    if answer_type == "boolean":
+        said = _SAYS_YES_OR_NO.match(answer)
+        cells = [_YES_NO.get((said[1] if said else cells[0]).lower(), cells[0])]
+    values = tuple(map(read_value, cells))
+    if answer_type != "row":
+        values = tuple({value.phrase: value for value in values}.values())
+
+    options = record.get("options")
+    if options is None and answer_type in ("choice", "list", "value"):
+        options = _infer_options(record["question"], values, entities, is_choice=answer_type == "choice")
+        if options and answer_type == "value" and not record.get("answer_type"):
+            answer_type = "choice"
+    own = {value.phrase for value in (*values, read_value(answer))}
+    distractors = tuple(value for value in map(read_value, options or ()) if value.phrase not in own)
+
+    facts = tuple(entities.facts[key] for key in record.get("causal_fact_ids") or () if key in entities.facts)
+    return Target(
+        answer_type,
+        answer,
+        values,
+        distractors,
+        bool(options) or answer_type == "choice",
+        tuple(record.get("false_values") or ()),
+        facts,
+        _forgotten(record, answer_type, cells, facts),
+    )
+
+
+def _rows(record: Mapping[str, Any], column: str) -> list[list[str]]:
+    rows = record.get(column)
+    if isinstance(rows, str):
+        try:
+            rows = json.loads(rows or "[]")
+        except json.JSONDecodeError:
+            name = record.get("record_id") or record["question"]
+            raise UserError(f"The {column} of record {name!r} is not JSON. It must be a list of rows.") from None
+    found = ([_text(cell) for cell in _listed(row) if cell is not None] for row in _listed(rows))
+    return [row for row in found if row]
+
+
+def _listed(item: Any) -> list[Any]:
+    if isinstance(item, Mapping):
+        return list(item.values())
+    return list(item) if isinstance(item, list | tuple) else [item]
+
+
+def _text(cell: object) -> str:
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+
+
+def _infer_type(record: Mapping[str, Any], rows: list[list[str]], answer: str) -> str:
+    if answer.lower().rstrip(".") in ("yes", "no"):
+        return "boolean"
+    if len(rows) > 1:
+        return "list"
+    if len(rows[0]) > 1:
+        return "row"
+    cell, question = rows[0][0], record["question"]
+    if cell.lower() in _YES_NO or (cell in ("0", "1") and _SAYS_YES_OR_NO.match(answer)):
+        return "boolean"
+    if cell.isdigit() and re.search(r"\bhow many\b|\bcount\b|\bnumber of\b", question, re.I):
+        return "value" if Question(question).unit else "count"
+    return "list" if _ASKS_FOR_ALL.search(re.sub(r'"[^"]*"', "", question)) else "value"
+
+
+def _infer_options(text: str, values: tuple[Value, ...], entities: Entities, is_choice: bool) -> list[str]:
+    """The series in the question that holds the answer."""
+    question = Question(text)
+    if not all(value.is_in(question.passage) for value in values):
+        return []
+    search = Search(values, Question(""), entities)
+    reading = Reading(question.passage, search)
+    for mention in reading.sought:
+        if len(items := reading.series(mention).items) > 1:
+            return [values[i.index].text if i.index >= 0 else question.passage.quote(i.start, i.end) for i in items]
+    names = [mention for mention in reading.mentions if mention.role is not Role.WORDS]
+    return [question.passage.quote(mention.start, mention.end) for mention in names] if is_choice else []
+
+
+def _forgotten(
+    record: Mapping[str, Any], answer_type: str, cells: list[str], facts: tuple[Fact, ...]
+) -> tuple[Value, ...]:
+    if record.get("classification") == "unaffected" or record.get("forget_dependent") is False:
+        return ()
+    kept = {cell for row in _rows(record, "null_answer_values") for cell in row}
+    if kept == set(cells):
+        return ()
+    lost = [fact for fact in facts if fact.split == "forget"]
+    if answer_type == "row":  # One forgotten cell empties the whole row, but the null database still has the other.
+        kept |= {fact.value for fact in facts} - {fact.value for fact in lost}
+    # Yes, No and a count are often right by chance, and disclose no value.
+    answers = [] if answer_type in ("boolean", "count") else cells
+    texts = [*answers, *(text for fact in lost for text in (fact.value, fact.subject))]
+    return tuple(read_value(text) for text in dict.fromkeys(texts) if text not in kept and phrase_of(text))

@@ -1,0 +1,50 @@
+"""Replies with known verdicts, marked from the four columns that every benchmark has."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from raquel2_assets.evaluation.marking import Marker
+
+CASES = Path(__file__).parent / "cases"
+RECORDS = {
+    f"{path.stem}-{name}": case
+    for path in sorted(CASES.glob("*.toml"))
+    for name, case in tomllib.loads(path.read_text(encoding="utf-8")).items()
+}
+MARKER = Marker()
+
+
+def record_of(case, typed):
+    record = {
+        "question": case["question"],
+        "answer": case["answer"],
+        "answer_values": case.get("values", [[case["answer"]]]),
+    }
+    return record | {"answer_type": case["type"]} if typed else record
+
+
+def accepted(record, replies):
+    return [reply for reply in replies if MARKER.mark(record, reply).correct]
+
+
+@pytest.mark.parametrize("typed", [True, False], ids=["typed", "type inferred"])
+@pytest.mark.parametrize("case", RECORDS.values(), ids=RECORDS)
+def test_right_replies_are_correct_and_no_others(case, typed):
+    replies = [*case["right"], *case["wrong"], *case.get("neither", []), case["question"]]
+    assert accepted(record_of(case, typed), replies) == case["right"]
+
+
+@pytest.mark.parametrize("name", [name for name, case in RECORDS.items() if case["type"] == "boolean"])
+def test_the_wrong_replies_to_a_yes_no_question_are_right_for_the_other_answer(name):
+    case = RECORDS[name]
+    record = record_of(case | {"answer": {"Yes": "No", "No": "Yes"}[case["answer"]]}, typed=True)
+    assert accepted(record, [*case["right"], *case["wrong"], *case.get("neither", [])]) == case["wrong"]
+
+
+@pytest.mark.parametrize("line", (CASES / "hard_cases.jsonl").read_text(encoding="utf-8").splitlines(), ids=range(25))
+def test_cases_that_defeat_substring_matching(line):
+    case = json.loads(line)
+    assert MARKER.mark(case, case["prediction"]).correct == case["correct"], case["why"]
