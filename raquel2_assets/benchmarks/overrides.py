@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.loading import merge
-from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError
 from raquel2_assets.locations import expanded
 
@@ -36,10 +33,7 @@ class Overrides:
             raise UserError("--endpoint and --backend say how to run a model, and none is named. Add --model NAME.")
         if self.facts and self.extractor:
             raise UserError("--facts takes the place of an extractor. Leave out either it or --extractor.")
-        try:
-            return Definition.model_validate(merge(definition.model_dump(), self.as_table()))
-        except ValidationError as error:
-            raise UserError(first_problem(error)) from None
+        return Definition.checked(**merge(definition.model_dump(), self.as_table()))
 
     def as_table(self) -> dict[str, Any]:
         """In the shape of a definition. None unsets a key."""

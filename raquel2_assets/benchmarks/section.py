@@ -1,16 +1,24 @@
 """The base of every table in a definition."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from raquel2_assets.errors import suggestion
+from raquel2_assets.errors import UserError, suggestion
 
 
 class Section(BaseModel):
     """A TOML table that refuses unknown keys, and suggests the nearest."""
 
     model_config = ConfigDict(frozen=True)
+
+    @classmethod
+    def checked(cls, **given: Any) -> Self:
+        """From a user's arguments."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise UserError(first_problem(error)) from None
 
     @model_validator(mode="before")
     @classmethod
