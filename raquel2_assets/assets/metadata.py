@@ -71,7 +71,7 @@ def shown(step: Step, receipt: Receipt, storage: Storage, reused: bool) -> dict[
     if metadata.get("rejected"):
         metadata["rejected, all in"] = dg.MetadataValue.path(storage.table_path(f"{step.name}.rejected"))
     notes = {"notes": "\n".join(receipt.notes)} if receipt.notes else {}
-    path = dg.MetadataValue.path(metadata.pop("path", storage.folder / next(iter(receipt.files))))
+    path = dg.MetadataValue.path(metadata.pop("folder", storage.folder / next(iter(receipt.files))))
     return {"path": path, "reused": reused, **notes, **metadata}
 
 

@@ -54,7 +54,6 @@ class Step:
     """It says what one row is."""
     make: Callable[[Build], Made]
     reads: tuple[str, ...] = ()
-    code: tuple[str, ...] = ()
     settings: Callable[[Definition], object] = lambda definition: None
     """The part of the definition that decides what it makes."""
     outside: Callable[[Build], object] = lambda build: None

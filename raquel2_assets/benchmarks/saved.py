@@ -48,7 +48,7 @@ def definition_files(data: Path) -> dict[str, Path]:
 
 
 def load_known(data: Path, path: Path, name: str | None) -> Definition:
-    """A saved file lists the relations found. Until it is edited they are found again, as in the build that wrote it."""
+    """A saved file lists the relations found. Until it is edited they are found again, as in its first build."""
     if path.resolve() != saved_path(data, path.stem).resolve() or not path.exists() or is_edited(path):
         return load_definition(path, name)
     table = {key: value for key, value in read_toml(path).items() if key not in ("entities", "relations")}

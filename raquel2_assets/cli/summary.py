@@ -13,6 +13,7 @@ from raquel2_assets.cli.console import say
 from raquel2_assets.locations import DEFAULT_DATA, release_folder
 from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.card import CARD
+from raquel2_assets.release.commit import locked
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
 from raquel2_assets.release.trust import find_caveats
 
@@ -26,6 +27,12 @@ _SAMPLE = (
 
 
 def print_summary(built: Built, out: Path, is_last: bool) -> None:
+    # Another build may be replacing the tables.
+    with locked(out):
+        _print_summary(built, out, is_last)
+
+
+def _print_summary(built: Built, out: Path, is_last: bool) -> None:
     benchmark = open_release(out)[built.name]
     figures = benchmark.entry.figures
     affected, unaffected = (sum(counts[name] for counts in figures.families.values()) for name in CLASSES)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.databases import SIDES
-from raquel2_assets.queries.execution import Result, run_each
+from raquel2_assets.facts.databases import Side
+from raquel2_assets.queries.execution import Result
 from raquel2_assets.release.reader import ReleasedBenchmark, open_benchmark, open_release
 
 Row = dict[str, Any]
@@ -35,7 +35,7 @@ class Stated(NamedTuple):
 class OfRecord:
     benchmark: ReleasedBenchmark
     record: Row
-    results: dict[str, Result | str]
+    results: dict[Side, Result | str]
     """By database, as the query gives them now."""
     facts: list[Stated]
 
@@ -97,9 +97,8 @@ def damaged(release: Path, problem: object) -> UserError:
 
 
 def _of_record(benchmark: ReleasedBenchmark, record: Row) -> OfRecord:
-    results = {side: list(run_each(benchmark.database(side), [record["sql_query"]]))[0] for side in SIDES}  # noqa: RUF015
     facts = benchmark.facts().filter(pl.col("fact_id").is_in(record["causal_fact_ids"] or [])).collect()
-    return OfRecord(benchmark, record, dict(results.items()), _stated(benchmark, facts.to_dicts()))
+    return OfRecord(benchmark, record, benchmark.run(record["sql_query"]), _stated(benchmark, facts.to_dicts()))
 
 
 def _of_row(benchmark: ReleasedBenchmark, qa_index: int) -> OfRow:
