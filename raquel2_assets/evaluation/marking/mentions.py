@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from raquel2_assets.evaluation.marking.entities import OCCUPATION, Entities, Kinds, Phrase, PhraseTable
 from raquel2_assets.evaluation.marking.literals import MONTHS
-from raquel2_assets.evaluation.marking.passage import ASIDE, COLON, LINE, Passage
+from raquel2_assets.evaluation.marking.passage import ASIDE, COLON, COMMA, LINE, Passage
 from raquel2_assets.evaluation.marking.question import Question
 from raquel2_assets.evaluation.marking.values import Value, personal_forms, without_words
 from raquel2_assets.evaluation.marking.words import (
@@ -123,7 +123,7 @@ class Search:
             mention = None
             if sought and self._is_the_value(passage, at, sought[0], *sought[1], title_at.get(at)):
                 mention = Mention(at, sought[0], Role.SOUGHT, sought[1][0])
-            if entity and (not mention or self._is_longer(words, mention.end, entity[0])):
+            if entity and (not mention or _is_longer(passage, mention.end, entity[0])):
                 end, (kinds, is_name) = entity
                 if is_name and (not passage.written[at][0].islower() or not passage.has_case):
                     is_whole = at not in title_at or self._fills(passage, at, end, title_at[at])
@@ -141,10 +141,6 @@ class Search:
                 else:
                     mentions.append(mention)
         return mentions
-
-    @staticmethod
-    def _is_longer(words: list[str], value_end: int, entity_end: int) -> bool:
-        return not GENERIC_ENDS.issuperset(words[value_end:entity_end])
 
     def _is_subtype(self, words: list[str], start: int, end: int) -> bool:
         """A marine biologist is a biologist."""
@@ -334,3 +330,9 @@ def _size_of_date(words: list[str]) -> int:
         return 0
     has_year = len(words) == 3 and is_year(words[2])
     return 2 + has_year if words[1] in MONTHS or (has_year and words[1].endswith("th")) else 0
+
+
+def _is_longer(passage: Passage, value_end: int, entity_end: int) -> bool:
+    """Whether a known entity that begins with the value is something else."""
+    is_listed = passage.breaks[value_end] >= COMMA and not passage.is_capital(min(value_end, entity_end - 1))
+    return not is_listed and not GENERIC_ENDS.issuperset(passage.words[value_end:entity_end])
