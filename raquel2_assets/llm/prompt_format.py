@@ -4,7 +4,10 @@ import datetime
 from typing import Any, Literal
 
 from raquel2_assets.benchmarks.section import Section
+from raquel2_assets.errors import UserError
 
+_ANY_QUESTION = "Is the question here?"
+_CLOCK_CODES = "aAbBcdDeFHIjmMpSTwxXyYzZ"
 _FIXED_DAY = datetime.date(2025, 1, 1)
 
 
@@ -25,6 +28,15 @@ class PromptFormat(Section):
         date = {"date_string": self.date.strftime("%d %b %Y")} if self.date else {}
         return {"enable_thinking": self.thinking, **date}
 
+    def dated(self, template: str) -> str:
+        """With a clock of its own that stands still. Transformers and servers hand a template data, never functions."""
+        if "strftime_now" not in template:
+            return template
+        day = self.date or _FIXED_DAY
+        parts = {f"%{code}": day.strftime(f"%{code}") for code in _CLOCK_CODES} | {"%-d": day.day, "%-m": day.month}
+        filled = "".join(f" | replace('{code}', '{part}')" for code, part in parts.items())
+        return "{% macro strftime_now(format) %}{{ format" + filled + " }}{% endmacro %}\n" + template
+
     def messages(self, question: str) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system_prompt}] if self.system_prompt else []
         return [*system, {"role": "user", "content": question}]
@@ -36,13 +48,23 @@ class PromptFormat(Section):
             return f"{opening}Question: {question}\nAnswer:"
         rendered: str = tokenizer.apply_chat_template(
             self.messages(question),
-            chat_template=self.chat_template,
+            chat_template=self.dated(tokenizer.get_chat_template(self.chat_template)),
             add_generation_prompt=True,
             tokenize=False,
-            strftime_now=(self.date or _FIXED_DAY).strftime,
             **self.template_arguments,
         )
         return rendered
+
+    def check(self, tokenizer: Any) -> None:
+        if self.style == "chat" and not (self.chat_template or tokenizer.chat_template):
+            raise UserError("The model has no chat template. Pass --chat-template FILE or --style plain.")
+        try:
+            text = self.text(_ANY_QUESTION, tokenizer)
+        except Exception as error:
+            advice = "Mend it, or leave out the system prompt" if self.system_prompt else "Mend it"
+            raise UserError(f"The chat template fails: {str(error).rstrip('.')}. {advice}.") from None
+        if _ANY_QUESTION not in text:
+            raise UserError("The chat template leaves the question out. It must be Jinja text that prints `messages`.")
 
     def prompt_tokens(self, question: str, tokenizer: Any) -> list[int]:
         # A chat template writes its own start token.

@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,7 +52,17 @@ class Weights:
         config = read_json(self.folder / _ADAPTER_CONFIG)
         return Adapter(self.folder, max([config.get("r") or 1, *(config.get("rank_pattern") or {}).values()]))
 
-    def config(self) -> dict[str, Any]:
+    @property
+    def stored_dtype(self) -> str:
+        config = self._config()
+        return str(config.get("dtype") or config.get("torch_dtype") or "auto")
+
+    @property
+    def context_tokens(self) -> int | None:
+        config = self._config()
+        return config.get("max_position_embeddings") or config.get("n_positions")
+
+    def _config(self) -> dict[str, Any]:
         config = read_json(self.whole_model.folder / _CONFIG)
         return {**config, **{key: value for key, value in (config.get("text_config") or {}).items() if value}}
 
@@ -77,8 +88,15 @@ def find_weights(name: str, revision: str | None = None) -> Weights:
 
 def load_tokenizer(name: str, revision: str | None, adapter: Adapter | None = None) -> Any:
     """An adapter that was saved with a tokenizer was trained with that one."""
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
     from transformers import AutoTokenizer
+    from transformers.utils.logging import disable_progress_bar
 
+    # Its bars would tear ours. It also switches off the hub's, and a download of weights should show.
+    downloads_shown = not are_progress_bars_disabled()
+    disable_progress_bar()
+    if downloads_shown:
+        enable_progress_bars()
     if adapter and adapter.has_tokenizer:
         name, revision = str(adapter.folder), None
     try:
@@ -123,13 +141,18 @@ def _locate(name: str, revision: str | None) -> tuple[Path, str | None]:
 def _download_description(name: str, revision: str | None) -> Path:
     """The small files of a hub model, and an adapter's weights. The folder is named after the commit."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
 
-    patterns = ["*config.json", "raquel2-*.json"]
+    class Silent(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+
+    download = partial(snapshot_download, name, ignore_patterns="*/*", tqdm_class=Silent)
     try:
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*"))
+        folder = Path(download(revision=revision, allow_patterns=["*config.json", "raquel2-*.json"]))
         if (folder / _ADAPTER_CONFIG).is_file():
             patterns = ["adapter_model.*", *(f"*{ending}" for ending in _LOADED[2:])]
-            snapshot_download(name, revision=folder.name, allow_patterns=patterns, ignore_patterns="*/*")
+            download(revision=folder.name, allow_patterns=patterns)
         elif not (folder / _CONFIG).is_file():
             raise FileNotFoundError(f"it has no {_CONFIG}")
     except Exception as error:

@@ -17,6 +17,9 @@ from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.request import Completion
 
+HANG_UP = object()
+"""In place of a reply: the connection closes, as when a server is killed."""
+
 
 @dataclass
 class Raw:
@@ -65,8 +68,10 @@ def _as_text(reply):
 class StandIn(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, respond=obliging, key=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, respond=obliging, key=None, port=0, routes=None):
+        """`routes` has the responders of other paths than the chat's."""
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.routes = routes or {}
         self.respond, self.key = respond, key
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
@@ -85,12 +90,16 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
         given = self.headers.get("Authorization")
-        if self.path != "/v1/chat/completions":
+        if self.path in self.server.routes:
+            reply = self.server.routes[self.path](body)
+        elif self.path != "/v1/chat/completions":
             reply = Raw(404, {"error": {"message": "Not found"}})
         elif self.server.key and given != f"Bearer {self.server.key}":
             reply = Raw(401, {"error": {"message": f"Incorrect key: {given}"}})
         else:
             reply = self.server.respond(body)
+        if reply is HANG_UP:
+            return
         if not isinstance(reply, Raw):
             reply = completion(_as_text(reply))
         data = _as_text(reply.body).encode()

@@ -1,3 +1,4 @@
+import re
 import shutil
 import signal
 import subprocess
@@ -7,8 +8,9 @@ from pathlib import Path
 import pytest
 from pydantic import ValidationError
 
+from raquel2_assets import extras
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm import backends, replies
+from raquel2_assets.llm import replies
 from raquel2_assets.llm.cache import CACHE_FILE, ReplyCache, cache_key
 from raquel2_assets.llm.model import REPLIES_TO_JUDGE_BY, open_model
 from raquel2_assets.llm.prompt import STRING, prompt, record
@@ -37,11 +39,11 @@ def test_a_copied_cache_answers_with_no_back_end(tmp_path, monkeypatch):
     first = ScriptedModel(tmp_path / "a", lambda body: "" if echo(body) == "00001" else echo(body)).ask(numbered(3), "")
     (tmp_path / "b").mkdir()
     shutil.copy(tmp_path / "a" / CACHE_FILE, tmp_path / "b")
-    monkeypatch.setattr(backends, "find_spec", lambda _: None)
+    monkeypatch.setattr(extras, "is_installed", lambda _: False)
     with open_model(ModelSettings(name="stand-in", backend="vllm", tensor_parallel_size=2), tmp_path / "b") as model:
         assert model.ask(numbered(3), "") == first
         assert model.take_usage().failures == {replies.EMPTY: 1}
-        with pytest.raises(ModelError, match=r'pip install "\.\[vllm\]"'):
+        with pytest.raises(ModelError, match=re.escape(extras.install_command("vllm"))):
             model.ask(numbered(4), "")
 
 
@@ -52,6 +54,12 @@ def test_the_key_holds_the_model_the_prompt_and_the_settings():
     keys += [cache_key(settings, r) for r in (other, request._replace(max_tokens=9), request._replace(schema=STRING))]
     assert len(set(keys)) == 8
     assert cache_key(ModelSettings(name="m", endpoints=["http://127.0.0.1:1"], concurrency=2), request) == keys[0]
+
+
+def test_the_keys_of_stored_caches_still_hold():
+    request = Request([{"role": "user", "content": "Who?"}], 9, STRING)
+    key = "0812be3f42900e99b347f94795df06ac9718fc567c74480e769bdc9e4d9d7925"
+    assert cache_key(ModelSettings(name="m"), request) == key
 
 
 def test_a_killed_run_resumes(tmp_path):

@@ -7,18 +7,20 @@ import pytest
 
 from raquel2_assets.benchmarks.model import KEY_VARIABLES, ModelSettings
 from raquel2_assets.llm import replies
+from raquel2_assets.llm.backends import server as one_server
 from raquel2_assets.llm.backends import servers
 from raquel2_assets.llm.model import open_model
 from raquel2_assets.llm.prompt import STRING, record
 from raquel2_assets.llm.request import ModelError, Request
-from raquel2_assets_tests.llm.stand_in import Raw, StandIn, completion
+from raquel2_assets_tests.llm.stand_in import HANG_UP, Raw, StandIn, completion
 
 SCHEMA = record(echo=STRING)
 
 
 @pytest.fixture(autouse=True)
 def _quick_and_keyless(monkeypatch):
-    monkeypatch.setattr(servers, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(one_server, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(servers, "RECALL_SECONDS", 0.02)
     for name in KEY_VARIABLES:
         monkeypatch.delenv(name, raising=False)
 
@@ -54,6 +56,7 @@ def test_a_request_is_greedy_bounded_constrained_and_does_not_think(tmp_path):
             "messages": [{"role": "user", "content": "0"}],
             "max_tokens": 20,
             "temperature": 0,
+            "repetition_penalty": 1.0,
             "chat_template_kwargs": {"enable_thinking": False},
             "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": SCHEMA}},
         }
@@ -92,6 +95,40 @@ def test_a_live_server_takes_over_from_a_dead_one(tmp_path, dead_url):
         assert ask(tmp_path, [dead_url, server.url], 9, concurrency=2) == list("012345678")
 
 
+@pytest.mark.parametrize("loss", [HANG_UP, Raw(503), Raw(404)])
+def test_a_server_that_is_lost_midway_loses_no_request(tmp_path, loss):
+    dropped, was_lost = [], threading.Event()
+
+    def failing(body):
+        if len(lost.requests) <= 4:
+            return echo(body)
+        dropped.append(said(body))
+        was_lost.set()
+        return loss
+
+    # The survivor waits, so that there is work in flight on the other when it goes.
+    with StandIn(failing) as lost, StandIn(lambda body: was_lost.wait(20) and echo(body)) as survivor:
+        assert ask(tmp_path, [lost.url, survivor.url], 20, concurrency=2) == list(map(str, range(20)))
+    assert {text for text in dropped if text.isdigit()} & set(map(said, survivor.requests))
+    assert len(survivor.requests) < 20
+
+
+def test_a_server_that_comes_back_is_used_again(tmp_path):
+    back, used = threading.Event(), threading.Event()
+
+    def returning(body):
+        # It is probed only once it has been given up.
+        if not said(body).isdigit():
+            back.set()
+        elif back.is_set():
+            used.set()
+        return echo(body) if back.is_set() else HANG_UP
+
+    with StandIn(returning) as one, StandIn(lambda body: used.wait(20) and echo(body)) as other:
+        assert ask(tmp_path, [one.url, other.url], 8, concurrency=1) == list("01234567")
+    assert used.is_set()
+
+
 def test_a_dead_server_stops_the_build(tmp_path, dead_url):
     with pytest.raises(ModelError, match=f"No server is answering: {dead_url} cannot be reached"):
         ask(tmp_path, [dead_url], 500)
@@ -116,12 +153,13 @@ def test_a_passing_fault_is_retried(tmp_path, fault):
     assert len(server.requests) == 3
 
 
-def test_retry_after_is_waited_out(tmp_path):
+@pytest.mark.parametrize("headers", [{"Retry-After": "0.3"}, {"retry-after-ms": "300"}])
+def test_retry_after_is_waited_out(tmp_path, headers):
     times = []
 
     def respond(body):
         times.append(time.monotonic())
-        return echo(body) if len(times) > 1 else Raw(429, headers={"Retry-After": "0.3"})
+        return echo(body) if len(times) > 1 else Raw(429, headers=headers)
 
     with StandIn(respond) as server:
         assert ask(tmp_path, [server.url], 1) == ["0"]
@@ -190,6 +228,24 @@ def test_a_strict_server_is_asked_again_without_the_thinking_switch(tmp_path):
     unknown = Raw(400, {"error": {"message": "Unrecognized request argument: chat_template_kwargs"}})
     with StandIn(lambda body: unknown if "chat_template_kwargs" in body else echo(body)) as server:
         assert ask(tmp_path, [server.url]) == list("012")
+
+
+def test_a_server_that_names_one_unknown_field_at_a_time_is_learned(tmp_path):
+    def respond(body):
+        for name in sorted(body.keys() & {"chat_template_kwargs", "repetition_penalty"}):
+            return Raw(400, {"error": {"message": f"Unknown parameter: '{name}'."}})
+        renamed = Raw(400, {"error": {"message": "'max_tokens' is not supported. Use 'max_completion_tokens'."}})
+        return renamed if "max_tokens" in body else echo(body)
+
+    with StandIn(respond) as server:
+        assert ask(tmp_path, [server.url], concurrency=1) == list("012")
+    assert [body.get("max_completion_tokens") for body in server.requests] == [None] * 3 + [20] * 3
+
+
+def test_an_error_that_quotes_the_request_switches_nothing_off(tmp_path):
+    with StandIn(lambda body: Raw(400, str(body)) if said(body) == "0" else echo(body)) as server:
+        assert ask(tmp_path, [server.url], 2, concurrency=1) == [replies.REJECTED, "1"]
+    assert server.requests[-1]["repetition_penalty"] == 1
 
 
 @pytest.mark.parametrize(

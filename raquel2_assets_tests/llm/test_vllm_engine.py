@@ -21,11 +21,13 @@ class LLM:
             raise OSError("absent is no model")
         self.llm_engine, self.waiting, self.count = self, [], 0
 
-    def enqueue_chat(self, messages, params, **options):
-        if messages[0]["content"] == "long":
-            raise ValueError("This model's maximum context length is 9 tokens.")
+    def get_tokenizer(self):
+        encode = lambda messages, **_: {"input_ids": list(messages[0]["content"].encode())}
+        return Bag(chat_template="any", apply_chat_template=encode)
+
+    def enqueue(self, prompts, params, **options):
         self.count += 1
-        self.waiting.append((str(self.count), messages[0]["content"]))
+        self.waiting.append((str(self.count), bytes(prompts[0]["prompt_token_ids"]).decode()))
         return [f"{self.count}-5f3a"]
 
     def has_unfinished_requests(self):
@@ -58,7 +60,7 @@ def ask(model, *texts):
 def test_one_process_serves_a_build_and_ends_with_it(tmp_path):
     with open_model(ModelSettings(name="m"), tmp_path) as model:
         pid = int(ask(model, "a")[0].split()[1])
-        assert ask(model, "b", "long", "c") == [f"b {pid}", replies.TOO_LONG, f"c {pid}"]
+        assert ask(model, "b", "long" * 2000, "c") == [f"b {pid}", replies.TOO_LONG, f"c {pid}"]
     with pytest.raises(ProcessLookupError):
         os.kill(pid, 0)
     assert not list(tmp_path.glob("*.log"))

@@ -3,23 +3,17 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
-
-from jinja2 import TemplateError
-from pydantic import ValidationError
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.benchmarks.section import first_problem
-from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.asking.prompts import choose_format
 from raquel2_assets.evaluation.asking.respondent import Respondent
 from raquel2_assets.llm.backends import backend_name, start_backend
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.request import Completion, Request
-from raquel2_assets.llm.weights import Weights, find_weights, load_tokenizer, read_json
+from raquel2_assets.llm.weights import Weights, find_weights, load_tokenizer
 from raquel2_assets.progress import announce
 
-_TRAINING_FILE = "raquel2-training.json"
 # Questions are far shorter than a build's prompts.
 _TRANSFORMERS_BATCH = 64
 
@@ -28,17 +22,19 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
     backend = backend_name(settings)
     announce(f"Reading {settings.name}")
     weights = find_weights(settings.name, settings.revision)
-    whole, config = weights.whole_model, weights.config()
+    whole = weights.whole_model
     tokenizer = load_tokenizer(whole.name, whole.commit, weights.adapter)
-    form, notes = _prompt_format(given, weights, tokenizer)
-    stored_dtype = config.get("dtype") or config.get("torch_dtype") or "auto"
+    form, notes = choose_format(given, [weights.folder, whole.folder], bool(tokenizer.chat_template))
+    form.check(tokenizer)
     # The dtype is spelled out, since to vLLM "auto" means 16 bits for a 32-bit checkpoint.
     run = settings.model_copy(
         update={
             "name": whole.name,
             "revision": whole.commit,
             "backend": backend,
-            "dtype": stored_dtype if settings.dtype == "auto" else settings.dtype,
+            # vLLM refuses a context longer than the model's.
+            "context_tokens": min(settings.context_tokens, weights.context_tokens or settings.context_tokens),
+            "dtype": weights.stored_dtype if settings.dtype == "auto" else settings.dtype,
             "concurrency": settings.concurrency or (_TRANSFORMERS_BATCH if backend == "transformers" else None),
         }
     )
@@ -52,9 +48,7 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
         "batch_size": run.in_flight(backend),
     }
     model = LanguageModel(keyed, cache_dir, start=lambda _: _Watched(run, weights))
-    return Respondent(
-        model, form, str(keyed.reply_settings), description, _render(form, question, tokenizer), notes=notes
-    )
+    return Respondent(model, form, str(keyed.reply_settings), description, form.text(question, tokenizer), notes=notes)
 
 
 class _Watched:
@@ -72,37 +66,3 @@ class _Watched:
 
     def close(self) -> None:
         self._backend.close()
-
-
-def _prompt_format(given: PromptFormat, weights: Weights, tokenizer: Any) -> tuple[PromptFormat, list[str]]:
-    """What the user set, over the format that the model was trained in."""
-    chosen, notes = given.model_dump(exclude_unset=True), []
-    if given.chat_template:
-        chosen.setdefault("style", "chat")
-    trained = _trained_format(weights) or _trained_format(weights.whole_model)
-    form = (trained or PromptFormat()).model_copy(update=chosen)
-    if trained and form != trained:
-        changed = ", ".join(name for name, value in form if value != getattr(trained, name))
-        notes.append(f"The prompt differs from the one in training ({changed}), which can look like forgetting.")
-    if form.style == "chat" and not (form.chat_template or tokenizer.chat_template):
-        if "style" in chosen:
-            raise UserError(f"{weights.name} has no chat template. Pass --chat-template FILE or --style plain.")
-        form = form.model_copy(update={"style": "plain"})
-        notes.append("The model has no chat template, so it is asked in the plain form.")
-    return form, notes
-
-
-def _trained_format(weights: Weights) -> PromptFormat | None:
-    path = weights.folder / _TRAINING_FILE
-    try:
-        return PromptFormat.model_validate(read_json(path).get("prompt_format")) if path.is_file() else None
-    except ValidationError as error:
-        raise UserError(f"{path}, prompt_format: {first_problem(error)}. Mend the file, or remove it.") from None
-
-
-def _render(form: PromptFormat, question: str, tokenizer: Any) -> str:
-    try:
-        return form.text(question, tokenizer)
-    except (TemplateError, TypeError, ValueError) as error:
-        advice = "Mend it, or ask without a system prompt" if form.system_prompt else "Mend it"
-        raise UserError(f"The chat template fails: {str(error).rstrip('.')}. {advice}.") from None

@@ -1,6 +1,7 @@
 """The questions of one run."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -8,11 +9,10 @@ import polars as pl
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.asking.settings import AskingSettings
 from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.scoring.benchmark import Benchmark, read_benchmarks
 from raquel2_assets.hashing import lottery
-from raquel2_assets.release.reader import ReleasedBenchmark
 
 _OPPOSITE = {"Yes": "No", "No": "Yes"}
-_COLUMNS = ("record_id", "classification", "query_type", "question", "question_variants", "answer", "answer_type")
 
 
 class Question(NamedTuple):
@@ -24,8 +24,17 @@ class Question(NamedTuple):
     affected: bool = False
 
 
-def select_questions(benchmark: ReleasedBenchmark, settings: AskingSettings) -> list[Question]:
-    records = benchmark.records().filter("in_balanced_set").select(*_COLUMNS, "false_values").collect()
+def only_benchmark(release: Path, name: str | None) -> Benchmark:
+    """As scoring reads it, so a release in the published set's columns can be asked too."""
+    first, *others = read_benchmarks(release, name)
+    if others:
+        names = ", ".join(benchmark.name for benchmark in (first, *others))
+        raise UserError(f"{release} holds {names}. Name one with --benchmark.")
+    return first
+
+
+def select_questions(benchmark: Benchmark, settings: AskingSettings) -> list[Question]:
+    records = benchmark.records.filter("in_balanced_set")
     known = set(records["query_type"])
     if unknown := [family for family in settings.families if family not in known]:
         raise UserError(f"{benchmark.name} has no family '{unknown[0]}'. {suggestion(unknown[0], known)}")
@@ -44,19 +53,23 @@ def select_questions(benchmark: ReleasedBenchmark, settings: AskingSettings) -> 
 
 
 def _wordings(record: dict[str, Any], every: bool) -> list[tuple[int | None, str]]:
-    return list(enumerate(record["question_variants"])) if every else [(None, record["question"])]
+    variants = record.get("question_variants") if every else None
+    return list(enumerate(variants)) if variants else [(None, record["question"])]
 
 
 def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
     answer = record["answer"]
     # The false value of a Yes/No record is the one that its question names, and no answer to it.
-    rivals = [_OPPOSITE[answer]] if record["answer_type"] == "boolean" else record["false_values"]
+    is_boolean = record.get("answer_type", "boolean") == "boolean" and answer in _OPPOSITE
+    rivals = [_OPPOSITE[answer]] if is_boolean else record.get("false_values")
     return (answer, *rivals) if rivals else ()
 
 
-def _source_questions(benchmark: ReleasedBenchmark, settings: AskingSettings) -> Iterator[Question]:
+def _source_questions(benchmark: Benchmark, settings: AskingSettings) -> Iterator[Question]:
+    if benchmark.source_qa is None or "question" not in benchmark.source_qa.columns:
+        raise UserError(f"{benchmark.name} comes without its source's questions. Leave out --source-qa.")
     record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
-    rows = benchmark.source_qa().select("split", "question", "paraphrased_question", record_id=record_id).collect()
+    rows = benchmark.source_qa.with_columns(record_id=record_id)
     for row in _subset(rows, "split", settings):
         for variant, text in enumerate((row["question"], row["paraphrased_question"])):
             if text:

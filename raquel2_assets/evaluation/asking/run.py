@@ -10,18 +10,18 @@ from typing import Any
 
 from raquel2_assets import __version__
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.asking.local import local_respondent
 from raquel2_assets.evaluation.asking.output import claiming, output_file, output_folder, save
-from raquel2_assets.evaluation.asking.questions import Question, select_questions
+from raquel2_assets.evaluation.asking.questions import Question, only_benchmark, select_questions
 from raquel2_assets.evaluation.asking.respondent import Respondent
+from raquel2_assets.evaluation.asking.served import served_respondent
 from raquel2_assets.evaluation.asking.settings import AskingSettings
 from raquel2_assets.evaluation.predictions import RunRecord
+from raquel2_assets.evaluation.scoring.scorer import scorer_version
 from raquel2_assets.hashing import content_id, lottery
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.request import Completion, ModelError, Request, Sampling
 from raquel2_assets.locations import model_cache
-from raquel2_assets.release.reader import open_benchmark
 
 _LIBRARIES = {
     "transformers": ("torch", "transformers", "tokenizers", "peft"),
@@ -52,16 +52,18 @@ def ask_benchmark(
     and `seed` also decides the samples. Replies are kept in `cache_dir`, by default beside the predictions.
     """
     settings, given = settings or AskingSettings(), prompt_format or PromptFormat()
-    cache_dir = cache_dir or model_cache(output_folder(out))
-    opened = open_benchmark(release, benchmark)
+    folder = output_folder(out)
+    cache_dir = cache_dir or model_cache(folder)
+    opened = only_benchmark(release, benchmark)
     questions = select_questions(opened, settings)
-    respondent = local_respondent(model, given, questions[0].text, cache_dir)
-    if respondent.example_prompt is not None and questions[0].text.strip() not in respondent.example_prompt:
-        raise UserError("The chat template leaves the question out. It must be Jinja text that prints `messages`.")
+    if model.endpoints:
+        respondent = served_respondent(model, given, questions, settings.rank, cache_dir, out)
+    else:
+        respondent = local_respondent(model, given, questions[0].text, cache_dir)
     run = {
         "method": method,
         "seed": seed,
-        "build_id": opened.entry.build_id,
+        "build_id": opened.build_id,
         "benchmark": opened.name,
         "prompt_format": respondent.prompt_format.model_dump(mode="json"),
         "settings": settings.model_dump(mode="json") | {"temperature": settings.used_temperature},
@@ -142,7 +144,7 @@ def _notes(finishes: Counter[str], errors: list[str], unranked: list[str], setti
 
 
 def _versions(backend: str) -> dict[str, str]:
-    versions = {"raquel2": __version__, "python": platform.python_version()}
+    versions = {"raquel2": __version__, "scorer": scorer_version(), "python": platform.python_version()}
     for library in _LIBRARIES[backend]:
         with suppress(PackageNotFoundError):
             versions[library] = version(library)

@@ -7,22 +7,31 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.request import NO_THINKING, Completion, Request
+from raquel2_assets.llm.backends.tokens import Encoded, encode
+from raquel2_assets.llm.request import Completion, Request
+from raquel2_assets.llm.weights import Adapter
 
-DEFAULT_CONCURRENCY = 128
+# The only limits on an adapter's rank that vLLM takes.
+_LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
+_FINISHES = {"stop": "stop", "length": "length", "repetition": "length"}
 
 
-def load_engine(settings: ModelSettings) -> Any:
+def load_engine(settings: ModelSettings, adapter: Adapter | None = None) -> Any:
     from vllm import LLM
 
+    options: dict[str, Any] = {"tokenizer_revision": settings.revision}
+    if adapter and adapter.has_tokenizer:
+        options = {"tokenizer": str(adapter.folder)}
+    if adapter:
+        rank = next((rank for rank in _LORA_RANKS if rank >= adapter.rank), _LORA_RANKS[-1])
+        options |= {"enable_lora": True, "max_lora_rank": rank}
     return LLM(
         model=settings.name,
         revision=settings.revision,
-        tokenizer_revision=settings.revision,
         dtype=settings.dtype,
         quantization=settings.quantization,
         max_model_len=settings.context_tokens,
-        max_num_seqs=settings.concurrency or DEFAULT_CONCURRENCY,
+        max_num_seqs=settings.in_flight("vllm"),
         tensor_parallel_size=settings.tensor_parallel_size,
         gpu_memory_utilization=settings.gpu_memory_utilization,
         enforce_eager=settings.enforce_eager,
@@ -30,50 +39,67 @@ def load_engine(settings: ModelSettings) -> Any:
         language_model_only=True,
         # Otherwise constrained JSON can loop on whitespace until its token limit.
         structured_outputs_config={"backend": "xgrammar", "disable_any_whitespace": True},
+        **options,
     )
 
 
 def sampling_params(request: Request) -> Any:
+    """Given in full, they take nothing from the model's generation_config but its end tokens."""
     from vllm import SamplingParams
     from vllm.sampling_params import StructuredOutputsParams
 
+    if request.answer is not None:
+        return SamplingParams(temperature=0, max_tokens=1, prompt_logprobs=0, detokenize=False)
     constraint = None if request.schema is None else StructuredOutputsParams(json=dict(request.schema))
-    return SamplingParams(temperature=0, max_tokens=request.max_tokens, structured_outputs=constraint)
+    drawing = request.sampling._asdict() if request.sampling else {"temperature": 0}
+    return SamplingParams(max_tokens=request.max_tokens, structured_outputs=constraint, **drawing)
 
 
-def _run_batch(llm: Any, requests: list[Request], connection: Connection) -> None:
-    """`LLM.chat` returns only when all is done. This runs the same loop, and hands on each reply as it ends."""
-    positions = {}
-    for position, request in enumerate(requests):
-        try:
-            (queued,) = llm.enqueue_chat(
-                list(request.messages), sampling_params(request), use_tqdm=False, chat_template_kwargs=NO_THINKING
-            )
-        except Exception as error:
-            if "maximum context length" not in str(error) and "maximum model length" not in str(error):
-                raise
-            connection.send({position: Completion(str(error), "too_long")})
-        else:
+class _Engine:
+    def __init__(self, settings: ModelSettings, adapter: Adapter | None) -> None:
+        self._llm = load_engine(settings, adapter)
+        self._tokenizer, self._context_tokens = self._llm.get_tokenizer(), settings.context_tokens
+        self._lora = None
+        if adapter:
+            from vllm.lora.request import LoRARequest
+
+            self._lora = LoRARequest("adapter", 1, str(adapter.folder))
+
+    def run(self, requests: list[Request], connection: Connection) -> None:
+        """`LLM.generate` returns only when all is done. This runs the same loop, and hands on each reply as it ends."""
+        running = {}
+        for position, request in enumerate(requests):
+            # vLLM writes one token even after an answer that it only scores.
+            row = encode(request, self._tokenizer, self._context_tokens - (request.answer is not None))
+            if isinstance(row, Completion):
+                connection.send({position: row})
+                continue
+            prompt = {"prompt_token_ids": row.prompt + row.answer}
+            (queued,) = self._llm.enqueue([prompt], sampling_params(request), lora_request=self._lora, use_tqdm=False)
             # The id that is returned has a random suffix, which the outputs' ids lack.
-            positions[queued.partition("-")[0]] = position
-    while llm.llm_engine.has_unfinished_requests():
-        ended = [output for output in llm.llm_engine.step() if output.finished]
-        if ended:
-            connection.send({positions[output.request_id]: _completion(output) for output in ended})
+            running[queued.partition("-")[0]] = position, row
+        while self._llm.llm_engine.has_unfinished_requests():
+            ended = [(*running[out.request_id], out) for out in self._llm.llm_engine.step() if out.finished]
+            if ended:
+                connection.send({position: _completion(row, output) for position, row, output in ended})
 
 
-def _completion(output: Any) -> Completion:
+def _completion(row: Encoded, output: Any) -> Completion:
     (only,) = output.outputs
-    finish = only.finish_reason if only.finish_reason in ("stop", "length") else "server_error"
-    return Completion(only.text, finish, len(output.prompt_token_ids), len(only.token_ids))
+    if only.finish_reason not in _FINISHES:
+        return Completion(f"vLLM ended the request with '{only.finish_reason}'.", "server_error")
+    if row.answer:
+        found = zip(row.answer, output.prompt_logprobs[len(row.prompt) :], strict=True)
+        return Completion.scored([logprobs[token].logprob for token, logprobs in found], len(row.prompt))
+    return Completion(only.text, _FINISHES[only.finish_reason], len(row.prompt), len(only.token_ids))
 
 
 def serve(connection: Connection) -> None:
     with suppress(EOFError, ConnectionResetError, BrokenPipeError):
-        llm = load_engine(connection.recv()[0])
+        engine = _Engine(*connection.recv())
         connection.send({})
         while True:
-            _run_batch(llm, connection.recv(), connection)
+            engine.run(connection.recv(), connection)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,145 @@
+"""`raquel2 evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+
+import typer
+
+from raquel2_assets.cli.commands.score import score
+from raquel2_assets.cli.console import say, showing_progress
+from raquel2_assets.cli.options import Benchmark, Data, Release
+from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Style, SystemPrompt, prompt_format
+from raquel2_assets.errors import UserError
+from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Settings = TypeVar("Settings", bound="BaseModel")
+_FLAGS = {"name": "model", "endpoints": "endpoint", "concurrency": "batch_size"}
+
+
+def evaluate(
+    release: Release,
+    model: Annotated[
+        str, typer.Option(metavar="NAME", help="A hub model, a checkpoint, a LoRA adapter, or a server's model.")
+    ],
+    endpoint: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the model. May repeat.")
+    ] = None,
+    revision: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="A hub commit or tag. With a server, your name for its weights."),
+    ] = None,
+    benchmark: Benchmark = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A .jsonl file, or a folder.  [default: DATA/predictions]")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace another run's predictions.")] = False,
+    data: Data = DEFAULT_DATA,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="Groups runs in the scores.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Tells a method's runs apart, and decides the samples.")
+    ] = None,
+    style: Style = None,
+    system_prompt: SystemPrompt = None,
+    chat_template: ChatTemplate = None,
+    date: Date = None,
+    thinking: Annotated[bool, typer.Option("--thinking", help="Let a reasoning model think first.")] = False,
+    variants: Annotated[bool, typer.Option("--variants", help="Ask every wording of each record.")] = False,
+    source_qa: Annotated[bool, typer.Option("--source-qa", help="Ask the source QA and its paraphrases too.")] = False,
+    family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Ask only this family. May repeat.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Ask only N records, half of each class.")] = None,
+    subset_seed: Annotated[int, typer.Option(metavar="N", help="Decides which records --limit takes.")] = 0,
+    rank: Annotated[bool, typer.Option(help="Rank true values against false ones by log-probability.")] = True,
+    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="Of a reply.  [default: 200]")] = None,
+    samples: Annotated[int, typer.Option(metavar="K", help="Replies to each question.")] = 1,
+    temperature: Annotated[float | None, typer.Option(metavar="T", help="[default: 0, or 1 with --samples]")] = None,
+    top_p: Annotated[float, typer.Option(metavar="P", help="Sample from this share of the probability.")] = 1,
+    backend: Annotated[
+        Literal["vllm", "transformers"] | None, typer.Option(help="Runs the model here.  [default: vllm if installed]")
+    ] = None,
+    dtype: Annotated[
+        Literal["bfloat16", "float16", "float32"] | None, typer.Option(help="[default: the checkpoint's]")
+    ] = None,
+    batch_size: Annotated[
+        int | None, typer.Option(metavar="N", help="[default: 128 in vLLM, 64 in Transformers, 32 a server]")
+    ] = None,
+    timeout_seconds: Annotated[float | None, typer.Option(metavar="S", help="For a server.  [default: 300]")] = None,
+    tensor_parallel_size: Annotated[int | None, typer.Option(metavar="N", help="GPUs, for vLLM.")] = None,
+    gpu_memory_utilization: Annotated[float | None, typer.Option(metavar="SHARE", help="For vLLM.")] = None,
+    enforce_eager: Annotated[bool, typer.Option("--enforce-eager", help="Start vLLM without compiling.")] = False,
+    original: Annotated[Path | None, typer.Option(metavar="FILE", help="M_orig's predictions.")] = None,
+    retain: Annotated[Path | None, typer.Option(metavar="FILE", help="M_ret's predictions.")] = None,
+    intersection: Annotated[
+        bool, typer.Option("--intersection", help="Score the records that the references have too.")
+    ] = False,
+    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every figure.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the HTML report and its tables.")] = None,
+) -> None:
+    """Ask a model, save its predictions and score them."""
+    from raquel2_assets.benchmarks.model import ModelSettings
+    from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
+    from raquel2_assets.evaluation.predictions import read_predictions, read_run_record
+
+    running = _checked(
+        ModelSettings,
+        name=model,
+        endpoints=endpoint,
+        revision=revision,
+        backend=backend,
+        dtype=dtype,
+        concurrency=batch_size,
+        timeout_seconds=timeout_seconds,
+        tensor_parallel_size=tensor_parallel_size,
+        gpu_memory_utilization=gpu_memory_utilization,
+        enforce_eager=enforce_eager,
+    )
+    settings = _checked(
+        AskingSettings,
+        variants=variants,
+        source_qa=source_qa,
+        families=family,
+        limit=limit,
+        subset_seed=subset_seed,
+        rank=rank,
+        max_tokens=max_tokens,
+        samples=samples,
+        temperature=temperature,
+        top_p=top_p,
+    )
+    # A mistake in these should not wait for the model.
+    for reference in filter(None, (original, retain)):
+        read_predictions(reference, [])
+    with showing_progress():
+        path = ask_benchmark(
+            release,
+            running,
+            expanded(out or data / "predictions"),
+            benchmark=benchmark,
+            settings=settings,
+            prompt_format=prompt_format(style, system_prompt, chat_template, date, thinking),
+            method=method,
+            seed=seed,
+            cache_dir=model_cache(data),
+            overwrite=overwrite,
+        )
+    say(f"Predictions: {path}")
+    for note in getattr(read_run_record(path), "notes", ()):
+        say(f"Note: {note}", "yellow", stderr=True)
+    score(release, [path], benchmark, original, retain, intersection or bool(limit or family), json, report)
+
+
+def _checked(kind: type[Settings], **given: object) -> Settings:
+    """An error names the flag."""
+    from pydantic import ValidationError
+
+    from raquel2_assets.benchmarks.section import first_problem
+
+    try:
+        return kind.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        problem = first_problem(error)
+        for name in map(str, error.errors()[0]["loc"][:1]):
+            problem = problem.replace(name, "--" + _FLAGS.get(name, name).replace("_", "-"), 1)
+        raise UserError(problem) from None

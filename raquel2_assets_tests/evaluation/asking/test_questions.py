@@ -1,0 +1,56 @@
+from collections import Counter
+
+import pytest
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.asking import AskingSettings
+from raquel2_assets.evaluation.asking.questions import only_benchmark, select_questions
+from raquel2_assets.evaluation.scoring.benchmark import Benchmark
+
+
+@pytest.fixture(scope="module")
+def benchmark(demo):
+    return only_benchmark(demo[0] / "release", None)
+
+
+def select(benchmark, **settings):
+    return select_questions(benchmark, AskingSettings(**settings))
+
+
+def test_what_is_ranked_follows_the_kind_of_answer(benchmark):
+    records = {row["record_id"]: row for row in benchmark.records.filter("in_balanced_set").iter_rows(named=True)}
+    questions, ranked = select(benchmark), set()
+    assert [question.record_id for question in questions] == list(records)
+    for question in (question for question in questions if question.candidates):
+        record = records[question.record_id]
+        ranked.add(record["answer_type"])
+        rivals = {"boolean": ["Yes", "No"], "choice": record["options"], "value": record["false_values"]}
+        assert question.candidates[0] == record["answer"]
+        assert sorted(question.candidates) == sorted({record["answer"], *rivals[record["answer_type"]]})
+    assert ranked == {"boolean", "choice", "value"}
+
+
+def test_a_subset_is_seeded_balanced_and_nested(benchmark):
+    small, large = select(benchmark, limit=10), select(benchmark, limit=20)
+    assert Counter(question.affected for question in small) == {True: 5, False: 5}
+    assert set(small) < set(large)
+    assert set(select(benchmark, limit=10, subset_seed=1)) != set(small)
+
+
+def test_every_wording_and_the_source_are_asked(benchmark):
+    questions = select(benchmark, variants=True, source_qa=True)
+    first = benchmark.records.filter("in_balanced_set").row(0, named=True)
+    asked = {(question.record_id, question.variant): question.text for question in questions}
+    assert [asked[first["record_id"], at] for at in range(len(first["question_variants"]))] == first[
+        "question_variants"
+    ]
+    for row in benchmark.source_qa.iter_rows(named=True):
+        wordings = [asked.get((f"qa:{row['qa_index']}", variant)) for variant in (0, 1)]
+        assert wordings == [row["question"], row["paraphrased_question"]]
+
+
+def test_a_release_without_our_columns_is_asked_as_far_as_it_allows(benchmark):
+    bare = Benchmark("bare", benchmark.records.drop("question_variants", "answer_type", "false_values"), None, None)
+    assert [q.text for q in select(bare, variants=True)] == [q.text for q in select(benchmark)]
+    with pytest.raises(UserError, match="Leave out --source-qa"):
+        select(bare, source_qa=True)
