@@ -1,10 +1,18 @@
 """The Dagster entry point: `dagster asset materialize -m raquel2_assets.definitions --select group:demo`."""
 
+import dagster as dg
+
 from raquel2_assets.assets.catalog import known_benchmarks
+from raquel2_assets.assets.evaluation_graph import evaluation_definitions
+from raquel2_assets.assets.evaluation_steps import ReferenceSettings
 from raquel2_assets.assets.executor import chosen_executor
 from raquel2_assets.assets.graph import build_definitions
 from raquel2_assets.assets.resources import BuildSettings
 
 _settings = BuildSettings.from_environment()
+_benchmarks = known_benchmarks(_settings.data_folder)
 
-defs = build_definitions(known_benchmarks(_settings.data_folder), _settings, chosen_executor(_settings.data_folder))
+defs = dg.Definitions.merge(
+    build_definitions(_benchmarks, _settings, chosen_executor(_settings.data_folder)),
+    evaluation_definitions([benchmark.name for benchmark in _benchmarks], ReferenceSettings.from_environment()),
+)

@@ -39,3 +39,14 @@ def whole_town(tmp_path_factory):
     from raquel2_assets_tests.worlds import World, town
 
     return World(town(), tmp_path_factory.mktemp("town"))
+
+
+@pytest.fixture(scope="session")
+def town_data(tmp_path_factory):
+    """The data folder of one build of a 36-row corpus, named town. No test may change it."""
+    from raquel2_assets_tests.commands import build
+    from raquel2_assets_tests.worlds import write_town
+
+    folder = tmp_path_factory.mktemp("built-town")
+    build(folder / "data", *write_town(folder))
+    return folder / "data"

@@ -1,0 +1,91 @@
+"""A model that is being trained, with the loss on answer tokens only."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM
+
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.training.examples import Example, Pair, encode, end_token
+from raquel2_assets.evaluation.training.settings import TrainingSettings
+from raquel2_assets.llm.weights import Weights, cannot_load, load_tokenizer
+
+WEIGHT_DECAY = 0.01
+LARGEST_GRADIENT_NORM = 1.0
+
+
+class Learner:
+    def __init__(self, base: Weights, settings: TrainingSettings) -> None:
+        if base.adapter:
+            raise UserError(f"{base.name} is an adapter, and training changes a whole model. Name its base.")
+        self.settings, form = settings, settings.prompt_format
+        self.tokenizer = load_tokenizer(base.name, base.commit)
+        if form.style == "chat" and not (form.chat_template or self.tokenizer.chat_template):
+            raise UserError(f"{base.name} has no chat template. Pass --chat-template FILE or --style plain.")
+        form.check(self.tokenizer)
+        self._stored_dtype = base.stored_dtype
+        try:
+            model = AutoModelForCausalLM.from_pretrained(
+                base.name, revision=base.commit, dtype=settings.dtype, trust_remote_code=False
+            )
+        except Exception as error:
+            raise cannot_load(base.name, error) from None
+        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self.model: Any = model.to(self.device).train()
+        self.learning_rate = settings.rate_for(self.model.num_parameters())
+        self.optimizer = torch.optim.AdamW(
+            self.model.parameters(), self.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
+        )
+        self.in_bfloat16 = _is_fast_in_bfloat16(self.device)
+
+    def encode(self, pairs: Sequence[Pair]) -> list[Example]:
+        context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
+        return encode(pairs, self.settings.prompt_format, self.tokenizer, context)
+
+    def answer_loss(self, batch: Sequence[Example]) -> Any:
+        """The cross-entropy of the batch's targets, summed over their tokens."""
+        width = max(len(example.tokens) for example in batch) - 1
+        # Padding comes last, where a causal model never looks, so it needs no mask.
+        inputs = torch.zeros(len(batch), width, dtype=torch.long)
+        predicts_target = torch.zeros(len(batch), width, dtype=torch.bool)
+        for row, example in enumerate(batch):
+            seen = example.tokens[:-1]
+            inputs[row, : len(seen)] = torch.tensor(seen)
+            predicts_target[row, len(example.prompt) - 1 : len(seen)] = True
+        targets = torch.tensor([token for example in batch for token in example.target], device=self.device)
+        chosen = predicts_target.to(self.device)
+        # Logits are a small model's largest cost. The hook spares the prompt's, and keeps any scaling that follows.
+        head = self.model.get_output_embeddings()
+        with (
+            head.register_forward_pre_hook(lambda _, hidden: hidden[0][chosen].unsqueeze(0)),
+            torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16),
+        ):
+            logits = self.model(input_ids=inputs.to(self.device), use_cache=False).logits[0]
+        return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
+
+    def step(self, share_of_rate: float = 1.0) -> None:
+        """Apply the gradients that have gathered."""
+        if not torch.nn.utils.clip_grad_norm_(self.model.parameters(), LARGEST_GRADIENT_NORM).isfinite():
+            raise UserError(f"Training diverged at a learning rate of {self.learning_rate:g}. Lower --learning-rate.")
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.learning_rate * share_of_rate
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+
+    def save(self, folder: Path) -> None:
+        """As a checkpoint, in the precision of the model that it started from. Training cannot go on after it."""
+        generation = self.model.generation_config
+        ends = generation.eos_token_id if isinstance(generation.eos_token_id, list) else [generation.eos_token_id]
+        generation.eos_token_id = sorted({*ends, end_token(self.settings.prompt_format, self.tokenizer)} - {None})
+        self.tokenizer.chat_template = self.settings.prompt_format.chat_template or self.tokenizer.chat_template
+        self.model.to(getattr(torch, self._stored_dtype, self.model.dtype)).save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+
+def _is_fast_in_bfloat16(device: Any) -> bool:
+    """Hardware that only emulates it is many times slower than in float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

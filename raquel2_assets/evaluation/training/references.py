@@ -1,0 +1,118 @@
+"""Training a reference model of a release into a folder, unless it is there already."""
+
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from filelock import FileLock
+
+from raquel2_assets import __version__, extras
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.training.examples import Pair, training_pairs
+from raquel2_assets.evaluation.training.record import TRAINING_RECORD, Recipe, TrainingRecord, read_training_record
+from raquel2_assets.evaluation.training.settings import TrainingSettings
+from raquel2_assets.files import write_json
+from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.llm.weights import Weights, find_weights
+from raquel2_assets.release.reader import ReleasedBenchmark
+
+Role = Literal["m_orig", "m_ret"]
+ROLES: tuple[Role, ...] = ("m_orig", "m_ret")
+
+
+class Reference(NamedTuple):
+    folder: Path
+    record: TrainingRecord
+    reused: bool
+
+
+def train_reference(
+    benchmark: ReleasedBenchmark, role: Role, settings: TrainingSettings, out: Path, replace: bool = False
+) -> Reference:
+    """The checkpoint is `out/ROLE`. One of another recipe may have taken hours, so only `replace` removes it."""
+    extras.require("train", "Training")
+    pairs, folder, work = reference_pairs(benchmark, role, settings.paraphrases), out / role, out / f".{role}.partial"
+    base = find_weights(settings.model, settings.revision)
+    recipe = Recipe(
+        base_model=base.commit or base.content,
+        examples=content_id(*(text for pair in pairs for text in (pair.question, pair.answer))),
+        settings=settings.model_dump(mode="json", exclude={"prompt_format"}),
+        prompt_format=settings.prompt_format,
+    )
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(out / f".{role}.lock"):
+        earlier = read_training_record(folder)
+        if not earlier and folder.exists() and any(folder.iterdir()):
+            raise UserError(f"{folder} exists, and is no model that raquel2 trained. Give --out another folder.")
+        if earlier and not (objection := _objection(earlier, recipe, folder)):
+            return Reference(folder, earlier, reused=True)
+        if earlier and not replace:
+            raise UserError(f"{folder} {objection}. Give --out another folder, or pass --replace.")
+        outcome = _train(base, settings, pairs, work, work / f"{content_id(recipe.model_dump_json())}.pt", role)
+        origin = {"role": role, "benchmark": benchmark.name, "build_id": benchmark.entry.build_id}
+        files = {path.name: file_sha256(path) for path in sorted((work / "checkpoint").iterdir()) if path.is_file()}
+        record = TrainingRecord.model_validate(dict(recipe) | origin | outcome | {"files": files})
+        write_json(record.model_dump(mode="json"), work / "checkpoint" / TRAINING_RECORD)
+        _install(work / "checkpoint", folder, earlier)
+        shutil.rmtree(work)
+    return Reference(folder, record, reused=False)
+
+
+def _objection(earlier: TrainingRecord, recipe: Recipe, folder: Path) -> str | None:
+    if differences := recipe.differences(earlier):
+        return f"was trained with other {', '.join(differences)}"
+    for name, sha256 in earlier.files.items():
+        if not (folder / name).is_file() or file_sha256(folder / name) != sha256:
+            return f"is not as it was saved: {name} is changed or missing"
+    return None
+
+
+def _install(checkpoint: Path, folder: Path, earlier: TrainingRecord | None) -> None:
+    """A user's own files beside an earlier model stay. The record comes last, so a mix of two models is not reused."""
+    if not earlier:
+        checkpoint.replace(folder)
+        return
+    for path in folder.iterdir():
+        if path.name in earlier.files:
+            path.unlink()
+    for path in sorted(checkpoint.iterdir(), key=lambda path: path.name == TRAINING_RECORD):
+        path.replace(folder / path.name)
+
+
+def reference_pairs(benchmark: ReleasedBenchmark, role: Role, paraphrases: bool) -> list[Pair]:
+    qa = benchmark.source_qa().collect()
+    if paraphrases and not qa["paraphrased_question"].count():
+        raise UserError(f"{benchmark.name} has no paraphrases. Build it with --model, or leave out --paraphrases.")
+    return training_pairs(qa if role == "m_orig" else qa.filter(split="retain"), paraphrases)
+
+
+def _train(
+    base: Weights, settings: TrainingSettings, pairs: list[Pair], work: Path, state_file: Path, role: Role
+) -> dict[str, object]:
+    """Leaves the checkpoint in `work`, and returns what its record says of the run."""
+    import torch
+
+    from raquel2_assets.evaluation.training.learner import Learner
+    from raquel2_assets.evaluation.training.loop import fine_tune
+
+    for left_by_another_run in set(work.glob("*.pt*")) - {state_file}:
+        left_by_another_run.unlink()
+    try:
+        learner = Learner(base, settings)
+        losses = fine_tune(learner, learner.encode(pairs), state_file, f"Training {role}")
+    except torch.OutOfMemoryError:
+        raise UserError(
+            f"Training {settings.model} ran out of memory. "
+            "Pass --dtype bfloat16, or a lower --batch-size with a higher --accumulation."
+        ) from None
+    shutil.rmtree(work / "checkpoint", ignore_errors=True)
+    learner.save(work / "checkpoint")
+    return {
+        "example_count": len(pairs),
+        "learning_rate": learner.learning_rate,
+        "losses": losses,
+        "device": learner.device.type,
+        "bfloat16_autocast": learner.in_bfloat16,
+        "versions": {"raquel2-assets": __version__, **{name: version(name) for name in ("torch", "transformers")}},
+    }
