@@ -12,16 +12,18 @@ from raquel2_assets import progress
 from raquel2_assets.assets.corpus_steps import from_documents
 from raquel2_assets.assets.executor import uses_workers
 from raquel2_assets.assets.fact_steps import repeated_vocabulary
-from raquel2_assets.assets.graph import USER_ERROR, build_definitions, job_name, logging_from, steps_of
+from raquel2_assets.assets.graph import build_definitions, job_name, logging_from, steps_of
 from raquel2_assets.assets.instance import prepared_home
+from raquel2_assets.assets.reporting import USER_ERROR
 from raquel2_assets.assets.resources import BuildSettings
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.targets import Target
 from raquel2_assets.errors import UserError
+from raquel2_assets.files import reporting_no_space
 from raquel2_assets.release.audits.records import both_classes
 from raquel2_assets.release.layout import split_name
-from raquel2_assets.release.writer import existing_manifest
+from raquel2_assets.release.ownership import existing_manifest
 
 _LAUNCHED = "raquel2/command-line"
 _INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
@@ -82,7 +84,7 @@ def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built
     with ExitStack() as held:
         for name in names:
             _hold(Storage(data, name), held)
-        with _open_instance(data) as instance:
+        with reporting_no_space(data), _open_instance(data) as instance:
             _close_killed_runs(instance, names)
             result = _execute(benchmarks, settings, instance, {_LAUNCHED: " ".join(names)})
         built = [found for target in targets if (found := _built(target, data, result))]

@@ -5,10 +5,10 @@ Dagster's Docker and Kubernetes variants of it, this one gives the same loop its
 """
 
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from raquel2_assets.assets.cluster.broker import PATIENCE_SECONDS, Broker
 from raquel2_assets.assets.cluster.origin import Origin
 from raquel2_assets.assets.cluster.step_process import StepLostError
 from raquel2_assets.assets.executor import GPU_QUEUE
-from raquel2_assets.assets.graph import USER_ERROR
+from raquel2_assets.assets.reporting import USER_ERROR
 from raquel2_assets.errors import UserError
 
 _TRIES = 3
@@ -43,8 +43,13 @@ class WatchfulExecutor(CeleryExecutor):
         run = _Run(self._broker, plan_context.run_id, origin.model_dump_json())
 
         def send(app: Any, context: Any, step: Any, queue: str, priority: int, known_state: Any) -> _Errand:
-            # Redis keeps a list for each priority. With 0, all of a queue is in the list of its name.
-            submit = partial(_submit_task, app, context, step, queue, 0, known_state)
+            def submit() -> AsyncResult:
+                with warnings.catch_warnings():
+                    # Dagster declares its task anew for each step.
+                    warnings.filterwarnings("ignore", "Task name 'execute_plan' is already registered")
+                    # Redis keeps a list for each priority. With 0, all of a queue is in the list of its name.
+                    return _submit_task(app, context, step, queue, 0, known_state)  # type: ignore[no-untyped-call]
+
             return _Errand(run, context.for_step(step), queue, submit)
 
         try:

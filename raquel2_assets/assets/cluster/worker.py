@@ -19,7 +19,7 @@ from redis import RedisError
 
 from raquel2_assets.assets.cluster.broker import Broker
 from raquel2_assets.assets.cluster.origin import Origin, installed_versions
-from raquel2_assets.assets.cluster.step_process import StepLostError, run_step
+from raquel2_assets.assets.cluster.step_process import StepLostError, StepProcess
 from raquel2_assets.assets.executor import CPU_QUEUE, GPU_QUEUE
 from raquel2_assets.errors import UserError
 
@@ -37,6 +37,7 @@ class _Worker:
         self._name = f"{os.getpid()}@{socket.gethostname()}"
         self._versions = installed_versions()
         self._task: str | None = None
+        self._process: StepProcess | None = None
         self._signing = threading.Lock()
 
     def serve(self) -> int:
@@ -53,7 +54,10 @@ class _Worker:
         worker = app.Worker(
             hostname=self._name, queues=[self._queue], pool_cls="solo", concurrency=1, quiet=True, **alone
         )
-        worker.start()
+        try:
+            worker.start()
+        finally:
+            self._end_process()
         return int(worker.exitcode or 0)
 
     def _begin(self) -> None:
@@ -83,17 +87,26 @@ class _Worker:
         try:
             origin = self._origin(step.run_id)
             self._report(f"Started {label}")
-            events = run_step(arguments, origin, self._name, lambda: self._is_wanted(step.run_id))
-            failures = (dg.deserialize_value(event, dg.DagsterEvent) for event in events)
-            errors = [event.step_failure_data.error for event in failures if event.is_step_failure]
+            if not (self._process and self._process.can_take(step.run_id)):
+                self._end_process()
+                self._process = StepProcess(step.run_id, origin, self._name)
+            events = self._process.carry_out(arguments, lambda: self._is_wanted(step.run_id))
+            read = (dg.deserialize_value(event, dg.DagsterEvent) for event in events)
+            errors = [event.step_failure_data.error for event in read if event.is_step_failure]
             # A service manager signals every process of a worker that it stops.
             if any(error and error.cls_name == "DagsterExecutionInterruptedError" for error in errors):
                 raise StepLostError(f"its process on {self._name} was told to stop")
-        except (UserError, StepLostError) as error:
+        except Exception as error:
+            self._end_process()
             self._report(f"Left {label}: {error}")
             raise
         self._report(f"{'Failed' if errors else 'Finished'} {label}")
         return events
+
+    def _end_process(self) -> None:
+        if self._process:
+            self._process.end()
+            self._process = None
 
     def _origin(self, run: str) -> Origin:
         try:
@@ -105,7 +118,7 @@ class _Worker:
             raise StepLostError(f"{self._name} lost Redis") from None
         except ValidationError:
             raise UserError(f"The worker {self._name} has another version of raquel2. Install this run's.") from None
-        # The step imports some code now, and was forked with the rest.
+        # A step imports our code as it is now, but has some libraries from when the worker started.
         for versions in (self._versions, installed_versions()):
             origin.require_match(self._name, versions)
         return origin
