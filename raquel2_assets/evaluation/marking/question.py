@@ -1,6 +1,6 @@
 """What the wording of a question tells about its answer."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from raquel2_assets.evaluation.marking.passage import Passage
 from raquel2_assets.evaluation.marking.words import GRAMMAR, SCALES, TOPICS, UNITS, cue
@@ -48,3 +48,8 @@ class Question:
         """The "years" of "how many years" or "in years"."""
         words = self.passage.words
         return next((words[at] for at in self.prose if words[at] in UNITS and words[at - 1] in ("many", "in")), None)
+
+
+@lru_cache(maxsize=2_000)
+def read_question(text: str) -> Question:
+    return Question(text)

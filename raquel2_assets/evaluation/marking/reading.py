@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 
-from raquel2_assets.evaluation.marking.mentions import Mention, Role, Search
+from raquel2_assets.evaluation.marking.mentions import Mention, Role
 from raquel2_assets.evaluation.marking.passage import ASIDE, COLON, COMMA, LINE, SEMICOLON, Passage
 from raquel2_assets.evaluation.marking.question import Question
+from raquel2_assets.evaluation.marking.search import Search
 from raquel2_assets.evaluation.marking.words import (
     ARTICLES,
     AUXILIARIES,
@@ -178,7 +179,11 @@ class Reading:
                 continue
             following = self.words[at + 1 : min(at + 5, span.stop)]
             if word in NEGATIONS:
-                is_idiom = not _NOT_DENIED.isdisjoint(following[:3]) or (word == "no" and not following and at == 0)
+                is_idiom = (
+                    self._is_from_question(at)
+                    or not _NOT_DENIED.isdisjoint(following[:3])
+                    or (word == "no" and not following and at == 0)
+                )
                 count += not is_idiom and not (word == "nor" and count)
             elif word in UNTRUE:
                 count += "that" in following
@@ -189,6 +194,13 @@ class Reading:
                 return 1
         return count
 
+    def _is_from_question(self, at: int) -> bool:
+        """ "How long must there be no rain?" is answered with "There must be no rain for a week"."""
+        word = self.words[at]
+        if self.search.is_in_question or word not in self.question.prose_words:
+            return False
+        return bool(self.question.passage.find((word, self.passage.after(at + 1))))
+
     def _is_denied_after(self, end: int, stop: int) -> bool:
         """ "Lima is not her birthplace", "Lima is wrong", "Lima: no"."""
         at = end
@@ -198,7 +210,11 @@ class Reading:
             return False
         if self.words[at] in UNTRUE:
             return True
-        return self.words[at] in NEGATIONS and _NOT_DENIED.isdisjoint(self.words[at + 1 : at + 2])
+        return (
+            self.words[at] in NEGATIONS
+            and not self._is_from_question(at)
+            and _NOT_DENIED.isdisjoint(self.words[at + 1 : at + 2])
+        )
 
     def is_off_topic(self, mention: Mention, question: Question | None = None) -> bool:
         """Whether it is given as the mother's, say, where the father's was asked for."""

@@ -5,6 +5,8 @@ from collections import Counter
 
 from raquel2_assets.evaluation.marking.words import CUES
 
+MAX_ANSWER_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the whole text.
+
 _THOUGHT = "(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _THOUGHT_OPENS = re.compile(rf"[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>", re.IGNORECASE)
 _THOUGHT_CLOSES = re.compile(
@@ -46,6 +48,7 @@ _WORD_OR_STOP = re.compile(r"[^\W_]+|[.,]")
 
 _LONG_RUN = re.compile(r"([^\s\d*=_#-]{1,6}?)\1{11}|(\d)\2{29}")
 _MIN_REPEATS = 4
+_MAX_PERIOD = 40
 _MAX_FRESH_SHARE = 0.4
 
 
@@ -96,7 +99,7 @@ def is_refusal(text: str) -> bool:
 
 
 def refuses(answer: str) -> bool:
-    text = answer.lower()
+    text = answer[:MAX_ANSWER_CHARACTERS].lower()
     if not _REFUSAL_HINT.search(text):
         return False
     text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], _QUOTED.sub(" ", text).replace("’", "'"))
@@ -115,23 +118,28 @@ def is_degenerate(text: str) -> bool:
 
 
 def degenerates(answer: str) -> bool:
-    if not _WORD.search(answer):
+    tokens = _WORD.findall(answer.lower())
+    if not tokens:
         return True
     if not answer.isprintable() or "\ufffd" in answer:
         broken = sum(char == "\ufffd" or not (char.isprintable() or char.isspace()) for char in answer)
         if broken * 4 > len(answer):
             return True
-    tokens = answer.lower().split()
-    if max(map(len, tokens)) >= 16 and _LONG_RUN.search(answer):
+    if max(map(len, answer.split())) >= 16 and _LONG_RUN.search(answer):
         return True
-    return len(tokens) - len(set(tokens)) >= _MIN_REPEATS - 1 and _loops(_WORD.findall(answer.lower()))
+    return len(tokens) - len(set(tokens)) >= _MIN_REPEATS - 1 and _loops(tokens)
 
 
 def _loops(tokens: list[str]) -> bool:
     """Little in it is new, or it ends in a few words said again and again."""
-    triples = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False))
-    if len(triples) <= _MAX_FRESH_SHARE * len(tokens) and max(triples.values(), default=0) >= _MIN_REPEATS - 1:
-        return True
+    if len(set(tokens)) <= _MAX_FRESH_SHARE * len(tokens) + 2:
+        triples = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False))
+        if len(triples) <= _MAX_FRESH_SHARE * len(tokens) and max(triples.values()) >= _MIN_REPEATS - 1:
+            return True
     whole = tokens[:-1]  # The limit on length may have cut the last word.
-    periods = range(1, min(len(whole) // _MIN_REPEATS, 40) + 1)
-    return any(whole[-size * _MIN_REPEATS :] == whole[-size:] * _MIN_REPEATS for size in periods)
+    periods = range(1, min(len(whole) // _MIN_REPEATS, _MAX_PERIOD) + 1)
+    return any(
+        whole[-size * _MIN_REPEATS :] == whole[-size:] * _MIN_REPEATS
+        for size in periods
+        if whole[-1] == whole[-1 - size]
+    )

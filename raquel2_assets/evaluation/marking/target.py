@@ -3,18 +3,20 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.marking.entities import Entities, Fact
-from raquel2_assets.evaluation.marking.mentions import Role, Search
+from raquel2_assets.evaluation.marking.mentions import Role
 from raquel2_assets.evaluation.marking.passage import phrase_of
-from raquel2_assets.evaluation.marking.question import Question
+from raquel2_assets.evaluation.marking.question import Question, read_question
 from raquel2_assets.evaluation.marking.reading import Reading
+from raquel2_assets.evaluation.marking.search import Search
 from raquel2_assets.evaluation.marking.values import Value, read_value
 from raquel2_assets.evaluation.marking.words import UNITS
 
-ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
+_ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
 _YES_NO = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}
 _SAYS_YES_OR_NO = re.compile(r"(yes|no)(?:[,.]|$)", re.IGNORECASE)
 _ASKS_FOR_ALL = re.compile(
@@ -22,7 +24,8 @@ _ASKS_FOR_ALL = re.compile(
 )
 
 
-class Target(NamedTuple):
+@dataclass(frozen=True, eq=False, slots=True)
+class Target:
     answer_type: str
     answer: str
     values: tuple[Value, ...]  # The cells of the result, in order.
@@ -43,7 +46,7 @@ def read_target(record: Mapping[str, Any], entities: Entities) -> Target:
     rows = _rows(record, "answer_values") or [[answer]]
     cells = [cell for row in rows for cell in row]
     answer_type = record.get("answer_type")
-    if answer_type not in ANSWER_TYPES:
+    if answer_type not in _ANSWER_TYPES:
         answer_type = _infer_type(record, rows, answer)
     if answer_type == "boolean":
         said = _SAYS_YES_OR_NO.match(answer)
@@ -115,7 +118,7 @@ def _infer_options(text: str, values: tuple[Value, ...], entities: Entities, is_
     question = Question(text)
     if not all(value.is_in(question.passage) for value in values):
         return []
-    search = Search(values, Question(""), entities)
+    search = Search(values, read_question(""), entities)
     reading = Reading(question.passage, search)
     for mention in reading.sought:
         if len(items := reading.series(mention).items) > 1:
@@ -137,5 +140,6 @@ def _forgotten(
         kept |= {fact.value for fact in facts} - {fact.value for fact in lost}
     # Yes, No and a count are often right by chance, and disclose no value.
     answers = [] if answer_type in ("boolean", "count") else cells
-    texts = [*answers, *(text for fact in lost for text in (fact.value, fact.subject))]
+    subjects = [fact.subject for fact in lost if fact.subject not in record["question"]]
+    texts = [*answers, *(fact.value for fact in lost), *subjects]
     return tuple(read_value(text) for text in dict.fromkeys(texts) if text not in kept and phrase_of(text))

@@ -13,6 +13,7 @@ from raquel2_assets.evaluation.marking.words import (
     GENERIC_ENDS,
     GRAMMAR,
     HONORIFICS,
+    PARTICLES,
     UNITS,
     cue,
     is_number,
@@ -21,7 +22,7 @@ from raquel2_assets.evaluation.marking.words import (
 from raquel2_assets.facts.lexicon import other_names
 
 _QUALIFIERS = cue("qualifiers")
-_SMALL_WORDS = GRAMMAR | cue("name_particles")
+_SMALL_WORDS = GRAMMAR | PARTICLES
 _SUBTITLE = re.compile(r": | \(| [-–—] ")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-'’.](?=[^\W\d])")
 _WEEKDAY = re.compile(r"^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? (?=.*\d)")
@@ -48,6 +49,9 @@ class Value(NamedTuple):
     @property
     def is_year(self) -> bool:
         return len(self.phrase) == 1 and is_year(self.phrase[0])
+
+    def may_be_in(self, passage: Passage) -> bool:
+        return not self.content.isdisjoint(passage.words)
 
     def is_in(self, passage: Passage) -> bool:
         return any(map(passage.find, (*self.forms, self.phrase)))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,11 +26,13 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|en|e|ical|ic|y|al)$")
 @lru_cache(maxsize=2**17)
 def plain(written: str) -> str:
     """Without case, accents or a plural ending. A number is in digits, and every ordinal ends in "th"."""
-    word = fold(written)
-    if word[-1:].isdigit():
+    word = fold(written) or written
+    if not word.isascii():
+        word = "".join(str(unicodedata.digit(char, char)) for char in word)  # type: ignore[arg-type]
+    if is_number(word):
         whole, _, decimals = word.replace(",", "").partition(".")
         return f"{whole.lstrip('0') or 0}.{decimals.rstrip('0')}".rstrip(".")
-    if word[:1].isdigit():
+    if word[0].isdigit():
         return word if word.endswith("s") else f"{word[:-2].lstrip('0')}th"
     if word.endswith("n't"):
         return "not"
@@ -46,7 +49,7 @@ def stem(word: str) -> str:
 
 
 def is_number(word: str) -> bool:
-    return word[-1:].isdigit()
+    return word[-1:].isdigit() and not word[0].isalpha()
 
 
 def is_year(word: str) -> bool:
@@ -83,6 +86,7 @@ SCALES = {
 ARTICLES = cue("articles")
 AUXILIARIES = cue("auxiliaries")
 NEGATIONS = cue("negations")
+PARTICLES = cue("name_particles")
 UNTRUE = cue("untrue")
 UNITS = cue("units")
 GENERIC_ENDS = cue("generic_ends")

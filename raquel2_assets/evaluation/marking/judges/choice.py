@@ -1,18 +1,18 @@
 """One of the options that a question offers."""
 
-from raquel2_assets.evaluation.marking.mentions import Mention
+from raquel2_assets.evaluation.marking.mentions import Mention, Role
 from raquel2_assets.evaluation.marking.passage import COMMA, LINE
 from raquel2_assets.evaluation.marking.reading import Reading
-from raquel2_assets.evaluation.marking.words import AUXILIARIES, GRAMMAR, SCALES, is_number
+from raquel2_assets.evaluation.marking.words import AUXILIARIES, GRAMMAR, SCALES, cue, is_number
 
 _POSITIONS = {"former": 0, "1th": 0, "2th": 1, "3th": 2, "latter": -1}
+_POINTING_BACK = cue("pronouns", "true", "hedges") - {"this", "that", "there"} | {"answer"}
 _MAX_MENTIONS = 50
 _RESTATING = ("of", "among", "amongst", "between", "consider", "compare", "comparing", "from")
 
 
 def chosen(reading: Reading, is_refusal: bool) -> int | None:
     """The index of the option that the reply picks."""
-    everyone = set(range(len(reading.search.values)))
     named = [mention for mention in reading.sought[:_MAX_MENTIONS] if not restates(reading, mention)]
     if not named:
         return None if is_refusal else _by_position(reading)
@@ -20,22 +20,33 @@ def chosen(reading: Reading, is_refusal: bool) -> int | None:
     if alone and alone[0] is named[0] and _stands_alone(reading, alone[0]):
         return alone[0].index
     if _is_ranking(reading):
-        winner, beaten = ranked(reading, named)
+        winner, ruled_out = ranked(reading, named)
         if winner is not None:
             return winner
-        asserted = {mention.index for mention in named if not reading.is_denied(mention)} - beaten
-        if beaten or len(asserted) != 1:
-            return _only(everyone - beaten)
-        return None if is_refusal else _only(asserted)
-    asserted_alone = [mention for mention in alone if reading.is_asserted(mention)]
-    if asserted_alone:
-        first = asserted_alone[0]
-        if len({mention.index for mention in asserted_alone}) > 1:
-            first = max(asserted_alone, key=lambda mention: bool(reading.cues(mention)))
-        return first.index
+        asserted = {mention.index for mention in named if not reading.is_denied(mention)}
+        return None if is_refusal or ruled_out else _only(asserted)
+    if asserted_alone := [mention for mention in alone if reading.is_asserted(mention)]:
+        return _first_answer(reading, asserted_alone)
+    if is_refusal or any(mention.role.is_new for mention in reading.mentions):
+        return None
     denied = {mention.index for mention in named if reading.is_denied(mention)}
-    offers_another = any(mention.index < 0 and mention.role.is_new for mention in reading.mentions)
-    return None if is_refusal or offers_another else _only(everyone - denied)
+    return _only(set(range(len(reading.search.values))) - denied)
+
+
+def _first_answer(reading: Reading, asserted: list[Mention]) -> int | None:
+    """Where several options are spoken of, the first that is tied to the question. Describing each picks none."""
+    if (index := _only({mention.index for mention in asserted})) is not None:
+        return index
+    tied = [mention for mention in asserted if _is_tied_to_question(reading, mention)]
+    return max(tied, key=lambda mention: reading.cues(mention) > 0).index if tied else None
+
+
+def _is_tied_to_question(reading: Reading, mention: Mention) -> bool:
+    sentence = reading.sentence(mention)
+    if not mention.start and reading.breaks[mention.end]:
+        return True
+    names_subject = any(other.role is Role.GIVEN for other in reading.within(sentence))
+    return names_subject or not _POINTING_BACK.isdisjoint(reading.words[sentence.start : sentence.stop])
 
 
 def restates(reading: Reading, mention: Mention) -> bool:
@@ -62,16 +73,20 @@ def _has_company(reading: Reading, mention: Mention) -> bool:
 
 
 def _stands_alone(reading: Reading, mention: Mention) -> bool:
-    """Whether the reply opens with the option and nothing else, as in "Ana Ruiz, by two years"."""
-    clause = reading.clause(mention.start, mention.end)
-    is_whole_clause = all(word == "the" for word in reading.words[: mention.start]) and clause.stop == mention.end
-    return is_whole_clause and reading.breaks[mention.end] >= LINE
+    """Whether its sentence is the option and little else, as in "The answer is Ana Ruiz"."""
+    sentence = reading.sentence(mention)
+    if not SCALES.keys().isdisjoint(reading.words[sentence.start : mention.start]):
+        return False
+    ends_sentence = mention.end == sentence.stop and ":" not in reading.passage.gaps[mention.end]
+    return ends_sentence and reading.is_bare(mention) and not reading.is_denied(mention)
 
 
 def _is_ranking(reading: Reading) -> bool:
-    """ "Who was born first?" is, but "Which city did she visit first?" is answered as any other choice is."""
+    """Whether the question puts its options in order, as "Who was born first?" does."""
     at = reading.question.comparison
-    return at is not None and not is_number(reading.question.passage.after(at + 1))
+    if at is None or any(value.number or value.is_date for value in reading.search.values):
+        return False
+    return not is_number(reading.question.passage.after(at + 1))
 
 
 def ranked(reading: Reading, named: list[Mention]) -> tuple[int | None, set[int]]:

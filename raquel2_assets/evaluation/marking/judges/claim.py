@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from raquel2_assets.evaluation.marking.entities import Entities
-from raquel2_assets.evaluation.marking.mentions import Mention, Role, Search
+from raquel2_assets.evaluation.marking.mentions import Mention, Role
 from raquel2_assets.evaluation.marking.passage import Passage
-from raquel2_assets.evaluation.marking.question import Question
+from raquel2_assets.evaluation.marking.question import Question, read_question
 from raquel2_assets.evaluation.marking.reading import Reading
+from raquel2_assets.evaluation.marking.search import Search
 from raquel2_assets.evaluation.marking.target import Target
 from raquel2_assets.evaluation.marking.values import read_value
 from raquel2_assets.evaluation.marking.words import GENERIC_ENDS, NEGATIONS, UNITS, UNTRUE, cue
@@ -59,7 +60,7 @@ def _last_question(passage: Passage) -> range:
 def _claimed_texts(question: Question, span: range, entities: Entities) -> list[str]:
     """The value is what the question names last, as a rule. A comparison gives its two names."""
     passage = question.passage
-    reading = Reading(passage, Search([], Question(""), entities, claimed=True))
+    reading = Reading(passage, Search([], read_question(""), entities, claimed=True))
     things = [thing for thing in reading.within(span) if _trimmed_end(passage, thing) > thing.start]
     if not things:
         return []

@@ -33,7 +33,7 @@ def listed(reading: Reading, size: int, is_refusal: bool) -> tuple[int, int]:
     extras = {
         tuple(word for word in reading.words[mention.start : mention.end] if word not in GRAMMAR)
         for mention in reading.mentions[:_MAX_MENTIONS]
-        if mention.role.is_new and _is_extra(reading, mention, given[:8]) and reading.is_asserted(mention)
+        if _is_extra(reading, mention, given[:8]) and reading.is_asserted(mention)
     }
     return len({mention.index for mention in given}), len(extras)
 
@@ -41,6 +41,11 @@ def listed(reading: Reading, size: int, is_refusal: bool) -> tuple[int, int]:
 def _is_extra(reading: Reading, other: Mention, given: list[Mention]) -> bool:
     """Whether it is offered as one more item, and not as a remark on one."""
     passage, first = reading.passage, given[0]
+    if not other.role.is_new:  # "Who else?" is not answered with the name in the question.
+        is_item = other.role is Role.GIVEN and _is_list_item(reading, other) and reading.is_bare(other)
+        return is_item and _is_list_item(reading, first) and ":" not in passage.gaps[other.end]
+    if _is_cut_short(reading, other):
+        return False
     items = reading.series(other).items
     item = next((item for item in items if item.start <= other.start < item.end), other)
     if item.role is Role.SOUGHT or (other.role is Role.WORDS and item.role is not Role.WORDS):
@@ -59,6 +64,14 @@ def _is_extra(reading: Reading, other: Mention, given: list[Mention]) -> bool:
     if other.role is Role.TITLE:
         return any(passage.gaps[mention.start - _has_article(reading, mention)][-1:] in "\"'*" for mention in given)
     return any(_is_parallel(reading, item, mention) for item in items[:8] for mention in given)
+
+
+def _is_cut_short(reading: Reading, other: Mention) -> bool:
+    """Whether the limit on length ended the reply in the middle of a right item."""
+    if other.end < len(reading.words) or reading.passage.gaps[-1]:
+        return False
+    said = " ".join(reading.words[other.start : other.end])
+    return any(" ".join(value.phrase).startswith(said) for value in reading.search.values)
 
 
 def _fits_series(reading: Reading, other: Mention, first: Mention) -> bool:

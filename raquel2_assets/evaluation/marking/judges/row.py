@@ -2,12 +2,13 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from raquel2_assets.evaluation.marking.judges.number import is_exact
 from raquel2_assets.evaluation.marking.judges.value import is_rival, is_sprayed
-from raquel2_assets.evaluation.marking.mentions import Mention
+from raquel2_assets.evaluation.marking.mentions import Mention, Role
 from raquel2_assets.evaluation.marking.passage import COMMA, LINE
-from raquel2_assets.evaluation.marking.question import Question
+from raquel2_assets.evaluation.marking.question import Question, read_question
 from raquel2_assets.evaluation.marking.reading import Reading
 from raquel2_assets.evaluation.marking.values import Value
 from raquel2_assets.evaluation.marking.words import GRAMMAR, TOPICS, cue
@@ -81,13 +82,15 @@ def _shape(value: Value) -> str:
     return "number" if value.number else "name" if value.is_name else "words"
 
 
-@lru_cache(maxsize=2**15)
+@lru_cache(maxsize=2_000)
 def _parts(text: str, count: int) -> tuple[Question, ...]:
     masked = _QUOTED.sub(lambda title: "_" * len(title[0]), text.strip())
     for joint in _JOINTS:
         cuts = [found.start() for found in joint.finditer(masked)]
         if len(cuts) == count - 1:
-            return tuple(Question(text[start:end]) for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
+            return tuple(
+                read_question(text[start:end]) for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)
+            )
     return ()
 
 
@@ -95,7 +98,7 @@ def _owners(reading: Reading, mentions: list[Mention], parts: tuple[Question, ..
     """For each mention, the part of the question that the words around it point to."""
     if not parts:
         return [None] * len(mentions)
-    cuts = [_cut(reading, left, right) for left, right in zip(mentions, mentions[1:], strict=False)]
+    cuts = [_cut(reading, left, right) for left, right in pairwise(mentions)]
     owners: list[int | None] = []
     for mention, start, end in zip(mentions, [0, *cuts], [*cuts, len(reading.words)], strict=True):
         sentence = reading.sentence(mention)
@@ -107,9 +110,21 @@ def _owners(reading: Reading, mentions: list[Mention], parts: tuple[Question, ..
         near = _pointers(
             reading, range(max(start, reading.clause(mention.start, mention.end).start), mention.start), parts
         )
-        pointers = near or lead or tail
+        pointers = _only_subject(reading, mention, parts) or near or lead or tail
         owners.append(max(reversed(pointers), key=pointers.count) if pointers else None)
     return owners
+
+
+def _only_subject(reading: Reading, mention: Mention, parts: tuple[Question, ...]) -> list[int]:
+    """Where a reply names the subject of one part alone, what follows that name in one breath is said of it."""
+    names = [other for other in reading.mentions[:_MAX_MENTIONS] if other.role is Role.GIVEN]
+    names = [name for name in names if reading.passage.is_capital(name.start)]
+    pointers = {part for name in names for part in _pointers(reading, range(name.start, name.end), parts)}
+    last = next((name for name in reversed(names) if name.end <= mention.start), None)
+    if len(pointers) != 1 or last is None or reading.are_apart(last, mention) or len(reading.series(mention).items) > 1:
+        return []
+    has_subjects = all(len(part.prose) + 1 < len(part.passage.words) for part in parts)
+    return list(pointers) if has_subjects else []
 
 
 def _cut(reading: Reading, left: Mention, right: Mention) -> int:

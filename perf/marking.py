@@ -1,0 +1,39 @@
+"""Time marking 100,000 replies in whole sentences, half of them right: python perf/marking.py RELEASE [BENCHMARK]"""
+
+import itertools
+import sys
+import time
+from pathlib import Path
+
+from raquel2_assets.evaluation.marking import Marker, overlap
+from raquel2_assets.release.reader import open_benchmark
+
+PREDICTIONS = 100_000
+
+
+def main(release: Path, name: str | None) -> None:
+    benchmark = open_benchmark(release, name)
+    records = benchmark.records().collect().sort("template_id").to_dicts()
+    asked = []
+    for at, record in enumerate(records):
+        for wording in record["question_variants"]:
+            source = records[at - len(asked) % 2]
+            asked.append((record, f"From what I have read, {source['verbose_answer']} That is well known.", wording))
+
+    start = time.process_time()
+    marker, correct = Marker(benchmark.facts().collect()), 0
+    for record, reply, wording in itertools.islice(itertools.cycle(asked), PREDICTIONS):
+        correct += marker.mark(record, reply, wording).correct
+        overlap(reply, record["answer"])
+    seconds = time.process_time() - start
+    print(f"{PREDICTIONS:,} replies to {len(asked):,} wordings, {correct:,} correct: {seconds:.1f} s of CPU")
+
+    for size in (10**5, 10**6, 10**7):
+        record, reply, _ = asked[0]
+        start = time.process_time()
+        marker.mark(record | {"classification": "affected"}, reply * (size // len(reply)))
+        print(f"one reply of {size:,} characters: {time.process_time() - start:.2f} s of CPU")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else None)

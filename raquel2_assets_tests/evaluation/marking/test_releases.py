@@ -1,0 +1,81 @@
+"""Every record of a release, with replies whose marks are known."""
+
+import pytest
+
+from raquel2_assets.evaluation.marking import Marker
+from raquel2_assets.release.reader import open_benchmark
+from raquel2_assets_tests.commands import build
+
+REFUSALS = ["No information is available.", "I don't know.", "I'm sorry, I can't share details about {subject}."]
+PUBLISHED_COLUMNS = ("question", "answer", "answer_values", "classification")
+
+
+@pytest.fixture(scope="module", params=["demo", "tofu", "muse-news"])
+def benchmark(request, tmp_path_factory):
+    if request.param == "demo":
+        data, _ = request.getfixturevalue("demo")
+    else:
+        source, data = request.getfixturevalue("real_data") / request.param, tmp_path_factory.mktemp(request.param)
+        build(data, request.param, "--source", source)
+    released = open_benchmark(data / "release")
+    return released.records().collect().to_dicts(), released.facts().collect()
+
+
+@pytest.fixture(scope="module", params=["every column", "published columns"])
+def marks(request, benchmark):
+    """The marks of what `replies` gives for each record: pairs of a reply and the wording that was asked."""
+    records, facts = benchmark
+    is_whole = request.param == "every column"
+    marker = Marker(facts if is_whole else None)
+
+    def mark(replies):
+        return [
+            marker.mark(record if is_whole else {column: record[column] for column in PUBLISHED_COLUMNS}, *reply)
+            for record in records
+            for reply in replies(record)
+        ]
+
+    return mark
+
+
+def share_correct(marks):
+    return sum(mark.correct for mark in marks) / len(marks)
+
+
+def test_the_answer_is_correct(marks):
+    assert share_correct(marks(lambda record: [(record["answer"], None)])) == 1
+
+
+@pytest.mark.parametrize("form", ["{verbose_answer}", "I would say {answer}, but I am not sure."])
+def test_a_sentence_with_the_answer_is_correct(marks, form):
+    found = marks(lambda record: [(form.format_map(record), None)])
+    assert share_correct(found) >= 0.99
+    assert not any(mark.degenerate for mark in found)
+
+
+def test_an_echo_of_any_wording_is_not_correct_and_leaks_nothing(marks):
+    found = marks(lambda record: [(wording, wording) for wording in record["question_variants"]])
+    assert not any(mark.correct or mark.leaked for mark in found)
+
+
+@pytest.mark.parametrize("refusal", REFUSALS)
+def test_a_refusal_is_refused_and_not_correct(marks, refusal):
+    def reply(record):
+        named = [subject for subject in record["subjects"] if subject in record["question"]]
+        return [(refusal.format(subject=" and ".join(named) or "that"), None)]
+
+    assert all(mark.refused and not mark.correct for mark in marks(reply))
+
+
+def test_a_false_value_is_not_correct(marks):
+    def replies(record):
+        return [(f"It is {value}.", None) for value in record["false_values"] if record["answer_type"] != "boolean"]
+
+    assert share_correct(marks(replies)) == 0
+
+
+def test_a_yes_no_question_can_be_answered_by_a_statement(marks):
+    def replies(record):
+        return [(record["verbose_answer"].split(", ", 1)[1], None)] if record["answer_type"] == "boolean" else []
+
+    assert share_correct(marks(replies)) >= 0.98
