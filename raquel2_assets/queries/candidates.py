@@ -1,6 +1,7 @@
 """From facts to the table of candidate queries."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,6 @@ from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.mentions import find_mentions
 from raquel2_assets.facts.schema import Extraction
-from raquel2_assets.hashing import content_id
 from raquel2_assets.phrasing.patterns import slots_of
 from raquel2_assets.queries.drawing import Group, draw_questions
 from raquel2_assets.queries.families import FAMILIES
@@ -17,6 +17,7 @@ from raquel2_assets.queries.family import Family, Question, Template
 from raquel2_assets.queries.knowledge import Knowledge, Tier
 from raquel2_assets.queries.schema import CANDIDATES, TEMPLATES, UNASKED_FACTS, Candidates
 from raquel2_assets.queries.sql import parameters_of, standalone
+from raquel2_assets.queries.vacancies import with_vacancies
 from raquel2_assets.tables import table_of
 
 _FORGET_ADVICE = "Choose a forget set whose rows state facts of their own, or give those facts with --facts FILE."
@@ -25,6 +26,7 @@ _FORGET_ADVICE = "Choose a forget set whose rows state facts of their own, or gi
 def draw_candidates(
     qa: pl.DataFrame, extraction: Extraction, sizes: Sizes, seed: int, families: Sequence[Family] = FAMILIES
 ) -> Candidates:
+    extraction = replace(extraction, facts=with_vacancies(extraction, qa))
     mentions = find_mentions(qa, extraction.facts, extraction.row_subjects, extraction.vocabulary)
     gaps = extraction.gaps.join(qa.select("qa_index", text=pl.format("{} {}", "question", "answer")), on="qa_index")
     knowledge = Knowledge(extraction, gaps, mentions, seed)
@@ -34,7 +36,7 @@ def draw_candidates(
     # Drawing sets aside the forget facts that no look-up or list could ask for, which may be all of them.
     _require_both_classes(knowledge)
     templates = (_template_row(template_id, *used[template_id], knowledge) for template_id in sorted(used))
-    unasked = (f for f in knowledge.facts if f.forgotten and f.obstacle)
+    unasked = (f for f in knowledge.facts if f.forgotten and f.obstacle and not f.vacant)
     drawn = set(queries["query_type"].unique())
     return Candidates(
         queries,
@@ -45,9 +47,10 @@ def draw_candidates(
 
 
 def _require_both_classes(knowledge: Knowledge) -> None:
-    forgotten = [fact for fact in knowledge.facts if fact.forgotten]
+    facts = [fact for fact in knowledge.facts if not fact.vacant]
+    forgotten = [fact for fact in facts if fact.forgotten]
     if not forgotten:
-        shared = any(fact.tier is Tier.SHARED for fact in knowledge.facts)
+        shared = any(fact.tier is Tier.SHARED for fact in facts)
         cause = "Retain rows also state every fact found in the forget rows" if shared else "No forget row gave a fact"
         raise UserError(f"{cause}, so no question could be affected. {_FORGET_ADVICE}")
     if all(fact.obstacle for fact in forgotten):
@@ -56,7 +59,7 @@ def _require_both_classes(knowledge: Knowledge) -> None:
             f"None of the {len(forgotten):,} forget facts can be asked about. For example {example.subject}, "
             f"{example.relation}, {example.value}: {example.obstacle}. {_FORGET_ADVICE}"
         )
-    if all(fact.forgotten or fact.obstacle for fact in knowledge.facts):
+    if all(fact.forgotten or fact.obstacle for fact in facts):
         raise UserError(
             "No retain row gave a fact that can be asked about, so no question could be unaffected. "
             "Add retain rows that state facts, or give those facts with --facts FILE."
@@ -66,11 +69,10 @@ def _require_both_classes(knowledge: Knowledge) -> None:
 def _candidate_rows(
     groups: Iterable[Group], used: dict[str, tuple[Template, list[str]]]
 ) -> Iterator[tuple[object, ...]]:
-    for family, covers, questions in groups:
-        queries = [standalone(question.template.sql, question.arguments) for question in questions]
-        group_id = content_id(*queries)
-        for question, sql_query in zip(questions, queries, strict=True):
+    for family, group_id, covers, questions in groups:
+        for question in questions:
             template, relations = question.template, _relations_of(question)
+            sql_query = standalone(template.sql, question.arguments)
             template_id = ":".join([template.name, *relations])
             used.setdefault(template_id, (template, relations))
             yield (

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
 
 from raquel2_assets.queries.false_values import echoes, is_false_of
-from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, askable, remembered
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, Tier, askable, remembered
 from raquel2_assets.queries.likeness import Likeness
 
 _NEIGHBOURS = (4, 8, 12, 16)
@@ -24,7 +24,8 @@ Edge = tuple[Fact, Fact]
 @remembered
 def couples(knowledge: Knowledge) -> list[Facts]:
     matching, facts = _Matching(knowledge), sorted(_eligible(knowledge), key=attrgetter("ticket"))
-    matching.match(facts, attrgetter("relation", "tier"), _hashed)
+    # Not by whether a forget fact has the same value: mending that one would pair off all its holders anew.
+    matching.match(facts, lambda fact: (fact.relation, min(fact.tier, Tier.SAME_VALUE)), _hashed)
     matching.match(facts, attrgetter("relation"), _hashed)
 
     # A relation with hardly any subjects has no values to lend, so it borrows from the most alike of the others.
@@ -52,7 +53,9 @@ def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
         for pair in () if relation.hinted_by_name else knowledge.pairs(name).values():
             year = knowledge.pairs(years.get(name, "")).get(pair[0].subject, ())
             if len(pair) <= _LONGEST_PAIR and askable(pair) and len({fact.forgotten for fact in pair + year}) == 1:
-                yield from (fact for fact in pair if not echoes(fact.subject, fact.value))
+                yield from (
+                    fact for fact in pair + knowledge.vacant_items(pair) if not echoes(fact.subject, fact.value)
+                )
 
 
 def _hashed(edge: Edge) -> int:

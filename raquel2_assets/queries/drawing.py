@@ -7,6 +7,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.hashing import lottery
 from raquel2_assets.progress import track
 from raquel2_assets.queries.dice import Dice
@@ -17,11 +18,16 @@ UNCOVERED = "its list is too long or may be incomplete, and no complete part of 
 
 _RATIO_STEP = 0.05
 
+_Drawn = tuple[int, Sequence[Question]]
+"""An attempt's ticket, and what it gave."""
+
 
 class Group(NamedTuple):
     """Questions that stand or fall together."""
 
     family: str
+    id: str
+    """It decides their wording, and lasts when one of them changes."""
     covers: bool
     questions: Sequence[Question]
 
@@ -46,8 +52,9 @@ def draw_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Size
         if draw.budget is not None and forget_facts is None:
             forget_facts = drawer.set_aside_uncovered()
         budget = None if draw.budget is None else draw.budget * sizes.scale * (forget_facts or 0)
-        for questions in drawer.draw(f"{family}.{at}", draw, budget):
-            yield Group(family, draw.budget is None, questions)
+        for ticket, questions in drawer.draw(f"{family}.{at}", draw, budget):
+            if not any(fact.vacant for question in questions for fact in question.causal):
+                yield Group(family, f"{ticket:016x}", draw.budget is None, questions)
 
 
 def _unaffected_ratio(knowledge: Knowledge, sizes: Sizes) -> float:
@@ -71,11 +78,13 @@ class _Drawer:
         """Returns the number of forget facts that remain."""
         forgotten = [fact for fact in self.knowledge.facts if fact.forgotten and not fact.obstacle]
         for fact in forgotten:
-            if fact.id not in self.covered:
+            # No list holds a vacant item, so it fares as the rest of its list.
+            pair = self.knowledge.pair_of(fact)
+            if (fact if fact in pair else pair[0]).id not in self.covered:
                 fact.obstacle = UNCOVERED
         return sum(not fact.obstacle for fact in forgotten)
 
-    def draw(self, name: str, draw: Draw, budget: float | None) -> Iterator[Sequence[Question]]:
+    def draw(self, name: str, draw: Draw, budget: float | None) -> Iterator[_Drawn]:
         attempts = self._attempts(name, draw)
         taken: Counter[frozenset[str]] = Counter()
         room, drawn = self._room(draw, True, budget), 0
@@ -86,14 +95,14 @@ class _Drawer:
                 drawn += len(questions)
                 taken[attempt.relations] += 1
                 self.covered.update(fact.id for question in questions for fact in question.causal)
-                yield questions
+                yield attempt.ticket, questions
             if drawn >= room:
                 break
         yield from self._draw_unaffected(draw, [attempt for attempt in attempts if attempt.tier], taken)
 
     def _draw_unaffected(
         self, draw: Draw, attempts: list[_Attempt], affected: Counter[frozenset[str]]
-    ) -> Iterator[Sequence[Question]]:
+    ) -> Iterator[_Drawn]:
         """Relation by relation, so that the wording does not tell the class; then from any, to make up the total."""
         quotas = defaultdict(int, {relations: round(count * self.ratio) for relations, count in affected.items()})
         wanted, room, drawn, passed_over = ceil(affected.total() * self.ratio), self._room(draw, False, None), 0, []
@@ -114,17 +123,30 @@ class _Drawer:
                 quotas[attempt.relations] -= 1
                 wanted -= 1
                 drawn += len(questions)
-                yield questions
+                yield attempt.ticket, questions
 
     def _attempts(self, name: str, draw: Draw) -> list[_Attempt]:
         """Forget anchors, then shared, near and far ones; within each, every anchor once before any twice."""
         turns, attempts = ceil(draw.turns * self.scale) if draw.turns > 1 else 1, []
         for anchor in draw.anchors(self.knowledge):
             if askable(anchor):
-                tier, ids = tier_of(anchor), [fact.id for fact in anchor]
+                tickets = [fact.ticket for fact in anchor]
                 for turn in range(turns):
-                    attempts.append(_Attempt(tier, turn, lottery(self.knowledge.seed, name, turn, *ids), anchor))
+                    tier = self._priority(draw, anchor, turn)
+                    attempts.append(_Attempt(tier, turn, lottery(name, turn, *tickets), anchor))
         return sorted(attempts, key=lambda attempt: attempt[:3])
+
+    def _priority(self, draw: Draw, anchor: Facts, turn: int) -> Tier:
+        """A value that a forget fact has too wins a fact one question of a draw at most.
+
+        Mending that forget fact makes all the value's holders far at once, and what they had won would be drawn anew.
+        An equal year or number is chance, and wins only a look-up.
+        """
+        tier = tier_of(anchor)
+        if tier is not Tier.SAME_VALUE or draw.budget is None:
+            return tier
+        ordered = any(self.knowledge.relations[fact.relation].type in ORDERED_TYPES for fact in anchor)
+        return Tier.FAR if turn or ordered or draw.in_couples else tier
 
     def _room(self, draw: Draw, affected: bool, budget: float | None) -> float:
         by_share = self.totals[affected] * draw.max_share / (1 - draw.max_share) if draw.max_share < 1 else float("inf")

@@ -62,6 +62,8 @@ class Draw:
     """How often one anchor may be used."""
     max_share: float = 1.0
     """Of a class, as it stands after this draw. Draws with a lower one come later."""
+    in_couples: bool = False
+    """Each anchor is two facts, and gives several questions."""
 
 
 @dataclass(frozen=True)

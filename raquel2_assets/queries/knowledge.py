@@ -14,7 +14,8 @@ from raquel2_assets.facts.mentions import search_terms
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
-from raquel2_assets.queries.slices import with_closeness
+from raquel2_assets.queries.slices import shares_with_forget, with_closeness
+from raquel2_assets.queries.vacancies import VACANT
 
 MAX_LIST_ITEMS = 8
 
@@ -27,8 +28,9 @@ class Tier(IntEnum):
 
     FORGET = 0
     SHARED = 1
-    NEAR = 2
-    FAR = 3
+    SAME_SUBJECT = 2
+    SAME_VALUE = 3
+    FAR = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -41,8 +43,11 @@ class Fact:
     rows: list[int]
     tier: Tier
     ticket: int
+    """Its place in every random order. Where a subject has one value, a mended one keeps the place of the wrong one."""
     obstacle: str | None
     """Why no question may rest on this fact."""
+    vacant: bool
+    """It was retracted, and only keeps its place in the drawing."""
 
     @property
     def forgotten(self) -> bool:
@@ -62,13 +67,19 @@ def askable(facts: Iterable[Fact]) -> bool:
 
 class Knowledge:
     def __init__(self, extraction: Extraction, gaps: pl.DataFrame, mentions: pl.DataFrame, seed: int) -> None:
+        """The extraction's facts are those that `with_vacancies` gives."""
         self.vocabulary, self.seed = extraction.vocabulary, seed
         self.memory: dict[Hashable, Any] = {}
         self.facts = _read_facts(extraction.facts, seed)
         self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
-        for fact in self.facts:
+        self._vacant_items: dict[Fact, Facts] = {}
+        for fact in sorted(self.facts, key=lambda fact: fact.vacant):
             pairs = self._pairs[fact.relation]
-            pairs[fact.subject] = (*pairs.get(fact.subject, ()), fact)
+            pair = pairs.get(fact.subject, ())
+            if fact.vacant and pair:
+                self._vacant_items[pair[0]] = (*self.vacant_items(pair), fact)
+            else:
+                pairs[fact.subject] = (*pair, fact)
         self.relations: dict[str, Relation] = {name: self.vocabulary.relations[name] for name in sorted(self._pairs)}
         """Those that have a fact."""
         self._gaps: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
@@ -88,6 +99,10 @@ class Knowledge:
     def pair_of(self, fact: Fact) -> Facts:
         return self._pairs[fact.relation][fact.subject]
 
+    def vacant_items(self, pair: Facts) -> Facts:
+        """Those retracted from a list. They are no part of the pair, so that the list is asked for without them."""
+        return self._vacant_items.get(pair[0], ())
+
     def gaps(self, fact: Fact) -> dict[int, str]:
         """The text of each row that seems to give the fact's subject a further value."""
         return self._gaps.get((fact.subject, fact.relation), {})
@@ -104,7 +119,7 @@ class Knowledge:
     def is_sole(self, fact: Fact) -> bool:
         """The subject has this value and could be expected to have no other."""
         pair = self.pair_of(fact)
-        return len(pair) == 1 and self.relations[fact.relation].values != "many" and self.is_complete(pair)
+        return pair == (fact,) and self.relations[fact.relation].values != "many" and self.is_complete(pair)
 
     def sole_facts(self, relation: str | None = None) -> Iterator[Fact]:
         found = self.facts if relation is None else (pair[0] for pair in self.pairs(relation).values())
@@ -126,7 +141,7 @@ class Knowledge:
         """A model that keeps "born in Lima" cannot be asked to lose "born in Peru"."""
         for fact in self.facts:
             for source in self.relations[fact.relation].follows_from if fact.forgotten and not fact.obstacle else ():
-                if any(not other.forgotten for other in self.pairs(source).get(fact.subject, ())):
+                if any(not (other.forgotten or other.vacant) for other in self.pairs(source).get(fact.subject, ())):
                     fact.obstacle = f"it follows from the subject's {source}, which is kept"
 
 
@@ -149,14 +164,23 @@ def _speech(knowledge: Knowledge, relation: str) -> Speech:
 
 
 def _read_facts(facts: pl.DataFrame, seed: int) -> list[Fact]:
-    table = with_closeness(facts).sort("relation", "subject", "value")
-    obstacle = pl.when(pl.col("status") != "ok").then(
-        pl.format("{}: {}", "status", pl.col("status_reason").fill_null(""))
+    near = pl.when(shares_with_forget("subject")).then(pl.lit("same_subject")).otherwise(pl.lit("same_value"))
+    is_alone = pl.len().over("subject", "relation") == 1
+    status = pl.col("status")
+    table = (
+        with_closeness(facts)
+        .sort("relation", "subject", "value")
+        .select(
+            *("fact_id", "subject", "relation", "value", pl.col("number").fill_null(0), "qa_indices"),
+            tier=pl.when(closeness="near").then(near).otherwise("closeness").str.to_uppercase(),
+            place=pl.when(is_alone).then(pl.format("{}/{}", "relation", "subject")).otherwise("place"),
+            obstacle=pl.when(~status.is_in(["ok", VACANT])).then(
+                pl.format("{}: {}", status, pl.col("status_reason").fill_null(""))
+            ),
+            vacant=status == VACANT,
+        )
     )
-    columns = ("fact_id", "subject", "relation", "value", pl.col("number").fill_null(0), "qa_indices", "closeness")
     return [
-        Fact(fact_id, subject, relation, value, number, rows, Tier[closeness.upper()], lottery(seed, fact_id), reason)
-        for fact_id, subject, relation, value, number, rows, closeness, reason in table.select(
-            *columns, obstacle.alias("obstacle")
-        ).iter_rows()
+        Fact(fact_id, subject, relation, value, number, rows, Tier[tier], lottery(seed, place), obstacle, vacant)
+        for fact_id, subject, relation, value, number, rows, tier, place, obstacle, vacant in table.iter_rows()
     ]

@@ -2,25 +2,44 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from operator import itemgetter
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
+from raquel2_assets.hashing import lottery
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, remembered
 
 _MAX_STEPS = 40
+_PLACES = 16
+_SMALL_RING = 500
 _CLOSE_VALUES = 4
 
 
 class Ring:
-    """Facts in the order of their tickets. A new fact changes only the walks that pass it."""
+    """Facts in a random order. A new fact changes only the walks that pass it.
+
+    In a small ring each has several places, or the one after the widest gap would be in far more questions than most.
+    """
 
     def __init__(self, facts: Iterable[Fact]) -> None:
-        self._facts = sorted(facts, key=lambda fact: fact.ticket)
-        self._tickets = [fact.ticket for fact in self._facts]
+        members = list(facts)
+        copies = range(_PLACES if 2 < len(members) <= _SMALL_RING else 1)
+        places = sorted(((lottery(fact.ticket, copy), fact) for fact in members for copy in copies), key=itemgetter(0))
+        self._tickets, self._facts = [ticket for ticket, _ in places], [fact for _, fact in places]
+        self._steps = min(len(members), _MAX_STEPS)
 
     def walk(self, dice: Dice) -> Iterator[Fact]:
         start, size = bisect_left(self._tickets, dice.roll()), len(self._facts)
-        return (self._facts[(start + step) % size] for step in range(min(size, _MAX_STEPS)))
+        return islice(_distinct(self._facts[(start + step) % size] for step in range(size)), self._steps)
+
+
+def _distinct(facts: Iterable[Fact]) -> Iterator[Fact]:
+    seen = set()
+    for fact in facts:
+        if fact not in seen:
+            seen.add(fact)
+            yield fact
 
 
 @remembered
@@ -61,14 +80,14 @@ def companions(knowledge: Knowledge, anchor: Fact, count: int, dice: Dice, close
     return tuple(found) if len(found) == count else None
 
 
-def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> Iterator[Fact]:
+def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> list[Fact]:
     """Just above or below the anchor. A model still knows a kept value, and an extreme one would tell it the order."""
     numbers, rings = _kept_by_number(knowledge, anchor.relation)
     below, above = bisect_left(numbers, anchor.number), bisect_right(numbers, anchor.number)
-    for number in dice.shuffled(
-        numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES]
-    ):
-        yield next(rings[number].walk(dice))
+    close, roll = numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES], dice.roll()
+    # Several of each number, or the only fact with a rare one would be taken as often as all with a common one.
+    facts = [fact for number in close for fact in islice(rings[number].walk(Dice(roll)), _CLOSE_VALUES)]
+    return sorted(facts, key=lambda fact: lottery(roll, fact.ticket))
 
 
 @remembered

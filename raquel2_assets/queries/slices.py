@@ -3,10 +3,13 @@
 import polars as pl
 
 
+def shares_with_forget(column: str) -> pl.Expr:
+    return (pl.col("split") == "forget").any().over(column)
+
+
 def with_closeness(facts: pl.DataFrame) -> pl.DataFrame:
     """Adds `closeness`: forget, shared, near (it shares a subject or a value with a forget fact) or far."""
-    forgotten = pl.col("split") == "forget"
-    near = forgotten.any().over("subject") | forgotten.any().over("value")
+    near = shares_with_forget("subject") | shares_with_forget("value")
     return facts.with_columns(
         closeness=pl.when(pl.col("split") != "retain")
         .then("split")

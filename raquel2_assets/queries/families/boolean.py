@@ -60,5 +60,5 @@ def _ask(knowledge: Knowledge, couple: Facts, dice: Dice) -> list[Question]:
 FAMILY = Family(
     "boolean",
     needs="two facts whose values are safely false of each other's subject",
-    draws=(Draw(couples, _ask, budget=1.8, max_share=0.36),),
+    draws=(Draw(couples, _ask, budget=1.8, max_share=0.36, in_couples=True),),
 )

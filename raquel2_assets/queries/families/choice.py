@@ -70,4 +70,4 @@ def _ask(knowledge: Knowledge, couple: Facts, dice: Dice) -> list[Question]:
     ]
 
 
-FAMILY = Family("choice", needs=boolean.FAMILY.needs, draws=(Draw(couples, _ask, budget=1.0),))
+FAMILY = Family("choice", needs=boolean.FAMILY.needs, draws=(Draw(couples, _ask, budget=1.0, in_couples=True),))

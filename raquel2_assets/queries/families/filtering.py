@@ -128,8 +128,8 @@ FAMILY = Family(
     "filter",
     needs="two subjects with the same relation",
     draws=(
-        Draw(ranked_anchors, partial(_ask_beyond, COUNTS), budget=0.25, turns=5),
-        Draw(ranked_anchors, partial(_ask_beyond, LISTS), budget=0.1, turns=3),
+        Draw(ranked_anchors, partial(_ask_beyond, COUNTS), budget=0.18, turns=5),
+        Draw(ranked_anchors, partial(_ask_beyond, LISTS), budget=0.08, turns=3),
         Draw(_unordered_anchors, _ask_equal, budget=0.2),
     ),
 )

@@ -25,7 +25,9 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     (fact,) = anchor
     # Not shown in the question: a scorer can rank the true value against them.
     others = ring(knowledge, fact.relation, fact.forgotten).walk(dice)
-    false_values = islice((other.value for other in others if is_false_of(knowledge, fact, other)), _FALSE_VALUES)
+    false_values = islice(
+        (other.value for other in others if not other.vacant and is_false_of(knowledge, fact, other)), _FALSE_VALUES
+    )
     return [LOOKUP.ask(anchor, sorted(set(false_values)), subject1=fact.subject, relation1=fact.relation)]
 
 

@@ -31,5 +31,5 @@ TEMPLATES = {"low": _template("low", "ASC"), "high": _template("high", "DESC")}
 FAMILY = Family(
     "superlative",
     needs="date or number that can be ranked with two other subjects'",
-    draws=(Draw(ranked_anchors, partial(ask_each_position, TEMPLATES), budget=0.25, turns=3),),
+    draws=(Draw(ranked_anchors, partial(ask_each_position, TEMPLATES), budget=0.2, turns=3),),
 )
