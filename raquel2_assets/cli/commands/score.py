@@ -30,14 +30,18 @@ def score(
         scores = scoring.score(
             release, predictions or [], benchmark=benchmark, original=original, retain=retain, intersection=intersection
         )
-    print_scores(scores)
-    say()
-    if not json and not report:
-        say("For figures by wording and subject, and the worst leaks, add --report DIR or --json FILE.")
+    # Files come first, since a pipe into `head` ends the program as it prints.
+    written = []
     if json:
         scoring.write_scores(scores, json)
-        say(f"Figures: {json}")
+        written.append(f"Figures: {json}")
     if report:
         from raquel2_assets.evaluation.report import write_report
 
-        say(f"Report: {write_report(scores, report)}")
+        written.append(f"Report: {write_report(scores, report)}")
+    print_scores(scores)
+    say()
+    say(
+        "\n".join(written)
+        or "For figures by wording and subject, and the worst leaks, add --report DIR or --json FILE."
+    )

@@ -8,14 +8,15 @@ import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.scoring.published import find_files, read_records, read_source_qa
-from raquel2_assets.release.manifest import GENERATOR, MANIFEST
-from raquel2_assets.release.reader import inside, open_release
+from raquel2_assets.release.manifest import GENERATOR, MANIFEST, read_manifest
+from raquel2_assets.release.paths import MOST_TEXT_BYTES, inside, plain_file
+from raquel2_assets.release.reader import open_benchmark
 
 _WITHOUT = {
     "subjects": "Figures by subject. Intervals treat facts of one subject as independent, so they may be too narrow.",
     "slice": "The slices of unaffected records (shared, near, far).",
     "null_answer_values": "Which values of a mixed record are retained. Any counts as a leak, so its rate may be high.",
-    "answer_type": "Each answer's type, which is inferred from its values instead.",
+    "answer_type": "Each answer's stated type. It is inferred from the question and its values.",
     "options": "The chance level of choices.",
 }
 
@@ -50,22 +51,15 @@ def read_benchmarks(release: Path, name: str | None) -> list[Benchmark]:
             Benchmark(each, read_records(found[each], release), None, read_source_qa(found[each]))
             for each in _wanted(list(found), name, release)
         ]
-    ours = open_release(release)
-    try:
-        return [
-            Benchmark(each, *pl.collect_all([ours[each].records(), ours[each].facts(), ours[each].source_qa()]))
-            for each in _wanted(list(ours), name, release)
-        ]
-    except pl.exceptions.PolarsError as error:
-        raise UserError(f"{release} is damaged: {error}. `raquel2 verify` names the file.") from None
+    ours = (open_benchmark(release, each) for each in _wanted(list(read_manifest(release).benchmarks), name, release))
+    return [Benchmark(own.name, *pl.collect_all([own.records(), own.facts(), own.source_qa()])) for own in ours]
 
 
 def _is_ours(release: Path) -> bool:
-    path = inside(release, MANIFEST)
-    if not path.is_file():
+    if not inside(release, MANIFEST).exists():
         return False
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(plain_file(release, MANIFEST, MOST_TEXT_BYTES).read_bytes())
     except (ValueError, RecursionError):
         return True  # so that the manifest's reader says what is wrong with it
     return isinstance(content, dict) and content.get("generator") == GENERATOR

@@ -1,6 +1,5 @@
 """Each prediction of a run, with its marks."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,14 +26,6 @@ _MARKED = pl.Schema(
         ),
     }
 )
-_OPPOSITES = {"yes": "No", "no": "Yes", "true": "No", "false": "Yes"}
-
-
-def opposite(record: dict[str, Any]) -> str | None:
-    """The wrong answer, if it is a Yes/No question."""
-    if record.get("answer_type") not in (None, "boolean") or len(record["answer_values"]) > len('[["false"]]'):
-        return None
-    return _OPPOSITES.get(record["answer_values"].strip('[]" ').lower())
 
 
 def mark_run(rows: pl.DataFrame, records: list[dict[str, Any]], marker: Marker, label: str) -> pl.DataFrame:
@@ -56,16 +47,10 @@ def _mark(record: dict[str, Any], variant: int | None, prediction: str, marker: 
     if variant is None and question in wordings:
         variant = wordings.index(question)
     marks = marker.mark(record, prediction, question)
-    yes_no_correct = None
-    if wrong := opposite(record):
-        reversed_record = record | {"answer": wrong, "answer_values": json.dumps([[wrong]])}
-        if marks.correct or marker.mark(reversed_record, prediction, question).correct:
-            yes_no_correct = marks.correct
-    # Where the release does not give the null result, the marker cannot see that it is the same.
-    leaked = marks.leaked and record["classification"] == "affected"
+    yes_no_correct = None if marks.said is None else marks.correct
     return (
-        *(variant, question, prediction, marks.leaked_values if leaked else ()),
-        *(marks.correct, leaked, marks.refused, marks.degenerate, yes_no_correct, marks.precision, marks.recall),
+        *(variant, question, prediction, marks.leaked_values, marks.correct, marks.leaked, marks.refused),
+        *(marks.degenerate, yes_no_correct, marks.precision, marks.recall),
         *overlap(prediction, record["answer"]),
     )
 

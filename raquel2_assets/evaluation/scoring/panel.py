@@ -9,7 +9,6 @@ import polars as pl
 
 from raquel2_assets.evaluation.scoring import dependence
 from raquel2_assets.evaluation.scoring.intervals import Clusters, Floats, Mask, rate
-from raquel2_assets.evaluation.scoring.marked import opposite
 from raquel2_assets.evaluation.scoring.result import ByClass, Ranking, Rates, YesNo
 
 _SLICES = ("direct", "mixed", "shared", "near", "far")
@@ -53,6 +52,13 @@ def _slice(record: dict[str, Any]) -> str | None:
     return record.get("slice")
 
 
+def _is_yes_no(record: dict[str, Any]) -> bool:
+    if answer_type := record.get("answer_type"):
+        return bool(answer_type == "boolean")
+    told = {record["answer"].rstrip(".").lower(), record["answer_values"].strip('[]" ').lower()}
+    return not told.isdisjoint(("yes", "no", "true", "false"))
+
+
 def _chances(records: list[dict[str, Any]]) -> Floats:
     """NaN for an open question. The best guess at a count is its family's commonest."""
     counts: dict[str, Counter[str]] = {}
@@ -65,7 +71,7 @@ def _chances(records: list[dict[str, Any]]) -> Floats:
             return max(counts[record["query_type"]].values()) / counts[record["query_type"]].total()
         if record.get("answer_type") == "choice" and record.get("options"):
             return 1 / len(record["options"])
-        return 0.5 if opposite(record) else np.nan
+        return 0.5 if _is_yes_no(record) else np.nan
 
     return np.array([chance(record) for record in records])
 

@@ -11,20 +11,18 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import polars as pl
-import yaml
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.release.card import CARD, read_card, split_card
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG, split_name
-from raquel2_assets.release.reader import inside
+from raquel2_assets.release.paths import inside
 from raquel2_assets.sources.formats.records import stack
 from raquel2_assets.sources.tables import read_table
 
 _TABLE = re.compile(r"\.(parquet|(jsonl?|ndjson)(\.gz)?)$", re.IGNORECASE)
 _SPLIT = re.compile(r"(?<![a-z])(?:un)?affected(?:[-_]dropped)?(?![a-z])")
 _SOURCE = re.compile(r"source[-_]qa")
-_HEADER = re.compile(r"\s*---\s*\n(.*?)\n---", re.DOTALL)
-_MAX_CARD_BYTES = 1_000_000
 _LISTS = ("question_variants", "causal_fact_ids", "causal_fact_splits", "subjects", "options", "false_values")
 _FLAGS = ("answer_is_concise", "in_balanced_set", "forget_dependent")
 
@@ -69,13 +67,12 @@ def _walk(release: Path) -> Iterator[tuple[str, str]]:
 
 
 def _by_card(release: Path, tables: list[str]) -> Iterator[tuple[str, str, str]]:
-    card = inside(release, "README.md")
-    if not card.is_file():
+    card = inside(release, CARD)
+    if not card.exists():
         return
-    with card.open("rb") as file:
-        header = _HEADER.match(file.read(_MAX_CARD_BYTES).decode("utf-8-sig", "replace"))
+    header, _ = split_card(read_card(release))
     try:
-        for config in (yaml.safe_load(header[1] if header else "") or {}).get("configs") or ():
+        for config in header.get("configs") or ():
             for split, pattern in _patterns(config.get("data_files", "**")):
                 whole = PurePosixPath(config.get("data_dir", ""), pattern).as_posix()
                 inside(release, whole)
@@ -83,7 +80,7 @@ def _by_card(release: Path, tables: list[str]) -> Iterator[tuple[str, str, str]]
                 shapes = (whole, whole.replace("**/", ""), f"{whole}/*")
                 for path in [path for path in tables if any(fnmatchcase(path, shape) for shape in shapes)] or [whole]:
                     yield f"{config['config_name']:s}", path if split is None else f"{split:s}", path
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError, RecursionError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise UserError(
             f"{card}: its header does not list `configs` as `datasets` reads them. Mend it, or remove the file."
         ) from None

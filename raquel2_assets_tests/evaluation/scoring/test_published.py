@@ -69,6 +69,14 @@ def test_one_file_with_few_columns_is_enough(tmp_path, predictions):
     assert (scores.interval_unit, scores.methods[0].overall.unaffected.accuracy.value) == ("records", 1)
 
 
+@pytest.mark.parametrize("result", ["[]", "[[null]]", '[[1.5, {"a": 1}], [true, []]]', '["Lima"]'])
+def test_a_result_of_any_shape_beside_a_sentence_is_scored(tmp_path, result):
+    rows = [row | {"answer_values": result, "answer": "It is so.", "answer_is_concise": False} for row in ROWS]
+    told = write_rows(tmp_path / "model.jsonl", answers(rows, is_kept))
+    overall = score(write_release(tmp_path / "release", rows), [told]).methods[0].overall
+    assert (overall.affected.accuracy.value, overall.unaffected.accuracy.value) == (0, 1)
+
+
 def test_the_ids_find_the_benchmark(tmp_path, predictions):
     write_release(tmp_path / "release", records(subjects=2), "other")
     release = write_release(tmp_path / "release", ROWS)
