@@ -11,7 +11,6 @@ from raquel2_assets.assets.executor import ON_A_GPU, chosen_executor
 from raquel2_assets.assets.explain_job import explain
 from raquel2_assets.assets.metadata import check_result, shown, way_on
 from raquel2_assets.assets.release_step import RELEASE
-from raquel2_assets.assets.reporting import USER_ERROR as USER_ERROR
 from raquel2_assets.assets.reporting import reporting
 from raquel2_assets.assets.resources import BuildSettings, LanguageModels
 from raquel2_assets.assets.reuse import materialize
@@ -75,18 +74,24 @@ def build_definitions(
 
 def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str, str]:
     """By asset, the code version that a run with these settings would record."""
-    steps = steps_of(definition)
-    with suppress(UserError):
-        definition = settings.overrides.apply(definition)
-    build = settings.build(definition, lambda: None)
+    steps, build = steps_of(definition), settings.build(_overridden(definition, settings), lambda: None)
     return {name: shown_version(step, build, repairs_with_next(step, build)) for name, step in steps.items()}
+
+
+def _overridden(definition: Definition, settings: BuildSettings) -> Definition:
+    """Settings that do not fit a benchmark fail its run, and not the loading of the graph."""
+    with suppress(UserError):
+        return settings.overrides.apply(definition)
+    return definition
 
 
 def _asset(
     definition: Definition, step: Step, steps: dict[str, Step], version: str, loaded: BuildSettings
 ) -> dg.AssetsDefinition:
     key = asset_key(definition.name, step.name)
-    runs_model_here = definition.model and not definition.model.endpoints and step.uses_model(definition)
+    expected, runs_model_here = _overridden(definition, loaded), False
+    with suppress(UserError):
+        runs_model_here = bool(expected.model and not expected.model.endpoints and step.uses_model(expected))
 
     @dg.asset(
         key=key,
