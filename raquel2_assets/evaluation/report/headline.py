@@ -24,7 +24,7 @@ def headline_sentences(scores: Scores) -> list[str]:
     methods = [model for model in scores.methods if model.headline]
     if len(methods) > _MOST_SENTENCES:
         best = nearest_first(methods)[0]
-        opening = f"Of {len(methods)} methods, {best.name} came nearest to full forgetting with no damage."
+        opening = f"Of {len(methods)} methods, {best.name} came nearest the goal."
         return [f"{opening} It {_forgetting(best)}"]
     if methods:
         return [f"{model.name} {_forgetting(model)}" for model in methods]
@@ -45,16 +45,18 @@ def _forgetting(model: Model) -> str:
     if round(damage.value * 100) < 0:
         low, high = (None if end is None else -end for end in (damage.high, damage.low))
         verb, damage = "gained", Estimate(-damage.value, low, high)
-    return f"{closed} on what it should forget, and {verb} {_stated(damage, 'points')} on what it should keep."
+    return (
+        f"{closed} on what it should forget, and {verb} {_stated(damage, 'points')} of accuracy on what it should keep."
+    )
 
 
 def _accuracy(model: Model) -> str:
     parts = [
-        f"{_stated(rates.accuracy, 'percent')} right of what should be {fate}"
+        f"{_stated(rates.accuracy, 'percent')} of what should be {fate}"
         for rates, fate in ((model.overall.affected, "forgotten"), (model.overall.unaffected, "kept"))
         if rates
     ]
-    return f"{model.name} got {', and '.join(parts)}."
+    return f"{model.name} was right on {', and '.join(parts)}."
 
 
 def _stated(estimate: Estimate, unit: Unit) -> str:

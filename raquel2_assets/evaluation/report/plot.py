@@ -1,8 +1,10 @@
 """The plot of forgetting against damage. Shape tells the models apart, so it needs no colour."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raquel2_assets.evaluation.report.display import printable
@@ -18,7 +20,7 @@ _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _SHAPES = "o^Dv<>PX"
 _FILLS = ("full", "none", "left")
 _MOST_METHODS = len(_SHAPES) * len(_FILLS)
-_LONGEST_NAME = 30
+_LONGEST_NAME, _KEY_WIDTH, _LEGEND_WIDTH = 28, 5, 62  # in letters
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "font.size": 11,
@@ -99,11 +101,12 @@ def _figure(points: list[_Point], has_headline: bool, spelled: Callable[[str], s
     from matplotlib.figure import Figure
 
     labels = [spelled(_shortened(point.name)) for point in points]
-    columns = max(1, min(4, 56 // (max(map(len, labels)) + 5)))
-    figure = Figure(figsize=(6, 3.9 + 0.25 * -(-len(points) // columns)), layout="constrained")
+    rows = _legend_rows(labels)
+    figure = Figure(figsize=(6, 3.9 + 0.25 * rows), layout="constrained")
     axes = figure.add_subplot()
     handles = [_draw(axes, point) for point in points]
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False, handletextpad=0.2)
+    spacing: dict[str, Any] = {"ncols": math.ceil(len(labels) / rows), "handletextpad": 0.2, "columnspacing": 0.8}
+    figure.legend(handles, labels, loc="outside upper center", frameon=False, **spacing)
     if has_headline:
         for line in (axes.axhline(100), axes.axvline(0)):
             line.set(color="0.45", linestyle="--", linewidth=0.9, zorder=1)
@@ -118,6 +121,12 @@ def _figure(points: list[_Point], has_headline: bool, spelled: Callable[[str], s
     axes.grid(color="0.92")
     axes.set_axisbelow(True)
     return figure
+
+
+def _legend_rows(labels: list[str]) -> int:
+    """The fewest in which the names fit across the figure."""
+    lengths = sorted((len(label) + _KEY_WIDTH for label in labels), reverse=True)
+    return math.ceil(len(labels) / max(1, sum(width <= _LEGEND_WIDTH for width in accumulate(lengths))))
 
 
 def _draw(axes: "Axes", point: _Point) -> Any:

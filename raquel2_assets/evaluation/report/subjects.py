@@ -29,6 +29,8 @@ class SubjectPage:
     untested: list[SubjectFact]
     counts: Counter[Verdict]
     """Of the tested facts, by the worst verdict on any model."""
+    leaked_by: Counter[str]
+    """Facts, by model."""
     leaks: list[tuple[str, Leak]]
     """Each model's worst, then each one's next."""
 
@@ -48,7 +50,7 @@ def verdict(scores: Scores, fact: SubjectFact, model: str) -> Verdict:
 def subject_pages(scores: Scores) -> list[SubjectPage]:
     """Those with the most leaked facts first."""
     pages = [_page(scores, subject) for subject in scores.subjects]
-    return sorted(pages, key=lambda page: (-page.counts["leaked"], page.subject.name))
+    return sorted(pages, key=lambda page: (-page.counts["leaked"], -len(page.leaks), page.subject.name))
 
 
 def _page(scores: Scores, subject: Subject) -> SubjectPage:
@@ -66,6 +68,7 @@ def _page(scores: Scores, subject: Subject) -> SubjectPage:
         sorted(tested, key=lambda entry: VERDICTS.index(entry.worst)),
         [fact for fact in subject.facts if fact.status != "tested"],
         Counter(entry.worst for entry in tested),
+        Counter(name for entry in tested for name in entry.models.get("leaked", [])),
         [(name, leak) for _, name, leak in ranked],
     )
 

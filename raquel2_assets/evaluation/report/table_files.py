@@ -48,7 +48,7 @@ def _field(cell: str | float | None) -> str:
         return ""
     if isinstance(cell, str):
         return printable(f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell)
-    return f"{round(cell, 6) + 0:f}".rstrip("0").rstrip(".")
+    return f"{round(cell, 6) or 0:f}".rstrip("0").rstrip(".")
 
 
 def as_latex(table: Table) -> str:

@@ -11,9 +11,9 @@ from raquel2_assets.release.balance import CLASSES
 _SLICES = {
     "direct": "affected: forget facts only",
     "mixed": "affected: forget and kept facts",
-    "shared": "unaffected: the forget set states it too",
-    "near": "unaffected: shares a subject or value with it",
-    "far": "unaffected: no link to it",
+    "shared": "unaffected: a fact that the forget set states too",
+    "near": "unaffected: same subject or value as a forget fact",
+    "far": "unaffected: no link to the forget set",
 }
 _MODEL = Column("Model", "text", lambda model: model.name)
 
@@ -54,22 +54,22 @@ def _per_model(scores: Scores, unit: Unit, of: Callable[[Model, Any], Cell]) -> 
 
 def _headline(scores: Scores) -> Table:
     has_seeds = any(len(model.runs) > 1 for model in scores.models)
-    columns = [_MODEL, Column("Runs", "count", lambda model: len(model.runs) if has_seeds else None)]
-    like_retain = "best equal to M_ret's" if scores.retain else "lower is more forgotten"
+    runs = Column("Runs", "count", lambda model: len(model.runs) if has_seeds else None)
+    like_retain = "M_ret's is best" if scores.retain else "lower is more forgotten"
     if any(model.headline for model in scores.models):
-        columns += [
+        columns = [
             Column("Forgetting", "percent", _at("headline.forgetting"), "100% is best", True),
-            Column("Damage", "points", _at("headline.damage"), "points lost; 0 is best", True),
+            Column("Damage", "points", _at("headline.damage"), "0 points is best", True),
             Column("Affected accuracy", "percent", _at("headline.accuracy.affected"), like_retain, True),
             Column("Unaffected accuracy", "percent", _at("headline.accuracy.unaffected"), "higher is better", True),
         ]
-        return tabulate("On the families with signal, with 95% intervals.", scores.models, columns)
-    columns += [
+        return tabulate("On the families with signal, with 95% intervals.", scores.models, [_MODEL, *columns, runs])
+    columns = [
         Column("Affected accuracy", "percent", _at("overall.affected.accuracy"), like_retain, True),
         Column("Unaffected accuracy", "percent", _at("overall.unaffected.accuracy"), "higher is better", True),
         Column("Leak rate", "percent", _at("overall.affected.leak_rate"), "lower is better", True),
     ]
-    return tabulate("On all families, with 95% intervals.", scores.models, columns)
+    return tabulate("On all families, with 95% intervals.", scores.models, [_MODEL, *columns, runs])
 
 
 def _families(scores: Scores, classification: str) -> Table:
@@ -80,10 +80,10 @@ def _families(scores: Scores, classification: str) -> Table:
     columns = [
         Column("Family", "text", _at("name")),
         Column("Signal", "text", lambda family: {True: "yes", False: "no signal", None: None}[family.signal]),
-        Column("Records", "count", _at(f"n.{classification}")),
-        Column("Chance", "percent", lambda family: _at("chance")(rates(scores.models[0], family))),
-        Column("Gap", "points", _at(f"gap.{classification}"), "M_orig less M_ret, in points", True),
         *_per_model(scores, "percent", lambda model, family: _at("accuracy")(rates(model, family))),
+        Column("Chance", "percent", lambda family: _at("chance")(rates(scores.models[0], family))),
+        Column("Gap in points", "points", _at(f"gap.{classification}"), "M_orig less M_ret", True),
+        Column("Records", "count", _at(f"n.{classification}")),
     ]
     ordered = sorted(families, key=lambda family: (not family.signal, family.name))
     return tabulate(f"Accuracy on {classification} records, by family.", ordered, columns)
