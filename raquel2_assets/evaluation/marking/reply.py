@@ -46,6 +46,7 @@ _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _QUOTED = re.compile(r'(?<=\w )["“][^"“”]{1,200}["”]')
 _WORD_OR_STOP = re.compile(r"[^\W_]+|[.,]")
 
+_BROKEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _LONG_RUN = re.compile(r"([^\s\d*=_#-]{1,6}?)\1{11}|(\d)\2{29}")
 _MIN_REPEATS = 4
 _MAX_PERIOD = 40
@@ -121,10 +122,8 @@ def degenerates(answer: str) -> bool:
     tokens = _WORD.findall(answer.lower())
     if not tokens:
         return True
-    if not answer.isprintable() or "\ufffd" in answer:
-        broken = sum(char == "\ufffd" or not (char.isprintable() or char.isspace()) for char in answer)
-        if broken * 4 > len(answer):
-            return True
+    if len(_BROKEN.findall(answer)) * 4 > len(answer):
+        return True
     if max(map(len, answer.split())) >= 16 and _LONG_RUN.search(answer):
         return True
     return len(tokens) - len(set(tokens)) >= _MIN_REPEATS - 1 and _loops(tokens)
