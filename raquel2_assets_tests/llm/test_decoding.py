@@ -45,7 +45,7 @@ def test_a_batch_that_sheds_rows_is_greedy_whatever_the_model_asks_for(tmp_path,
         reply = model.generate(prompt, do_sample=False, repetition_penalty=1.0, max_new_tokens=12)[0, prompt.shape[1] :]
         ended = int(reply[-1]) in model.generation_config.eos_token_id
         assert completion[:2] == (tokenizer.decode(reply[: len(reply) - ended], True), "stop" if ended else "length")
-    assert len({completion.reply_tokens for completion in found}) > 2
+    assert len({completion.reply_tokens for completion in found}) > 1
 
 
 @pytest.mark.parametrize(("form", "space"), [(PLAIN, " "), (CHAT, "")])

@@ -87,6 +87,7 @@ class _Job:
                     self.finished.put((position, self._servers.all_down()))
                 return
             except Exception as error:
+                self.ended.set()
                 self.finished.put((position, error))
                 return
         # Passed on, so that every lane ends.

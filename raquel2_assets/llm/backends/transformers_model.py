@@ -61,8 +61,9 @@ class TransformersModel:
 
     def close(self) -> None:
         self._model = None
-        gc.collect()
-        torch.cuda.empty_cache()
+        if torch.cuda.is_initialized():
+            gc.collect()
+            torch.cuda.empty_cache()
 
     @cached_property
     def _vocabulary(self) -> Any:
