@@ -17,9 +17,9 @@ from celery.exceptions import OperationalError, TaskRevokedError
 from celery.result import AsyncResult
 from dagster._core.execution.plan.objects import StepFailureData, UserFailureData
 from dagster._core.execution.retries import RetryMode
-from dagster._utils.error import SerializableErrorInfo
 from dagster_celery.core_execution_loop import core_celery_execution_loop
 from dagster_celery.executor import CeleryExecutor, _submit_task
+from dagster_shared.error import SerializableErrorInfo
 from redis import RedisError
 
 from raquel2_assets import progress
@@ -33,10 +33,10 @@ from raquel2_assets.errors import UserError
 _TRIES = 3
 
 
-class WatchfulExecutor(CeleryExecutor):
+class WatchfulExecutor(CeleryExecutor):  # type: ignore[misc]
     def __init__(self, data: Path) -> None:
         self._data, self._broker = data, Broker()
-        super().__init__(RetryMode.DISABLED, **self._broker.celery_arguments())  # type: ignore[no-untyped-call]
+        super().__init__(RetryMode.DISABLED, **self._broker.celery_arguments())
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
         origin = Origin.here(self._data, plan_context.instance)
@@ -48,12 +48,12 @@ class WatchfulExecutor(CeleryExecutor):
                     # Dagster declares its task anew for each step.
                     warnings.filterwarnings("ignore", "Task name 'execute_plan' is already registered")
                     # Redis keeps a list for each priority. With 0, all of a queue is in the list of its name.
-                    return _submit_task(app, context, step, queue, 0, known_state)  # type: ignore[no-untyped-call]
+                    return _submit_task(app, context, step, queue, 0, known_state)
 
             return _Errand(run, context.for_step(step), queue, submit)
 
         try:
-            yield from core_celery_execution_loop(plan_context, execution_plan, send)  # type: ignore[no-untyped-call]
+            yield from core_celery_execution_loop(plan_context, execution_plan, send)
         finally:
             # Workers stop the steps of a run that they no longer hear from.
             with suppress(RedisError):
@@ -160,8 +160,9 @@ class _Errand:
             self._task = self._worker = None
 
     def _refuse(self, message: str) -> None:
-        self._fail(message, UserError, UserFailureData("intentional-failure", message, {USER_ERROR: message}))
+        for_user = UserFailureData("intentional-failure", message, {USER_ERROR: message})  # type: ignore[no-untyped-call]
+        self._fail(message, UserError, for_user)
 
     def _fail(self, message: str, kind: type, for_user: UserFailureData | None) -> None:
-        failure = StepFailureData(SerializableErrorInfo(message, [], kind.__name__), for_user)
+        failure = StepFailureData(SerializableErrorInfo(message, [], kind.__name__), for_user)  # type: ignore[no-untyped-call]
         self._events = [dg.serialize_value(dg.DagsterEvent.step_failure_event(self._context, failure))]

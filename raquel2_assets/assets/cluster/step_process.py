@@ -80,7 +80,7 @@ def _serve(origin: Origin, worker: str, pipe: Connection) -> None:
     os.setsid()
     threading.Thread(target=_end_with_the_worker, daemon=True).start()
     origin.adopt()
-    task = create_task(Celery(broker="memory://"))  # type: ignore[no-untyped-call]
+    task = create_task(Celery(broker="memory://"))
     task.push_request(hostname=worker)
     with suppress(EOFError):
         while pipe.poll(_IDLE_SECONDS):

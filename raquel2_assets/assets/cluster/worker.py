@@ -41,7 +41,7 @@ class _Worker:
         self._signing = threading.Lock()
 
     def serve(self) -> int:
-        app = make_app(self._broker.celery_arguments())  # type: ignore[no-untyped-call]
+        app = make_app(self._broker.celery_arguments())
 
         def take(task: Any, **arguments: Any) -> list[str]:
             self._claim(task.request.id)
