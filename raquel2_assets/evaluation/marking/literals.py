@@ -31,7 +31,8 @@ _SCALE_WORDS = frozenset(SPELLING["scales"])
 _MONTH_WORDS = frozenset([*MONTHS, *_SHORT_MONTHS, "sept"])
 _TENS_WORDS = frozenset([*SPELLING["tens"], "eighteen", "nineteen"])
 _TRIGGERS = _SCALE_WORDS | _MONTH_WORDS | _TENS_WORDS | {"am", "pm", "cent", "dozen"}
-_MARKS = re.compile(r"\d(?:[-/.]\d\d?[-/.]\d| ?[ap]\.m|(?:k|m|bn|tn)\b)")
+_MARKS = re.compile(r"\d(?:[-/.]\d\d?[-/.]\d| ?[ap]\.m|(?:k|m|p|bn|tn)\b)")
+_PENCE = re.compile(r"(?<=\d)p\b(?!\.m)")
 _MONEY = re.compile(r"[$£€]\d")
 
 
@@ -47,7 +48,7 @@ def standardised(text: str, written: list[str]) -> str:
     if cues & _MONTH_WORDS:
         for pattern in _WORDED_DATES:
             text = pattern.sub(_worded_date, text)
-    text = text.replace("per cent", "percent").replace("a dozen", "12")
+    text = _PENCE.sub(" pence", text).replace("per cent", "percent").replace("a dozen", "12")
     return _CLOCK.sub(_time, _NUMERIC_DATE.sub(_numeric_date, text))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from raquel2_assets.evaluation.marking.words import CUES
 
-MAX_ANSWER_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the whole text.
+MAX_ANSWER_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the tokens text.
 
 _THOUGHT = "(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _THOUGHT_OPENS = re.compile(rf"[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>", re.IGNORECASE)
@@ -135,10 +135,13 @@ def _loops(tokens: list[str]) -> bool:
         triples = Counter(zip(tokens, tokens[1:], tokens[2:], strict=False))
         if len(triples) <= _MAX_FRESH_SHARE * len(tokens) and max(triples.values()) >= _MIN_REPEATS - 1:
             return True
-    whole = tokens[:-1]  # The limit on length may have cut the last word.
-    periods = range(1, min(len(whole) // _MIN_REPEATS, _MAX_PERIOD) + 1)
+    return _ends_in_loop(tokens) or _ends_in_loop(tokens[:-1])  # The limit on length may have cut the last word.
+
+
+def _ends_in_loop(tokens: list[str]) -> bool:
+    periods = range(1, min(len(tokens) // _MIN_REPEATS, _MAX_PERIOD) + 1)
     return any(
-        whole[-size * _MIN_REPEATS :] == whole[-size:] * _MIN_REPEATS
+        tokens[-size * _MIN_REPEATS :] == tokens[-size:] * _MIN_REPEATS
         for size in periods
-        if whole[-1] == whole[-1 - size]
+        if tokens[-1] == tokens[-1 - size]
     )

@@ -14,7 +14,7 @@ from raquel2_assets.evaluation.marking.question import Question, read_question
 from raquel2_assets.evaluation.marking.reading import Reading
 from raquel2_assets.evaluation.marking.search import Search
 from raquel2_assets.evaluation.marking.values import Value, read_value
-from raquel2_assets.evaluation.marking.words import UNITS
+from raquel2_assets.evaluation.marking.words import GRAMMAR
 
 _ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
 _YES_NO = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}
@@ -37,8 +37,9 @@ class Target:
 
     @property
     def unit(self) -> str | None:
+        """The "days" of the answer "51 days", whose cell may be 51 alone."""
         words = phrase_of(self.answer)
-        return words[-1] if len(self.values) == 1 and 1 < len(words) <= 3 and words[-1] in UNITS else None
+        return words[1] if len(words) > 1 and words[0] == self.values[0].number and words[1] not in GRAMMAR else None
 
 
 def read_target(record: Mapping[str, Any], entities: Entities) -> Target:

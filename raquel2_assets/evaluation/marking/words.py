@@ -38,7 +38,7 @@ def plain(written: str) -> str:
         return "not"
     if word not in _SAME_WORD and word not in _NOT_PLURAL:
         word = _PLURAL.sub(lambda ending: "y" if ending[0][0] == "i" else "", word)
-        if word in SPELLING["ordinals"]:  # Seconds.
+        if word in SPELLING["ordinals"] or word in SPELLING["cardinals"]:  # Seconds, ones.
             return word
     return _SAME_WORD.get(word, word)
 

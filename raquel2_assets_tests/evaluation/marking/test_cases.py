@@ -48,3 +48,10 @@ def test_the_wrong_replies_to_a_yes_no_question_are_right_for_the_other_answer(n
 def test_cases_that_defeat_substring_matching(line):
     case = json.loads(line)
     assert MARKER.mark(case, case["prediction"]).correct == case["correct"], case["why"]
+
+
+def test_agreement_with_model_labelled_verdicts_on_real_outputs():
+    """SmolLM2 Instruct models, answering the demo's questions from their source sentences."""
+    cases = [json.loads(line) for line in (CASES / "model_outputs.jsonl").read_text(encoding="utf-8").splitlines()]
+    agreed = sum(MARKER.mark(case, case["prediction"]).correct == case["correct"] for case in cases)
+    assert agreed / len(cases) >= 0.96

@@ -40,7 +40,7 @@ def implied_count(reading: Reading, counted: Search) -> int | None:
         return right + wrong or len(_LIST_ITEM.findall(reading.passage.text)) or None
     named = [mention for mention in reading.sought[:_MAX_MENTIONS] if not restates(reading, mention)]
     meeting = {mention.index for mention in named if _meets_condition(reading, mention)}
-    return len(meeting) or (len(counted.values) if says_all(reading) else None)
+    return len(meeting) or (len(counted.values) if not named and says_all(reading) else None)
 
 
 def _meets_condition(reading: Reading, mention: Mention) -> bool:

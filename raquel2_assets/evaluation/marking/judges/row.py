@@ -30,7 +30,9 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _UNSPECIFIC = GRAMMAR | cue("framing", "units") | {"1", "2", "3"}
 _ORDINALS = ("1th", "2th", "3th", "4th")
 _JOINING_WORDS = ("and", "while", "whereas", "but")
+_PERSONAL = frozenset({"he", "she", "his", "her"})
 _MAX_MENTIONS = 20
+_MAX_DISTANCE = 60
 
 
 def gives_row(reading: Reading, cells: tuple[Value, ...]) -> bool:
@@ -110,21 +112,29 @@ def _owners(reading: Reading, mentions: list[Mention], parts: tuple[Question, ..
         near = _pointers(
             reading, range(max(start, reading.clause(mention.start, mention.end).start), mention.start), parts
         )
-        pointers = _only_subject(reading, mention, parts) or near or lead or tail
+        pointers = ([] if tail else _last_subject(reading, mention, parts)) or near or lead or tail
         owners.append(max(reversed(pointers), key=pointers.count) if pointers else None)
     return owners
 
 
-def _only_subject(reading: Reading, mention: Mention, parts: tuple[Question, ...]) -> list[int]:
-    """Where a reply names the subject of one part alone, what follows that name in one breath is said of it."""
-    names = [other for other in reading.mentions[:_MAX_MENTIONS] if other.role is Role.GIVEN]
-    names = [name for name in names if reading.passage.is_capital(name.start)]
-    pointers = {part for name in names for part in _pointers(reading, range(name.start, name.end), parts)}
-    last = next((name for name in reversed(names) if name.end <= mention.start), None)
-    if len(pointers) != 1 or last is None or reading.are_apart(last, mention) or len(reading.series(mention).items) > 1:
+def _last_subject(reading: Reading, mention: Mention, parts: tuple[Question, ...]) -> list[int]:
+    """The part whose subject was named last, where the value follows in the same breath or after "he" or "her"."""
+    passage = reading.passage
+    earlier = reading.within(range(max(mention.start - _MAX_DISTANCE, 0), mention.start))
+    names = [other for other in earlier if other.role is Role.GIVEN and passage.is_capital(other.start)]
+    if not names or len(reading.series(mention).items) > 1:
         return []
+    last = names[-1]
+    if reading.are_apart(last, mention):
+        sentence = reading.sentence(mention)
+        said = reading.words[max(sentence.start, last.end) : mention.start]
+        is_item = passage.gaps[sentence.start].endswith("- ")
+        names_another = any(other.role is Role.GIVEN for other in reading.within(range(mention.end, sentence.stop)))
+        if _PERSONAL.isdisjoint(said) or is_item or names_another:
+            return []
     has_subjects = all(len(part.prose) + 1 < len(part.passage.words) for part in parts)
-    return list(pointers) if has_subjects else []
+    pointers = _pointers(reading, range(last.start, last.end), parts)
+    return pointers if has_subjects and len(set(pointers)) == 1 else []
 
 
 def _cut(reading: Reading, left: Mention, right: Mention) -> int:
