@@ -78,6 +78,8 @@ def shown(step: Step, receipt: Receipt, storage: Storage, reused: bool) -> dict[
 def way_on(benchmark: str) -> str:
     """Markdown, for the end of an asset's description."""
     return (
+        "To run with other settings, Shift-click Materialize, and add `source`, `model`, `endpoints`, `forget` or "
+        "`seed` below `data`.\n\n"
         f"To trace a `record_id`, a `fact_id` or a QA row (`qa:12`), launch the job "
         f"[explain](/locations/{LOCATION}/jobs/explain/playground), "
         f"or run `raquel2 explain RELEASE ID --benchmark {benchmark}`."

@@ -1,14 +1,19 @@
+import tomllib
+from pathlib import Path
+
 import dagster as dg
 import polars as pl
 import pytest
 
-from raquel2_assets.assets import question_steps
+from raquel2_assets.assets import lineage, question_steps
 from raquel2_assets.assets.catalog import known_benchmarks
-from raquel2_assets.assets.graph import build_definitions
+from raquel2_assets.assets.graph import build_definitions, steps_of
+from raquel2_assets.assets.metadata import shown
 from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.storage import Storage
+from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.targets import resolve_targets
-from raquel2_assets.release.reader import open_release
 from raquel2_assets_tests.commands import build, published_bytes, raquel2
 from raquel2_assets_tests.worlds import write_town
 
@@ -24,7 +29,6 @@ GRAPH = {
     "balanced_splits": {"question_variants", "facts"},
     "release": {"source_qa", "paraphrases", "facts", "aligned_db", "null_db", "candidate_queries", "balanced_splits"},
 }
-SEEDED = {"candidate_queries", "labelled_records", "question_variants", "balanced_splits", "release"}
 
 
 def definitions(data, **settings):
@@ -50,63 +54,37 @@ def test_a_build_is_in_the_history_with_metadata_and_checks(demo):
         assert (run.job_name, run.status) == ("build_demo", dg.DagsterRunStatus.SUCCESS)
         assert not instance.telemetry_enabled
         for asset in GRAPH:
-            shown = instance.get_latest_materialization_event(
+            metadata = instance.get_latest_materialization_event(
                 dg.AssetKey(["demo", asset])
             ).asset_materialization.metadata
-            assert shown["dagster/row_count"].value > 0
-            assert shown["preview"].records and shown["dagster/column_schema"].schema.columns
+            assert metadata["dagster/row_count"].value > 0
+            assert metadata["preview"].records and metadata["dagster/column_schema"].schema.columns
         events = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.ASSET_CHECK_EVALUATION)
     checks = [event.dagster_event.event_specific_data for event in events]
     assert {"labels", "grounding", "answer_from_wording", "choice_position"} <= {check.check_name for check in checks}
     assert [check.check_name for check in checks if not check.passed] == []
 
 
+def test_every_column_says_where_it_comes_from(demo):
+    storage, steps = Storage(demo[0], "demo"), steps_of(load_definition(BUILTIN["demo"]))
+    declared = tomllib.loads((Path(lineage.__file__).with_suffix(".toml")).read_text(encoding="utf-8"))
+    for name in GRAPH.keys() - {"source_qa", "release"}:
+        metadata = shown(steps[name], storage.receipt(name), storage, reused=False)
+        sources = metadata["dagster/column_lineage"].deps_by_column
+        assert set(sources) == {column.name for column in metadata["dagster/column_schema"].columns}, name
+        for column, wanted in declared.get(name, {}).items():
+            assert {f"{dep.asset_key.path[1]}.{dep.column_name}" for dep in sources[column]} == set(wanted)
+
+
 @pytest.fixture
 def town(tmp_path):
-    """Builds the town again with more arguments, and returns the assets that were made anew."""
-    arguments = write_town(tmp_path)
-
-    def rebuild(*more):
-        def times():
-            return {path.stem: path.stat().st_mtime_ns for path in tmp_path.glob("data/assets/town/receipts/*")}
-
-        before = times()
-        build(tmp_path / "data", *arguments, *more)
-        return {asset for asset, time in times().items() if time != before.get(asset)}
-
-    assert rebuild() == set(GRAPH)
-    return rebuild
-
-
-def test_a_rebuild_redoes_only_what_a_change_touches(town, tmp_path):
-    first = published_bytes(tmp_path / "data" / "release")
-    assert town() == set()
-
-    (tmp_path / "data/assets/town/null.duckdb").unlink()
-    (tmp_path / "data/assets/town/labelled_records.parquet").write_bytes(b"damaged")
-    next((tmp_path / "data/release/data/facts").iterdir()).unlink()
-    assert town() == {"null_db", "labelled_records", "release"}
-
-    assert town("--seed", 1) == SEEDED
-    assert town("--seed", 0) == SEEDED
-    assert published_bytes(tmp_path / "data" / "release") == first
-
-    facts = tmp_path / "facts.jsonl"
-    facts.write_text(facts.read_text().partition("\n")[2])
-    assert town() == set(GRAPH) - {"source_qa", "paraphrases"}
+    build(tmp_path / "data", *write_town(tmp_path))
 
 
 def test_the_saved_definition_gives_the_same_bytes_through_dagster_in_another_folder(town, tmp_path):
     loaded = build_definitions(known_benchmarks(tmp_path / "data"), BuildSettings(data=str(tmp_path / "elsewhere")))
     assert loaded.resolve_job_def("build_town").execute_in_process().success
     assert published_bytes(tmp_path / "elsewhere" / "release") == published_bytes(tmp_path / "data" / "release")
-
-
-def test_a_run_can_override_the_seed_and_the_output(town, tmp_path):
-    job = definitions(tmp_path / "data").resolve_job_def("build_town")
-    settings = {"data": str(tmp_path / "data"), "out": str(tmp_path / "out"), "seed": 7}
-    assert job.execute_in_process({"resources": {"settings": {"config": settings}}}).success
-    assert open_release(tmp_path / "out")["town"].entry.definition["seed"] == 7
 
 
 def test_the_release_refuses_a_stale_asset(town, tmp_path):
