@@ -10,7 +10,7 @@ Unit = Literal["text", "count", "percent", "points", "decimal"]
 
 # XML forbids most of these, and UTF-8 cannot hold half a surrogate pair.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_CONTEXT = 160
+_CONTEXT, _LONGEST_REPLY = 160, 2000  # in characters
 
 
 class Excerpt(NamedTuple):
@@ -58,8 +58,8 @@ def excerpt(text: str, start: int = 0, end: int = 0) -> Excerpt:
 
 
 def excerpt_around(text: str, values: list[str]) -> Excerpt:
-    """A value that the text spells another way is not marked, and then nothing is cut, lest it be the value."""
+    """A value that the text spells another way is not marked, and then more is kept, lest it be cut off."""
     for value in values:
         if found := re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.IGNORECASE):
             return excerpt(text, *found.span())
-    return Excerpt(text, "", "")
+    return Excerpt(text if len(text) <= _LONGEST_REPLY else f"{text[:_LONGEST_REPLY]} …", "", "")

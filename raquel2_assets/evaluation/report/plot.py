@@ -136,8 +136,9 @@ def _draw(axes: "Axes", point: _Point) -> Any:
         axes.plot([100 * point.x.low, 100 * point.x.high], [y, y], marker="|", **bar)
     if point.y.low is not None and point.y.high is not None:
         axes.plot([x, x], [100 * point.y.low, 100 * point.y.high], marker="_", **bar)
+    small: dict[str, Any] = point.look | {"markersize": 4, "alpha": 0.6, "zorder": 3}
     for across, up in point.seeds:
-        axes.plot(100 * across, 100 * up, **(point.look | {"markersize": 4}), alpha=0.6, zorder=3)
+        axes.plot(100 * across, 100 * up, **small)
     return axes.plot(x, y, linestyle="none", markeredgewidth=1.4, zorder=4, **point.look)[0]
 
 
