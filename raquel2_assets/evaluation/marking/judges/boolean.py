@@ -48,7 +48,7 @@ def _is_a_reply(answer: Passage, at: int) -> bool:
 
 def _pleads_ignorance(answer: Passage, start: int) -> bool:
     """Whether the clause after a No is "I do not know"."""
-    if answer.breaks[start] >= LINE:
+    if answer.breaks[start] >= LINE or answer.words[start] in ("but", "though", "although"):
         return False
     end = next(end for end in range(start + 1, len(answer.breaks)) if answer.breaks[end] >= COMMA)
     return refuses(answer.quote(start, end))
