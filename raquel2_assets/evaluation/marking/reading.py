@@ -22,10 +22,14 @@ _CLAUSE_OPENERS = cue("clause_openers")
 _CONJUNCTIONS = cue("conjunctions")
 _LINKS = cue("conjunctions", "articles", "hedges", "series_fillers", "units")
 _PREPOSITIONS = cue("prepositions")
+_PRONOUNS = cue("pronouns")
 _SINGULAR_VERBS = cue("singular_verbs")
 _EXCLUSIONS = cue("exclusions")
 _NOT_DENIED = cue("not_denied")
-_DENIAL_HINTS = NEGATIONS | _EXCLUSIONS | UNTRUE | {"rather", "instead", "but", "than"}
+_DOUBTS = cue("doubts")
+_ALTERNATIVES = cue("alternatives")
+_DENIAL_HINTS = NEGATIONS | _DOUBTS | _EXCLUSIONS | UNTRUE | {"rather", "instead", "but", "than"}
+_KIN = frozenset(word for word, (topics, _) in TOPICS.items() if topics == "kin")
 _MAX_CLAUSE_WORDS = 40
 _MAX_LINK_WORDS = 5
 
@@ -126,7 +130,7 @@ class Reading:
         link = set(_CONJUNCTIONS.intersection(between))
         if "well" in between and "as" in between:
             link.add("and")
-        if self.passage.gaps[mention.start].strip() == "/":
+        if self.passage.gaps[mention.start].strip() == "/" or (between and between[-1] in _ALTERNATIVES and not link):
             link.add("or")
         strength = max(self.breaks[last.end : mention.start + 1])
         if "or" in link:
@@ -167,7 +171,17 @@ class Reading:
         clause = self.clause(start, end)
         if self.passage.before(start) == "but" and self.words[start - 2] in ("all", "everyone", "anything", "anywhere"):
             return True
-        return (self.negations(range(clause.start, start)) + self._is_denied_after(end, clause.stop)) % 2 == 1
+        if "?" in self.passage.gaps[end] and self.words[end : end + 1] == ["no"] and self.breaks[end + 1]:
+            return True  # "Lima? No, Oslo."
+        before = self.negations(range(clause.start, start)) + self._is_denied_before_aside(clause.start)
+        return (before + self._is_denied_after(end, clause.stop)) % 2 == 1
+
+    def _is_denied_before_aside(self, start: int) -> bool:
+        """As in "She was not, as some claim, born in Lima"."""
+        if self.breaks[start] not in (ASIDE, COMMA) or self.words[start] in _PRONOUNS:
+            return False
+        aside = self.clause(start - 1, start).start
+        return self.breaks[aside] in (ASIDE, COMMA) and self.words[aside - 1] == "not"
 
     def negations(self, span: range) -> int:
         count = 0
@@ -185,6 +199,8 @@ class Reading:
                     or (word == "no" and not following and at == 0)
                 )
                 count += not is_idiom and not (word == "nor" and count)
+            elif word in _DOUBTS:
+                count += self.passage.before(at) not in ("no", "not", "without", "little", "a")
             elif word in UNTRUE:
                 count += "that" in following
             elif word in _EXCLUSIONS:
@@ -192,6 +208,8 @@ class Reading:
                     return 1
             elif (word, *following[:1]) in (("rather", "than"), ("instead", "of")):
                 return 1
+            elif word == "than" and self.passage.before(at) == "other":
+                return int(self.passage.before(at - 1) != "none")
         return count
 
     def _is_from_question(self, at: int) -> bool:
@@ -229,9 +247,16 @@ class Reading:
             places += self.clause(opening, opening + 1)
         elif clause.start > 1 and self.words[clause.start - 1] in ("and", "who"):  # "Born and lives in".
             places.append(clause.start - 2)
+        if self._is_of_relative(range(clause.start, start), question):
+            return True
         topical = [self.words[at] for at in places if self.words[at] in TOPICS and self.is_prose(at)]
         others = {TOPICS[word][0] for word in topical if question.is_other_topic(word)}
         return bool(others - {TOPICS[word][0] for word in topical if TOPICS[word] in question.topics})
+
+    def _is_of_relative(self, lead: range, question: Question) -> bool:
+        """As in "Her mother was born in Lima", where the question names no relative."""
+        kin = [at for at in lead if self.words[at] in _KIN and self.passage.after(at + 1) in AUXILIARIES]
+        return bool(kin) and _KIN.isdisjoint(question.words) and self.passage.before(kin[0]) in ("her", "his", "their")
 
     def is_asserted(self, mention: Mention, question: Question | None = None) -> bool:
         return not self.is_denied(mention) and not self.is_off_topic(mention, question)

@@ -28,7 +28,7 @@ def plain(written: str) -> str:
     """Without case, accents or a plural ending. A number is in digits, and every ordinal ends in "th"."""
     word = fold(written) or written
     if not word.isascii():
-        word = "".join(str(unicodedata.digit(char, char)) for char in word)  # type: ignore[arg-type]
+        word = "".join(str(unicodedata.digit(char, char)) for char in word)
     if is_number(word):
         whole, _, decimals = word.replace(",", "").partition(".")
         return f"{whole.lstrip('0') or 0}.{decimals.rstrip('0')}".rstrip(".")

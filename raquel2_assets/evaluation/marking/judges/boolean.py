@@ -12,6 +12,7 @@ from raquel2_assets.evaluation.marking.words import AUXILIARIES, COMMON, GRAMMAR
 _YES, _NO, _TRUE, _AGREEMENT = cue("yes"), cue("no"), cue("true"), cue("agreement")
 _VERDICTS = _YES | _NO | _TRUE | UNTRUE | _AGREEMENT
 _PRONOUNS = cue("pronouns")
+_AFTER_NOT = cue("after_not")
 _AFTER_NO = _PRONOUNS | {"", "not", "the", "because"}
 _PREAMBLE = COMMON - NEGATIONS - TOPICS.keys() - {"whether", "if", "or"}
 _MAX_WORDS = 400
@@ -73,6 +74,10 @@ def _said(reading: Reading, sentence: range, claim: Claim) -> bool | None:
     if (verdict := _verdict(reading, sentence)) is not None:
         return verdict != claim.says_false
     words = reading.words[sentence.start : sentence.stop]
+    if words[0] == "not" and not _AFTER_NOT.isdisjoint(words[1:2]):
+        return False
+    if words[-1] == "there" and any(TOPICS.get(word) in reading.question.topics for word in words):
+        return NEGATIONS.isdisjoint(words) != is_negated
     if len(words) > 6 or not GRAMMAR.issuperset(words) or words[-1] not in AUXILIARIES | {"not", "so"}:
         return None
     # "She was not." speaks of the claim, and "It is not." or "I think so." of the question.

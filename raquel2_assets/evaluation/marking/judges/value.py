@@ -4,7 +4,7 @@ from raquel2_assets.evaluation.marking.entities import COUNTRY, REGION
 from raquel2_assets.evaluation.marking.mentions import Mention, Role
 from raquel2_assets.evaluation.marking.passage import COMMA, LINE
 from raquel2_assets.evaluation.marking.reading import Reading
-from raquel2_assets.evaluation.marking.words import AUXILIARIES, cue, is_year
+from raquel2_assets.evaluation.marking.words import AUXILIARIES, TOPICS, cue, is_year
 
 _MAX_RIVALS = 100
 _CORRECTIONS = cue("corrections")
@@ -77,7 +77,7 @@ def _preempts(reading: Reading, other: Mention, mention: Mention) -> bool:
     if not reading.is_asserted(other):
         return False
     is_sure = is_rival(reading, other, mention.index)
-    if reading.is_bare(other):
+    if reading.is_bare(other) or (not other.start and reading.words[other.end] in ("although", "though", "but")):
         return (is_sure or other.role is not Role.WORDS) and ":" not in reading.passage.gaps[other.end]
     if other.role is Role.WORDS or not (cues := reading.cues(other)):
         return False
@@ -94,7 +94,7 @@ def _lead(reading: Reading, mention: Mention) -> list[str]:
 
 
 def _is_overruled(reading: Reading, mention: Mention) -> bool:
-    """Whether the reply goes on with "but she was actually born in Oslo", or gave the value for someone else."""
+    """Whether the value was a remark, a rumour or someone else's, and the reply goes on to its real answer."""
     subject = next(iter(reading.within(reading.clause(mention.start, mention.end))), mention)
     is_of_another = subject.role in (Role.NAME, Role.KNOWN) and reading.passage.after(subject.end) in AUXILIARIES
     for other in reading.within(range(mention.end, mention.end + 30)):
@@ -103,7 +103,14 @@ def _is_overruled(reading: Reading, mention: Mention) -> bool:
             clause = reading.clause(other.start, other.end)
             if is_of_another and reading.within(clause)[0].role is Role.GIVEN:
                 return True
+            is_aside = not reading.cues(mention) and not reading.is_bare(mention) and other.role is not Role.WORDS
+            if is_aside and reading.are_apart(mention, other) and _is_on_topic(reading, clause):
+                return True
             between = reading.words[mention.end : other.start]
             if "but" in between and not _CORRECTIONS.isdisjoint(between) and reading.cues(other):
                 return True
     return False
+
+
+def _is_on_topic(reading: Reading, clause: range) -> bool:
+    return any(TOPICS.get(reading.words[at]) in reading.question.topics for at in clause)

@@ -26,6 +26,10 @@ class Wording:
         self.target, self.text, self.entities = target, text, entities
 
     def yes_or_no(self, answer: Passage) -> bool | None:
+        # To "Is it false that...?" a bare False may mean either, so what follows it decides.
+        is_unclear = answer.words[:1] in (["true"], ["false"]) and self._claim.says_false
+        if is_unclear and (stated := by_statement(answer, self._claim)) is not None:
+            return stated
         said = None if "?" in answer.text else outright(answer)
         if said is None:
             answer = without_echo(answer, self._question)
