@@ -8,9 +8,9 @@ from raquel2_assets.benchmarks.relations import ValueType
 from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
 from raquel2_assets.facts.lexicon import other_names
 from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_matched_number, read_number, read_year
+from raquel2_assets.facts.spelling import WRITTEN_WORD
 from raquel2_assets.text import fold, words
 
-_WORD = re.compile(r"[\w\u0300-\u036f]+")
 _GRADE_LETTERS = 2
 """A dash after so short a word is a sign, as in "A-", and not punctuation."""
 _SIGNS = re.compile(r"^-(?=\d)|(?<=\w)[+#]+|-$")
@@ -72,7 +72,7 @@ def _find_words(value: str, text: str) -> tuple[int, int] | None:
     wanted = words(value)
     if not wanted or wanted[0] not in fold(text):
         return None
-    tokens = list(_WORD.finditer(text))
+    tokens = list(WRITTEN_WORD.finditer(text))
     folded = [fold(token[0]) for token in tokens]
     *leading, last = wanted
     # "Both were pilots" states "pilot".

@@ -1,13 +1,11 @@
 """Finding any of many names in a text, in time that does not grow with their number."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from raquel2_assets.facts.spelling import WRITTEN_WORD
 from raquel2_assets.text import fold, words
-
-_WORD = re.compile(r"[\w\u0300-\u036f]+")
 
 
 class Mention(NamedTuple):
@@ -28,13 +26,17 @@ class NameIndex:
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """Left to right, and the longest at each place: "Mai Lan Vo" is no mention of "Lan Vo"."""
-        tokens = _WORD.findall(text.lower()) if text.isascii() else [fold(word) for word in _WORD.findall(text)]
+        tokens = (
+            WRITTEN_WORD.findall(text.lower())
+            if text.isascii()
+            else [fold(word) for word in WRITTEN_WORD.findall(text)]
+        )
         spans: list[tuple[int, int]] = []
         free_from = 0
         for at in [at for at, token in enumerate(tokens) if token in self._lengths]:
             for length in self._lengths[tokens[at]] if at >= free_from else ():
                 if at + length <= len(tokens) and (name := self._names.get(tuple(tokens[at : at + length]))):
-                    spans = spans or [word.span() for word in _WORD.finditer(text)]
+                    spans = spans or [word.span() for word in WRITTEN_WORD.finditer(text)]
                     start, end = spans[at][0], spans[at + length - 1][1]
                     # A book called "Hope" is not named by every hope.
                     if name.islower() or not text[start:end].islower():

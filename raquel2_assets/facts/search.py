@@ -10,10 +10,10 @@ from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.claims import Row, Span
 from raquel2_assets.facts.fact import Fact
+from raquel2_assets.facts.grammar import FUNCTION_WORDS, NEGATIONS
 from raquel2_assets.facts.grounding import locate
 from raquel2_assets.facts.lexicon import other_names
 from raquel2_assets.facts.literals import NUMBER, date_readings, read_number
-from raquel2_assets.facts.rules.grammar import FUNCTION_WORDS, NEGATIONS
 from raquel2_assets.text import content_words, words
 
 MAX_ROWS_SEARCHED = 200

@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from raquel2_assets.text import fold
 
+WRITTEN_WORD = re.compile(r"[\w\u0300-\u036f]+")
+"""With its accents, even where they are characters of their own."""
+
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "‐": "-", "‑": "-", "−": "-"})
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*|(?:[^\W\d_]\.)+[^\W\d_]?")
 _AROUND_A_WORD = "\"'.,;:!?()"

@@ -48,6 +48,10 @@ class Sentence(NamedTuple):
     main_clause: range
     mentions_subject: bool
 
+    def touched_by(self, start: int, end: int) -> list[int]:
+        """The positions of the tokens that have any of these characters."""
+        return [at for at, token in enumerate(self.tokens) if token.end > start and token.start < end]
+
 
 def read_sentences(answer: str, subject: str, asked: Asked, start: int = 0) -> list[Sentence]:
     name = [token.low for token in tokenize(subject)]

@@ -73,7 +73,7 @@ def _sentence(statement: Statement) -> Sentence | None:
 
 
 def _inside(sentence: Sentence, found: Found) -> range:
-    inside = [at for at, token in enumerate(sentence.tokens) if token.end > found.start and token.start < found.end]
+    inside = sentence.touched_by(*found)
     return range(inside[0], inside[-1] + 1) if inside else range(1)
 
 

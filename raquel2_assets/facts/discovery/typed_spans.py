@@ -62,7 +62,7 @@ def candidate_spans(sentence: Sentence, asked: Asked, want: Want) -> Iterator[Fo
     elif want != "anything":
         spans = list(_name_spans(sentence, want))
     for low, high in spans:
-        inside = [at for at, token in enumerate(sentence.tokens) if token.end > low and token.start < high]
+        inside = sentence.touched_by(low, high)
         if any(sentence.is_new[at] for at in inside[: 1 if want == "number" and text[low].isdigit() else None]):
             yield Found(low, high)
 
@@ -124,7 +124,7 @@ def _is_linked_title(sentence: Sentence, first: int, stop: int) -> bool:
 def _fit(sentence: Sentence, found: Found, asked: Asked, want: Want) -> float:
     """Higher for a span near the question's own words, in the main clause, and not a mere modifier."""
     tokens = sentence.tokens
-    inside = [at for at, token in enumerate(tokens) if token.end > found.start and token.start < found.end]
+    inside = sentence.touched_by(*found)
     first, last = inside[0], inside[-1]
     before = tokens[first - 1].low if first else ""
     link = tokens[first - 2].low if before == "the" and first > 1 else before

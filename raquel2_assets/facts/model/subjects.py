@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.claims import Claim, Reading, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import locate
 from raquel2_assets.facts.model.values import is_quoted, unquoted
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import may_name_person
 from raquel2_assets.facts.rules.plans import forms_of
 from raquel2_assets.facts.rules.subjects import find_subjects

@@ -6,11 +6,11 @@ from functools import cache
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
 from raquel2_assets.facts.grounding import locate
 from raquel2_assets.facts.lexicon import inflections
 from raquel2_assets.facts.literals import DATE, date_readings
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import is_country, may_name_person
 from raquel2_assets.facts.rules.owners import credited_to_another
 from raquel2_assets.facts.rules.patterns import match_around

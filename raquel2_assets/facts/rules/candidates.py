@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.rules.sentences import Sentence
 
 _JOINERS = frozenset({"and", "&", "or", "as"})

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import inflections, other_names
 from raquel2_assets.facts.literals import NUMBER
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.candidates import Candidate, candidate
 from raquel2_assets.facts.rules.sentences import DATE_TOKEN, YEAR_TOKEN, Sentence
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import word_set
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.candidates import Candidate, candidate
 from raquel2_assets.facts.rules.names import is_country, is_region, may_name_person, name_runs, without_honorific
 from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import word_list, word_set
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.sentences import Sentence
 from raquel2_assets.text import match_key
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.rules.names import may_name_person
 from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
 

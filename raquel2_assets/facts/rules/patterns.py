@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from raquel2_assets.benchmarks.cues import VALUE_SLOTS
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import inflections
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.sentences import SUBJECT, Sentence
 
 MAX_GAP_TOKENS = 18

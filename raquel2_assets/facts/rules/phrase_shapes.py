@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import word_set
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.candidates import Candidate
 from raquel2_assets.facts.rules.sentences import TITLE, Sentence
 

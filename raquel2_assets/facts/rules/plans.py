@@ -11,8 +11,9 @@ from typing import get_args
 from raquel2_assets.benchmarks.cues import MAX_PATTERN_WORDS
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.lexicon import inflections
-from raquel2_assets.facts.rules import grammar, literal_shapes, name_shapes, phrase_shapes
+from raquel2_assets.facts.rules import literal_shapes, name_shapes, phrase_shapes
 from raquel2_assets.facts.rules.candidates import Candidate
 from raquel2_assets.facts.rules.patterns import Patterns, Phrases
 from raquel2_assets.facts.rules.sentences import Sentence

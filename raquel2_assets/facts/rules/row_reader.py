@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.claims import Span
-from raquel2_assets.facts.rules import grammar, name_shapes
+from raquel2_assets.facts.rules import name_shapes
 from raquel2_assets.facts.rules.candidates import Candidate, gather_lists
 from raquel2_assets.facts.rules.owners import NOBODY, Owner, Scene, credited_to_another
 from raquel2_assets.facts.rules.patterns import Match, match_around

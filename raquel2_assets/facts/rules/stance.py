@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from raquel2_assets.facts.rules import grammar
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.rules.sentences import SUBJECT, TITLE, Sentence
 
 Stance = Literal["stated", "denied", "hedged"]

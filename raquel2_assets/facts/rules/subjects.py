@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
+from raquel2_assets.facts import grammar
 from raquel2_assets.facts.claims import Row
-from raquel2_assets.facts.rules import grammar
 from raquel2_assets.facts.rules.names import (
     MAX_NAME_WORDS,
     is_country,

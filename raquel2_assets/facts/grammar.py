@@ -6,7 +6,7 @@ from pathlib import Path
 
 from raquel2_assets.facts.lexicon import inflections, word_set
 
-_FILE = Path(__file__).parents[1] / "word_lists" / "grammar.toml"
+_FILE = Path(__file__).parent / "word_lists" / "grammar.toml"
 _CLASSES = {name: frozenset(text.split()) for name, text in tomllib.loads(_FILE.read_text(encoding="utf-8")).items()}
 _WORDS_REMEMBERED = 1 << 16
 
