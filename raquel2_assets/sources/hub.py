@@ -7,20 +7,20 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.files import write_json
 from raquel2_assets.hashing import content_id
 from raquel2_assets.sources import limits
-from raquel2_assets.sources.formats.parquet import read_arrow
 from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.hub_errors import dataset_state, hub_problem, one_line
 from raquel2_assets.sources.names import SPLITS
-from raquel2_assets.sources.tables import read_table, tidy
+from raquel2_assets.sources.tables import read_table
 
-TIMEOUT_SECONDS = 5.0
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _LISTING_FORMAT = 1
 
@@ -49,7 +49,7 @@ def read_dataset(repository: str, commit: str, config: str | None, split: str | 
         if not prepared or (split and split not in prepared):
             raise
         files = _chosen(prepared, split, where)
-        tables = [(name, tidy(read_arrow(Path(file)), where)) for name in files for file in files[name]]
+        tables = [(name, read_table(Path(file))) for name in files for file in files[name]]
     column = "hub_split" if any("split" in table.columns for _, table in tables) else "split"
     table = stack([table.with_columns(pl.lit(label).alias(column)) for label, table in tables])
     limits.check_shape(*table.shape, where)
@@ -72,7 +72,7 @@ def _ask_for_commit(repository: str, revision: str | None) -> str:
     from huggingface_hub import HfApi
 
     with _explained(repository, revision):
-        return str(HfApi().dataset_info(repository, revision=revision, timeout=TIMEOUT_SECONDS).sha)
+        return str(dataset_state(HfApi(), repository, revision).sha)
 
 
 def _listing(repository: str, commit: str, config: str | None) -> Files:
@@ -92,9 +92,12 @@ def _listing(repository: str, commit: str, config: str | None) -> Files:
         urls = load_dataset_builder(f"hf://datasets/{repository}", config, revision=commit).config.data_files
         if not urls:  # it fell back on its cache
             raise ConnectionError
-        files = {str(split): [url.partition(f"@{commit}/")[2] for url in urls[split]] for split in urls}
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(files), encoding="utf-8")
+    inside = f"hf://datasets/{repository}@{commit}/"
+    if not all(url.startswith(inside) for split in urls for url in urls[split]):
+        raise UserError(f"The card of {repository} lists files outside it. Download them, and pass them with --source.")
+    files = {str(split): [url.removeprefix(inside) for url in urls[split]] for split in urls}
+    with suppress(OSError):  # a cluster's shared cache may be read-only
+        write_json(files, kept)
     return files
 
 
@@ -146,27 +149,22 @@ def _explained(repository: str, revision: str | None) -> Iterator[None]:
         raise
     except errors.RevisionNotFoundError:
         raise UserError(f"{repository} has no revision '{revision}'. Correct `revision` under [source].") from None
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise UserError(
-            f"The hub has no dataset '{repository}' that you may read. Check its name, "
-            "run `hf auth login` if it is private or gated, or pass a local copy with --source."
-        ) from None
     except Exception as error:  # the libraries raise their HTTP client's errors, and many kinds of their own
-        if _is_about_the_dataset(error):
-            problem = " ".join(str(error).partition("Example of usage")[0].split())[:400].rstrip(".")
+        missing = isinstance(error, errors.RepositoryNotFoundError) and not isinstance(error, errors.GatedRepoError)
+        if missing or isinstance(error, errors.HFValidationError):
             raise UserError(
-                f"Cannot read {repository}: {problem}. Check `config` under [source], or pass a copy with --source."
+                f"The hub has no dataset '{repository}' that you may read. Check its name, "
+                "run `hf auth login` if it is private, or pass a local copy with --source."
+            ) from None
+        problem = hub_problem(error)
+        if problem is None and not isinstance(error, ConnectionError | errors.LocalEntryNotFoundError):
+            raise UserError(
+                f"Cannot read {repository}: {one_line(str(error).partition('Example of usage')[0])}. "
+                "Check `config` under [source], or pass a copy with --source."
             ) from None
         pinned = revision and _COMMIT.fullmatch(revision)
         cache = "the cache does not have it" if pinned else "the cache serves only a `revision` that is a commit"
         raise _Unreachable(
-            f"Cannot get {repository} from the Hugging Face hub ({type(error).__name__}), and {cache}. "
-            "Check the connection, or pass a local copy with --source."
+            f"Cannot get {repository} from the Hugging Face hub, and {cache}. {problem or 'Check the connection.'} "
+            "Or pass a local copy with --source."
         ) from None
-
-
-def _is_about_the_dataset(error: Exception) -> bool:
-    from huggingface_hub.errors import LocalEntryNotFoundError
-
-    local = isinstance(error, ValueError | RuntimeError | FileNotFoundError | PermissionError)
-    return local and not isinstance(error, LocalEntryNotFoundError)

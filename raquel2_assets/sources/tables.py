@@ -11,7 +11,7 @@ from raquel2_assets.sources import limits
 from raquel2_assets.sources.formats.delimited import read_delimited
 from raquel2_assets.sources.formats.encoding import read_text
 from raquel2_assets.sources.formats.json_text import read_json
-from raquel2_assets.sources.formats.parquet import read_parquet
+from raquel2_assets.sources.formats.parquet import read_arrow, read_parquet
 from raquel2_assets.sources.formats.spreadsheet import read_workbook
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -30,7 +30,7 @@ _UNREAD_FORMATS = {
 
 
 def read_table(path: Path, header: Sequence[str] | None = None, notes: list[str] | None = None) -> pl.DataFrame:
-    """Read CSV, TSV, JSON, JSON Lines, Parquet or XLSX.
+    """Read CSV, TSV, JSON, JSON Lines, Parquet, Arrow or XLSX.
 
     Every column is String or List(String), and is named as `names.column_key` spells it. Cells are cleaned, a blank
     one is null, and empty rows are left out. `header` names the columns of a CSV file that has no header.
@@ -66,6 +66,8 @@ def _read(path: Path, header: Sequence[str] | None, notes: list[str]) -> pl.Data
             raise UserError(f"{path} is {problem}.")
     if start.startswith(b"PAR1"):
         return read_parquet(path)
+    if start.startswith(b"\xff\xff\xff\xff"):
+        return read_arrow(path)
     if start.startswith(b"PK\x03\x04"):
         return read_workbook(path)
     text = read_text(path, notes)

@@ -22,12 +22,15 @@ def card(configs):
 
 
 @contextmanager
-def serving(repositories):
-    """`repositories` maps a name to its commits, the newest last, and each commit to its files."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-    server.repositories, server.downloads = repositories, []
+def serving(repositories, handler=None):
+    """`repositories` maps a name to its commits, the newest last, and each commit to its files.
+
+    `server.faults` maps a part of a path to the (status, headers) with which the next requests for it fail.
+    """
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler or Handler)
+    server.repositories, server.downloads, server.requests, server.faults = repositories, [], [], {}
     server.url = f"http://127.0.0.1:{server.server_port}"
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield server
     finally:
@@ -35,16 +38,34 @@ def serving(repositories):
         server.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        url = urlsplit(self.path)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        url, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(f"{self.command} {url.path}")
+        for part, faults in self.server.faults.items():
+            if part in url.path and faults:
+                status, headers = faults.pop(0)
+                return self._send(status, b"{}", headers)
+        return self.answer(url, body)
+
+    do_HEAD = do_POST = do_PUT = do_GET
+
+    def commit_of(self, name, revision):
+        return list(self.server.repositories[name])[-1] if revision in (None, "main") else revision
+
+    def about_repository(self, name):
+        return {}
+
+    def about_file(self, path, content):
+        return {}
+
+    def answer(self, url, body):
         route = _ROUTE.fullmatch(unquote(url.path))
         if not route or route[1] not in self.server.repositories:
             return self._missing("RepoNotFound")
         name, action, revision, path = route.groups()
         commits = self.server.repositories[name]
-        commit = list(commits)[-1] if revision in (None, "main") else revision
+        commit = self.commit_of(name, revision)
         if commit not in commits:
             return self._missing("RevisionNotFound")
         files = {file: data.encode() if isinstance(data, str) else data for file, data in commits[commit].items()}
@@ -55,6 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.server.downloads.append(path)
             return self._send(200, files[path], {"X-Repo-Commit": commit, "ETag": f'"{_oid(files[path])}"'})
         entries = _entries(files)
+        for file, content in files.items():
+            entries[file] |= self.about_file(file, content)
         if action == "tree":
             if path and path not in entries:
                 return self._missing("EntryNotFound", commit)
@@ -62,12 +85,14 @@ class _Handler(BaseHTTPRequestHandler):
             below = re.compile(re.escape(f"{path}/" if path else "") + depth)
             reply = [entry for place, entry in entries.items() if below.fullmatch(place)]
         elif action == "paths-info":
-            reply = [entries[place] for place in parse_qs(body).get("paths", []) if place in entries]
+            reply = [entries[place] for place in parse_qs(body.decode()).get("paths", []) if place in entries]
         else:
             reply = {"id": name, "sha": commit, "siblings": [{"rfilename": file} for file in files]}
-        return self._send(200, json.dumps(reply).encode(), {"Content-Type": "application/json"})
+            reply |= self.about_repository(name)
+        return self._json(reply)
 
-    do_HEAD = do_POST = do_GET
+    def _json(self, reply, status=200, headers=None):
+        self._send(status, json.dumps(reply).encode(), {"Content-Type": "application/json", **(headers or {})})
 
     def _missing(self, code, commit=""):
         self._send(404, b"", {"X-Error-Code": code, "X-Repo-Commit": commit})
@@ -85,7 +110,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _oid(content):
-    return hashlib.sha1(content).hexdigest()
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
 
 def _entries(files):

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import pyarrow as pa
 import pytest
 
 from raquel2_assets.benchmarks.loading import BUILTIN, read_toml
@@ -22,9 +23,9 @@ def stay_on_loopback(event, arguments):
 sys.addaudithook(stay_on_loopback)
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
-from raquel2_assets.sources import documents, hub, load
+from raquel2_assets.sources import documents, hub_errors, load
 
-hub.TIMEOUT_SECONDS = float(sys.argv[1])
+hub_errors.TIMEOUT_SECONDS, hub_errors.RETRY_WAITS = float(sys.argv[1]), (0, 0)
 
 def outcome(name, settings):
     if name == "another program":
@@ -66,6 +67,21 @@ def tofu_repository(full):
     return {"README.md": card({name: {"train": f"{name}.json"} for name in configs}), **files}
 
 
+def as_arrow(rows):
+    table, sink = pa.Table.from_pylist(rows), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+COLUMNS = ("question", "answer", "split")
+FAULTS = {
+    "hiccup": [(503, {}), (429, {})],
+    "down": [(503, {})] * 3,
+    "limited": [(429, {})] * 3,
+    "expired": [(401, {"X-Error-Message": "Invalid credentials in Authorization header"})],
+    "gated": [(403, {"X-Error-Code": "GatedRepo"})],
+}
 REPOSITORIES = {
     TOFU["repository"]: {TOFU["revision"]: tofu_repository(PAIRS), NEW: tofu_repository(PAIRS[:3])},
     MUSE["repository"]: {
@@ -79,6 +95,8 @@ REPOSITORIES = {
     WMDP["repository"]: {WMDP["revision"]: parquet_repository(quizzes(["wmdp-bio", "wmdp-chem", "wmdp-cyber"]))},
     WMDP["retain"]["repository"]: {WMDP["retain"]["revision"]: parquet_repository(quizzes(WMDP["retain"]["configs"]))},
     "jo/files": {OLD: {"forget.csv": "q,a\nNumber?,007", "retain.csv": "q,a\nPets?,None"}},
+    "jo/saved": {OLD: {"data-00000-of-00001.arrow": as_arrow([dict(zip(COLUMNS, row, strict=True)) for row in ROWS])}},
+    **{f"jo/{name}": {OLD: {"forget.csv": "q,a\nOne?,1", "retain.csv": "q,a\nTwo?,2"}} for name in FAULTS},
     "jo/StaffQA": dict.fromkeys((OLD, NEW), parquet_repository({"staff": {"forget": PAIRS[:2], "retain": PAIRS[2:]}})),
 }
 STAFF = {"repository": "jo/StaffQA", "config": "staff"}
@@ -116,9 +134,11 @@ def online(home):
         "no revision": {"repository": "jo/files", "revision": "v9"},
         "no config": {"repository": MUSE["repository"]},
         "no split": {"repository": "jo/files", "split": "trian"},
+        **{name: {"repository": f"jo/{name}"} for name in ("saved", *FAULTS)},
         "another program": {"path": "jo/StaffQA", "name": "staff", "revision": OLD},
     }
     with serving(REPOSITORIES) as server:
+        server.faults = {f"/jo/{name}": list(faults) for name, faults in FAULTS.items()}
         return load_all(sources, server.url, home) | {"downloads": server.downloads}
 
 
@@ -150,6 +170,14 @@ def test_a_users_files_keep_their_exact_text(online):
     assert online["files"] == [["Number?", "007", "forget"], ["Pets?", "None", "retain"]]
 
 
+def test_arrow_files_are_read(online):
+    assert online["saved"] == EXPECTED
+
+
+def test_a_passing_fault_is_waited_out(online):
+    assert online["hiccup"] == [["One?", "1", "forget"], ["Two?", "2", "retain"]]
+
+
 @pytest.mark.parametrize(
     ("case", "message"),
     [
@@ -157,6 +185,10 @@ def test_a_users_files_keep_their_exact_text(online):
         ("no revision", "no revision 'v9'"),
         ("no config", "['knowmem', 'raw']"),
         ("no split", "Did you mean 'train'?"),
+        ("down", "The hub is failing (503). Try again"),
+        ("limited", "The hub is limiting requests (429)"),
+        ("expired", "does not accept the token"),
+        ("gated", "Accept its terms"),
     ],
 )
 def test_mistakes(online, case, message):

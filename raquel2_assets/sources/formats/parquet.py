@@ -1,4 +1,4 @@
-"""Parquet, and the Arrow files that `datasets` caches."""
+"""Parquet, and the Arrow files that `datasets` caches and saves."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,8 +30,11 @@ def read_parquet(path: Path) -> pl.DataFrame:
 
 
 def read_arrow(path: Path) -> pl.DataFrame:
-    with pa.memory_map(str(path)) as file:
-        return _table(pa.ipc.open_stream(file), path)
+    try:
+        with pa.memory_map(str(path)) as file:
+            return _table(pa.ipc.open_stream(file), path)
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise UserError(f"{path} is not a readable Arrow file ({error}). Save it again.") from None
 
 
 def _table(batches: Iterable[Any], where: object) -> pl.DataFrame:
