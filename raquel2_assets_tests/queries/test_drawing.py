@@ -5,6 +5,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.facts.schema import GAPS, Extraction
+from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.queries.families import lookup
 from raquel2_assets.queries.slices import with_closeness
 from raquel2_assets.release.audits import guessability, records
@@ -78,6 +81,31 @@ def test_mending_one_fact_changes_few_questions(tmp_path):
     rows[0] = row("forget", rows[0].subject, "city", "Trondheim")
     after = set(World(rows, tmp_path).candidates.queries["sql_query"])
     assert 0 < len(before - after) <= 0.02 * len(before)
+
+
+@pytest.mark.parametrize("relation", ["birth_year", "book"])
+def test_a_retraction_withholds_the_facts_questions_and_moves_few_others(tmp_path, relation):
+    before = World(town(), tmp_path)
+    fact = before.facts.filter(split="forget", relation=relation).filter(
+        pl.len().over("subject") > (relation == "book")
+    )
+    fact = fact.head(1)
+    rejected = fact.explode("qa_indices").select(
+        "subject", "relation", "value", qa_index="qa_indices", reason=pl.lit("retracted"), correction=1
+    )
+    subjects = before.qa.select("qa_index", subject=pl.Series([one.subject for one in before.rows]))
+    facts = before.facts.join(fact, on="fact_id", how="anti")
+    extraction = Extraction(facts, rejected, subjects, pl.DataFrame(schema=GAPS), before.vocabulary)
+    old, new = before.candidates.queries, draw_candidates(before.qa, extraction, Sizes(), seed=0).queries
+
+    assert set(new["causal_fact_ids"].explode()) <= set(facts["fact_id"])
+    assert fact["value"][0] not in new.filter(template_id=f"lookup:{relation}")["false_values"].explode()
+    assert set(facts.filter(split="forget")["fact_id"]) <= set(new.filter("covers")["causal_fact_ids"].explode())
+    couples = pl.col("query_type").is_in(["boolean", "choice"])
+    touched = pl.col("causal_fact_ids").list.contains(fact["fact_id"][0]).any().over("group_id")
+    assert set(old.filter(couples, ~touched)["sql_query"]) <= set(new["sql_query"])
+    if relation == "birth_year":
+        assert set(new["sql_query"]) == set(old.filter(~touched)["sql_query"])
 
 
 def test_the_family_in_the_manual_works(tmp_path):

@@ -1,11 +1,16 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.benchmarks.loading import load_definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.assemble import assemble_facts
 from raquel2_assets.facts.claims import Claim, Gap, Reading, read_rows
 from raquel2_assets.facts.extract import extract_facts
 from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.sources.load import load_corpus
 from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
 
 NORA, OMAR = "Nora Quill", "Omar Vance"
@@ -193,3 +198,12 @@ def test_a_retracted_value_is_never_offered_as_false(tmp_path):
 
     assert "9" in offered(stated, [])
     assert "9" not in offered([*stated, f"{NORA},boats,9,0"], [wrong(NORA, "boats", "9")])
+
+
+def test_the_corrections_in_the_manual_apply(tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "corrections.md").read_text(encoding="utf-8")
+    (tmp_path / "mended.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
+    own = load_definition(tmp_path / "mended.toml")
+    found = extract_facts(load_corpus(own.source).qa, own)
+    assert values(found, "award", subject="Oriel Nakashende") == ["Ilmarch Prize"]
+    assert values(found, "father_occupation", subject="Oriel Nakashende") == []
