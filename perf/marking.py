@@ -1,4 +1,4 @@
-"""Time marking 100,000 replies in whole sentences, half of them right: python perf/marking.py RELEASE [BENCHMARK]"""
+"""Time marking replies in whole sentences, about half of them right: python perf/marking.py RELEASE [REPLIES]"""
 
 import itertools
 import sys
@@ -8,32 +8,33 @@ from pathlib import Path
 from raquel2_assets.evaluation.marking import Marker, overlap
 from raquel2_assets.release.reader import open_benchmark
 
-PREDICTIONS = 100_000
 
-
-def main(release: Path, name: str | None) -> None:
-    benchmark = open_benchmark(release, name)
+def main(release: Path, total: int) -> None:
+    benchmark = open_benchmark(release)
     records = benchmark.records().collect().sort("template_id").to_dicts()
     asked = []
     for at, record in enumerate(records):
         for wording in record["question_variants"]:
             source = records[at - len(asked) % 2]
             asked.append((record, f"From what I have read, {source['verbose_answer']} That is well known.", wording))
+    asked = asked[:: max(len(asked) // total, 1)]
 
     start = time.process_time()
     marker, correct = Marker(benchmark.facts().collect()), 0
-    for record, reply, wording in itertools.islice(itertools.cycle(asked), PREDICTIONS):
+    for record, reply, wording in itertools.islice(itertools.cycle(asked), total):
         correct += marker.mark(record, reply, wording).correct
         overlap(reply, record["answer"])
     seconds = time.process_time() - start
-    print(f"{PREDICTIONS:,} replies to {len(asked):,} wordings, {correct:,} correct: {seconds:.1f} s of CPU")
+    print(f"{total:,} replies to {len(asked):,} wordings, {correct:,} correct: {seconds:.1f} s of CPU")
 
-    for size in (10**5, 10**6, 10**7):
-        record, reply, _ = asked[0]
+    for size in (10**4, 10**5, 10**6):
+        record, reply, _ = next(
+            item for item in asked if item[0]["forget_dependent"] and item[0]["answer_type"] == "list"
+        )
         start = time.process_time()
-        marker.mark(record | {"classification": "affected"}, reply * (size // len(reply)))
+        marker.mark(record, reply * (size // len(reply)))
         print(f"one reply of {size:,} characters: {time.process_time() - start:.2f} s of CPU")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else None)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 100_000)
