@@ -11,13 +11,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import content_id
 
 if TYPE_CHECKING:
     import polars as pl
 
-NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# The second is what SQLite says when it cannot grow the index of its log.
+_SQLITE_NO_SPACE = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
 _ROWS_A_GROUP = 20_000
 
 
@@ -29,16 +31,36 @@ def replacing(path: Path) -> Iterator[Path]:
     _remove_abandoned(path.parent, start)
     temporary = path.with_name(f"{start}{os.getpid()}-{uuid.uuid4().hex[:4]}.partial")
     try:
-        yield temporary
-        flush(temporary)
+        with reporting_no_space(path):
+            yield temporary
+            flush(temporary)
         temporary.replace(path)
-    except OSError as error:
-        # A failed write names no file, and the user knows nothing of the temporary one.
-        if error.errno in NO_SPACE:
-            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
-        raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def reporting_no_space(place: Path) -> Iterator[None]:
+    """A full disk becomes an OSError that names `place`. A failed write names no file, or one of ours that the user
+    knows nothing of, and databases report it in errors of their own."""
+    try:
+        yield
+    except Exception as error:
+        if (code := _lack_of_space(error)) is None:
+            raise
+        raise OSError(code, os.strerror(code), str(place)) from None
+
+
+def _lack_of_space(error: BaseException) -> int | None:
+    if isinstance(error, UserError):
+        return None
+    for code in _NO_SPACE:
+        if getattr(error, "errno", None) == code or os.strerror(code) in str(error):
+            return code
+    if getattr(error, "sqlite_errorname", None) in _SQLITE_NO_SPACE:
+        return errno.ENOSPC
+    cause = error.__cause__ or error.__context__
+    return _lack_of_space(cause) if cause else None
 
 
 def _remove_abandoned(folder: Path, start: str) -> None:

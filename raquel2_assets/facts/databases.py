@@ -9,7 +9,7 @@ import duckdb
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.files import NO_SPACE, replacing
+from raquel2_assets.files import replacing
 
 Side = Literal["aligned", "null"]
 SIDES: tuple[Side, Side] = ("aligned", "null")
@@ -65,10 +65,6 @@ def write_database(table: pl.DataFrame, path: Path) -> None:
             # DETACH would do this too, but hides a failure.
             connection.execute("CHECKPOINT written")
             connection.execute("DETACH written")
-        except duckdb.Error as error:
-            if codes := [code for code in NO_SPACE if os.strerror(code) in str(error)]:
-                raise OSError(codes[0], os.strerror(codes[0])) from error
-            raise
         finally:
             log_of(temporary).unlink(missing_ok=True)
 

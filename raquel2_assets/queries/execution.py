@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +25,8 @@ _MOST_ROWS = 10_000
 _MOST_CHARACTERS = 10**6
 _QUERIES_A_TASK = 100
 _SECONDS_BETWEEN_LOOKS = 0.05
+_LONGEST_LAP_SECONDS = 1.0
+_WEIGHT_OF_WAITING = 0.1
 # Inside a SELECT, it is table functions that name files, run other SQL and change settings, and our queries need none.
 _OBJECTIONS = """
 SELECT CASE
@@ -64,11 +66,9 @@ def run_each(database: Path, queries: Sequence[str]) -> Iterator[Result | str]:
 
     def watch() -> None:
         nonlocal elapsed
-        last = time.monotonic()
+        laps = work_laps(time.process_time)
         while not finished.wait(_SECONDS_BETWEEN_LOOKS):
-            # A long gap means that the process was suspended, which is no fault of a query's.
-            now = time.monotonic()
-            elapsed, last = elapsed + min(now - last, 1.0), now
+            elapsed += next(laps)
             slow = [cursor for cursor, started in list(running.items()) if elapsed - started > each_limit]
             if slow or elapsed > total_limit:
                 out_of_time.set()
@@ -86,6 +86,19 @@ def run_each(database: Path, queries: Sequence[str]) -> Iterator[Result | str]:
         finally:
             out_of_time.set()
             finished.set()
+
+
+def work_laps(cpu_seconds: Callable[[], float]) -> Iterator[float]:
+    """The seconds that count against a limit, since the lap before. Take a lap several times a second.
+
+    Time without a core counts little, or sound work would fail on a busy machine; but it counts, or work that only
+    sleeps would never end. A long gap means that we were suspended.
+    """
+    wall, cpu = time.monotonic(), cpu_seconds()
+    while True:
+        passed, used = time.monotonic() - wall, cpu_seconds() - cpu
+        wall, cpu = wall + passed, cpu + used
+        yield min(max(used, passed * _WEIGHT_OF_WAITING), passed, _LONGEST_LAP_SECONDS)
 
 
 def _run(cursor: duckdb.DuckDBPyConnection, query: str) -> Result | str:

@@ -17,6 +17,7 @@ import psutil
 
 from raquel2_assets import progress
 from raquel2_assets.errors import UserError
+from raquel2_assets.queries.execution import work_laps
 
 T = TypeVar("T")
 
@@ -54,16 +55,14 @@ def confined(work: Callable[..., Iterable[T]], *arguments: object, size: int) ->
 
 
 def _messages(pipe: Connection, child: psutil.Process, memory: float, seconds: float) -> Iterator[tuple[str, Any]]:
-    # Counted, not read off a clock, so that the time for which a laptop slept is not held against the release.
-    silent = 0.0
+    silent, laps = 0.0, work_laps(lambda: sum(child.cpu_times()[:2]))
     while silent <= seconds:
         if child.memory_info().rss > memory:
             raise Stopped(f"Reading the release was stopped at {memory / 10**9:.1f} GB of memory.")
+        silent += next(laps)
         if pipe.poll(_SECONDS_BETWEEN_LOOKS):
             silent = 0.0
             yield pipe.recv()
-        else:
-            silent += _SECONDS_BETWEEN_LOOKS
     raise Stopped(f"Reading the release was stopped after {seconds:.0f} seconds without progress.")
 
 

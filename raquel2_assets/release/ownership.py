@@ -44,7 +44,9 @@ def earlier_files(release: Path, name: str, manifest: Manifest) -> dict[str, boo
     A manifest can list anything, so a path counts only if it is one that a build gives.
     """
     entry, found = manifest.benchmarks.get(name), {}
-    listed = entry.paths if entry else [] if manifest.benchmarks else _tables_on_card(release)
+    listed = entry.paths if entry else []
+    if not manifest.benchmarks:
+        listed = _tables_on_card(release)
     for path in listed:
         if is_table_of(name, path) and is_plain(release, path) and (named := TABLE_PATH.fullmatch(path)):
             found[path] = file_sha256(release / path).startswith(named["hash"])

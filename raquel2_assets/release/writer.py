@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import Side, content_sha256, read_database
-from raquel2_assets.files import NO_SPACE, write_parquet, write_text
+from raquel2_assets.files import reporting_no_space, write_parquet, write_text
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.release.card import CARD, card_entry, render_card
 from raquel2_assets.release.commit import commit, duplicate, staging
@@ -28,27 +28,22 @@ def write_benchmark(
     release: Path, name: str, provenance: Provenance, tables: Iterable[Published], databases: dict[Side, Path]
 ) -> Written:
     """All of it or none. A file that is already right is left alone."""
-    try:
-        with staging(release) as staged:
-            manifest = existing_manifest(release, name)
-            earlier = earlier_files(release, name, manifest)
-            entry = Benchmark(
-                **dict(provenance),
-                files=[_stage_table(table, staged) for table in tables],
-                databases={
-                    side: _stage_database(file, database_path(name, side), staged) for side, file in databases.items()
-                },
-            )
-            manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: entry}).items()))
-            card = render_card(manifest)
-            manifest.card = card_entry(card)
-            write_manifest(manifest, staged)
-            write_text(card, staged / CARD)
-            return Written(entry, _replace(release, staged, entry, earlier))
-    except OSError as error:
-        if error.errno in NO_SPACE:
-            raise OSError(error.errno, os.strerror(error.errno), str(release)) from None
-        raise
+    with reporting_no_space(release), staging(release) as staged:
+        manifest = existing_manifest(release, name)
+        earlier = earlier_files(release, name, manifest)
+        entry = Benchmark(
+            **dict(provenance),
+            files=[_stage_table(table, staged) for table in tables],
+            databases={
+                side: _stage_database(file, database_path(name, side), staged) for side, file in databases.items()
+            },
+        )
+        manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: entry}).items()))
+        card = render_card(manifest)
+        manifest.card = card_entry(card)
+        write_manifest(manifest, staged)
+        write_text(card, staged / CARD)
+        return Written(entry, _replace(release, staged, entry, earlier))
 
 
 def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, bool]) -> dict[str, str]:
