@@ -95,8 +95,8 @@ def _slices(scores: Scores) -> Table:
     columns = [
         Column("Slice", "text", str),
         Column("Meaning", "text", _SLICES.get),
-        Column("Records", "count", lambda name: slices[name].n),
         *_per_model(scores, "percent", lambda model, name: _at("accuracy")(model.slices.get(name))),
+        Column("Records", "count", lambda name: slices[name].n),
     ]
     return tabulate("Accuracy by slice, on all families.", names, columns)
 
@@ -161,7 +161,8 @@ def _wordings(scores: Scores) -> Table:
         *_per_model(scores, "percent", lambda model, row: _at(f"{row[0]}.accuracy")(model.wordings.get(row[1]))),
     ]
     rows = [(name, position) for name in CLASSES for position in positions]
-    return tabulate("Accuracy by wording. Wording 0 is the canonical one.", rows, columns)
+    caption = "Accuracy by wording; 0 is the canonical one. Unless all were asked, each has its own records."
+    return tabulate(caption, rows, columns)
 
 
 def _source_qa(scores: Scores) -> Table:

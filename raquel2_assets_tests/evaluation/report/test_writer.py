@@ -87,6 +87,12 @@ def test_without_references_or_signal_it_claims_no_forgetting(towns, tmp_path, r
     assert "closed" not in text
 
 
+def test_records_that_were_left_out_are_named_before_any_table(towns, tmp_path):
+    scores = replace(towns({"npo": (1, 2)}), left_out={"missing from a file": 1200})
+    opening = write_report(scores, tmp_path).read_text(encoding="utf-8").partition("<table")[0]
+    assert "1,200 records left out for every model: missing from a file." in opening
+
+
 def test_the_sentence_for_references_alone_a_gain_and_many_methods(towns):
     assert headline_sentences(towns({}))[0].startswith("M_orig leads M_ret by 100 points")
     assert "gained 25 points" in headline_sentences(towns({"up": (0, 4)}, (4, 3), (0, 3)))[0]
