@@ -14,7 +14,6 @@ from raquel2_assets.queries.execution import Result, run_each
 from raquel2_assets.release.confinement import Stopped, confined
 from raquel2_assets.release.layout import FACTS_CONFIG, RECORDS, SCHEMAS, SOURCE_CONFIG, database_path, table_keys
 from raquel2_assets.release.manifest import Benchmark, TableFile, read_manifest
-from raquel2_assets.release.paths import inside as inside
 from raquel2_assets.release.paths import plain_file
 from raquel2_assets.release.table_files import scan_table
 

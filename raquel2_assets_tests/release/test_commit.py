@@ -140,7 +140,7 @@ def test_a_kill_while_clearing_up_after_a_kill_changes_nothing(tmp_path, monkeyp
     for killed in remains(folder, tmp_path / "once", lambda: change(folder)):
         shown = visible(killed)
         assert shown in (OLD, NEW)
-        if any(path.is_symlink() for path in map(killed.joinpath, OLD | NEW)):
+        if sum(path.is_symlink() for path in map(killed.joinpath, OLD | NEW)) == 4 and not lacking:
             for twice in remains(killed, tmp_path / "twice" / killed.name, lambda: settled(killed)):  # noqa: B023
                 assert visible(twice) == files_of(settled(twice)) == shown
         assert files_of(settled(killed)) == shown

@@ -86,7 +86,9 @@ def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> O
     results = iter(list(track(run_each(aligned, queries), "Checking causal facts", len(queries))))
     for record_id, stored in sample.select("record_id", "answer_values").iter_rows():
         alone, without, with_none = next(results), next(results), next(results)
-        if not (alone == _stored_rows(stored) != without and isinstance(without, list) and with_none == []):
+        if problem := next((result for result in (alone, without, with_none) if isinstance(result, str)), None):
+            faults.append(f"{record_id}: the query fails: {problem}")
+        elif not (alone == _stored_rows(stored) != without and with_none == []):
             faults.append(record_id)
     return none_of(faults, records.height, f"records fail, {sample.height:,} of them tested by deleting facts")
 
