@@ -124,7 +124,8 @@ def _infer_options(text: str, values: tuple[Value, ...], entities: Entities, is_
     for mention in reading.sought:
         if len(items := reading.series(mention).items) > 1:
             return [values[i.index].text if i.index >= 0 else question.passage.quote(i.start, i.end) for i in items]
-    names = [mention for mention in reading.mentions if mention.role is not Role.WORDS]
+    is_choice = is_choice or (question.comparison is not None and bool(reading.sought))  # "Compare A with B".
+    names = [mention for mention in reading.mentions if mention.role not in (Role.WORDS, Role.NUMBER)]
     return [question.passage.quote(mention.start, mention.end) for mention in names] if is_choice else []
 
 
