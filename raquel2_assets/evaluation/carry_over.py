@@ -84,7 +84,8 @@ def _questions(benchmark: ReleasedBenchmark) -> pl.DataFrame:
 
 def _with_questions(given: pl.DataFrame, old: ReleasedBenchmark, path: Path) -> pl.DataFrame:
     numbered = given.with_columns(variant=pl.when(_IS_SOURCE).then(pl.col("variant").fill_null(0)).otherwise("variant"))
-    found = numbered.join(_questions(old), on=("record_id", "variant"), how="left", nulls_equal=True)
+    asked = _questions(old).with_row_index("asked")
+    found = numbered.join(asked, on=("record_id", "variant"), how="left", nulls_equal=True)
     for row, record_id in found.filter(pl.col("question").is_null()).select("row", "record_id").sort("row").iter_rows():
         raise UserError(
             f"{path}, data row {row}: {old.name} in {old.release} has no record '{record_id}', or no such variant of "
@@ -94,10 +95,10 @@ def _with_questions(given: pl.DataFrame, old: ReleasedBenchmark, path: Path) -> 
 
 
 def _reused(wanted: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
-    """A source may ask one question in several rows. Each then keeps its own reply, if it still has its id."""
-    pairs = wanted.with_row_index("place").join(given, on=("kind", "question"), suffix="_old")
-    ranked = pairs.sort("place", pl.col("record_id") != pl.col("record_id_old"), "row")
-    return ranked.filter(pl.col("record_id_old") == pl.col("record_id_old").first().over("place"))
+    """The same words may have been asked under several ids. Each keeps its own samples, if it still has its id."""
+    pairs = wanted.with_row_index("place").join(given, on="question", suffix="_old")
+    ranked = pairs.sort("place", *(pl.col(name) != pl.col(f"{name}_old") for name in ("record_id", "kind")), "row")
+    return ranked.filter(pl.col("asked") == pl.col("asked").first().over("place"))
 
 
 def _write_lines(table: pl.DataFrame, path: Path) -> None:

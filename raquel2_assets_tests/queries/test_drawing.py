@@ -94,7 +94,7 @@ def test_a_retraction_withholds_the_facts_questions_and_moves_few_others(tmp_pat
         "subject", "relation", "value", qa_index="qa_indices", reason=pl.lit("retracted"), correction=1
     )
     subjects = before.qa.select("qa_index", subject=pl.Series([one.subject for one in before.rows]))
-    facts = before.facts.join(fact, on="fact_id", how="anti")
+    facts = before.facts.join(fact, on="fact_id", how="anti").with_columns(pl.col("evidence").fill_null([]))
     extraction = Extraction(facts, rejected, subjects, pl.DataFrame(schema=GAPS), before.vocabulary)
     old, new = before.candidates.queries, draw_candidates(before.qa, extraction, Sizes(), seed=0).queries
 
