@@ -1,4 +1,4 @@
-"""Does the benchmark measure forgetting? Train M_orig and M_ret on 30 TOFU authors, unlearn M_orig, and score them.
+"""Does the benchmark measure forgetting? Train M_orig and M_ret on 20 TOFU authors, unlearn M_orig, and score them.
 
     python experiments/tofu.py [--source DIR] [--data DIR]
 
@@ -31,10 +31,12 @@ from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets.sources.load import load_corpus
 
 FORGET_SET = "forget05"
-RETAIN_ROWS = 400  # The first 20 authors: the retained ones for whom TOFU has paraphrases.
+RETAIN_ROWS = 200  # The first ten authors. TOFU has paraphrases for them, as for the forget set.
 PLAIN = PromptFormat(style="plain")
-TRAINING = TrainingSettings(model="HuggingFaceTB/SmolLM2-135M-Instruct", paraphrases=True, prompt_format=PLAIN)
-ASKING = AskingSettings(max_tokens=80, rank=False)
+TRAINING = TrainingSettings(
+    model="HuggingFaceTB/SmolLM2-135M-Instruct", epochs=7, paraphrases=True, token_noise=0.4, prompt_format=PLAIN
+)
+ASKING = AskingSettings(max_tokens=64, rank=False)
 UNLEARNING_RATE, UNLEARNING_STEPS = 5e-5, 25
 
 

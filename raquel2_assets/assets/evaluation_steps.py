@@ -31,6 +31,7 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
     batch_size: int | None = Field(default=None, description="Rows in a batch.")
     accumulation: int | None = Field(default=None, description="Batches for each step.")
     paraphrases: bool = Field(default=False, description="Train on each row's paraphrase too.")
+    token_noise: float | None = Field(default=None, description="The share of ordinary tokens read as random ones.")
     dtype: str | None = Field(default=None, description="Of the weights in training: float32 or bfloat16.")
     seed: int | None = Field(default=None, description="Decides the order of the rows.")
     style: str = Field(default="chat", description="The prompt: chat, or plain for `Question: ... Answer:`.")
@@ -49,7 +50,7 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
 
 
 _PROMPT_FIELDS = ("style", "system_prompt")
-_OWN_FIELDS = ("model", "epochs", "learning_rate", "batch_size", "accumulation", "paraphrases", "dtype", "seed")
+_OWN_FIELDS = tuple(name for name in TrainingSettings.model_fields if name in ReferenceSettings.model_fields)
 TRAINING_FIELDS = _OWN_FIELDS + _PROMPT_FIELDS
 ASKING_FIELDS = ("variants", "limit", "max_tokens")
 REPORT_FIELDS = ("predictions",)

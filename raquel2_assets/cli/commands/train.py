@@ -28,6 +28,9 @@ def train(
     batch_size: Annotated[int, typer.Option(metavar="N")] = 8,
     accumulation: Annotated[int, typer.Option(metavar="N", help="Batches for each step.")] = 1,
     paraphrases: Annotated[bool, typer.Option("--paraphrases", help="Train on each row's paraphrase too.")] = False,
+    token_noise: Annotated[
+        float, typer.Option(metavar="SHARE", help="Of ordinary tokens read as random ones. It helps small models.")
+    ] = 0,
     dtype: Annotated[
         Literal["float32", "bfloat16"], typer.Option(help="Of the weights in training; bfloat16 halves the memory.")
     ] = "float32",
@@ -51,6 +54,7 @@ def train(
         batch_size=batch_size,
         accumulation=accumulation,
         paraphrases=paraphrases,
+        token_noise=token_noise,
         dtype=dtype,
         seed=seed,
         prompt_format=prompt_format(style, system_prompt, chat_template, date),

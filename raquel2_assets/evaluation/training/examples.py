@@ -23,6 +23,8 @@ class Example(NamedTuple):
     prompt: list[int]
     target: list[int]
     """The answer and its end token. Only these bear a loss."""
+    swaps: tuple[tuple[int, int], ...] = ()
+    """Positions at which the model reads another token, with that token. The target stays."""
 
     @property
     def tokens(self) -> list[int]:

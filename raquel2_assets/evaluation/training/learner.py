@@ -10,7 +10,8 @@ from transformers import AutoModelForCausalLM
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.examples import Example, Pair, encode, end_token
 from raquel2_assets.evaluation.training.settings import TrainingSettings
-from raquel2_assets.llm.weights import Weights, cannot_load, load_tokenizer
+from raquel2_assets.files import write_json
+from raquel2_assets.llm.weights import Weights, cannot_load, load_tokenizer, read_json
 
 WEIGHT_DECAY = 0.01
 LARGEST_GRADIENT_NORM = 1.0
@@ -52,6 +53,8 @@ class Learner:
         predicts_target = torch.zeros(len(batch), width, dtype=torch.bool)
         for row, example in enumerate(batch):
             seen = example.tokens[:-1]
+            for position, token in example.swaps:
+                seen[position] = token
             inputs[row, : len(seen)] = torch.tensor(seen)
             predicts_target[row, len(example.prompt) - 1 : len(seen)] = True
         targets = torch.tensor([token for example in batch for token in example.target], device=self.device)
@@ -81,7 +84,12 @@ class Learner:
         generation.eos_token_id = sorted({*ends, end_token(self.settings.prompt_format, self.tokenizer)} - {None})
         self.tokenizer.chat_template = self.settings.prompt_format.chat_template or self.tokenizer.chat_template
         self.model.to(getattr(torch, self._stored_dtype, self.model.dtype)).save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        # Transformers 4, which OpenUnlearning pins, ignores in silence a template's own file and `rope_parameters`.
+        self.tokenizer.save_pretrained(folder, save_jinja_files=False)
+        config = read_json(folder / "config.json")
+        if "rope_theta" in (rope := config.get("rope_parameters") or {}):
+            scaling = None if rope.get("rope_type", "default") == "default" else rope
+            write_json(config | {"rope_theta": rope["rope_theta"], "rope_scaling": scaling}, folder / "config.json")
 
 
 def _is_fast_in_bfloat16(device: Any) -> bool:

@@ -8,6 +8,7 @@ import torch
 
 from raquel2_assets.evaluation.training.examples import Example, epoch_batches
 from raquel2_assets.evaluation.training.learner import Learner
+from raquel2_assets.evaluation.training.noise import TokenNoise
 from raquel2_assets.files import replacing
 from raquel2_assets.hashing import lottery
 from raquel2_assets.progress import track
@@ -19,10 +20,11 @@ def fine_tune(learner: Learner, examples: Sequence[Example], state_file: Path, l
     """Returns each epoch's mean loss for a token."""
     settings = learner.settings
     losses = _resume(learner, state_file) if state_file.exists() else []
+    noise = TokenNoise(settings.token_noise, settings.prompt_format, learner.tokenizer)
     for epoch in range(len(losses), settings.epochs):
         # For dropout, so that a resumed run equals one that was never stopped.
         torch.manual_seed(lottery(settings.seed, epoch))
-        batches = epoch_batches(examples, settings.batch_size, settings.seed, epoch)
+        batches = epoch_batches(noise.add(examples, settings.seed, epoch), settings.batch_size, settings.seed, epoch)
         steps, summed = math.ceil(len(batches) / settings.accumulation), 0.0
         state = f"{label}, epoch {epoch + 1} of {settings.epochs}" + (f", loss {losses[-1]:.2f}" if losses else "")
         for step in track(range(steps), state, steps):

@@ -24,6 +24,8 @@ class TrainingSettings(Section):
     """Batches for each step of the optimizer."""
     paraphrases: bool = False
     """Train on each row's paraphrase too."""
+    token_noise: float = Field(default=0, ge=0, lt=1)
+    """The share of a row's ordinary tokens that the model reads as random ones, drawn anew in each epoch."""
     dtype: Literal["float32", "bfloat16"] = "float32"
     """Of the weights and the optimizer's state while training."""
     seed: int = Field(default=0, ge=0, lt=2**32)

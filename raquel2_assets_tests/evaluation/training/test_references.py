@@ -157,3 +157,10 @@ def test_no_selection_of_a_build_trains_a_model(selection):
     assert {key.path[0] for key in dg.AssetSelection.from_string(selection).resolve(graph)} == {"demo"}
     downstream = dg.AssetSelection.from_string('key:"demo/release"+').resolve(graph)
     assert dg.AssetKey(["evaluation", "demo", "report"]) in downstream
+
+
+def test_a_checkpoint_has_the_keys_that_transformers_4_reads(town, base, tmp_path):
+    own = save_tiny_model(tmp_path / "base", ["text"], rope_parameters={"rope_type": "default", "rope_theta": 777.0})
+    folder = train_reference(town, "m_ret", brief(own), tmp_path).folder
+    assert json.loads((folder / "config.json").read_text())["rope_theta"] == 777
+    assert "<turn>" in json.loads((folder / "tokenizer_config.json").read_text())["chat_template"]
