@@ -17,13 +17,13 @@ _DESCRIPTION = (
 
 class LookUp(dg.Config):
     id: str = Field(description="A record_id or a fact_id, in quotes; or qa:12 for a QA row.")
-    benchmark: str | None = Field(default=None, description="Needed where several benchmarks have the id.")
+    benchmark: str = Field(default="", description="Needed where several benchmarks have the id.")
 
 
 @dg.op(description=_DESCRIPTION, out=dg.Out(dg.Nothing))
 def look_up(context: dg.OpExecutionContext, config: LookUp, settings: BuildSettings) -> None:
     with reporting(context):
-        lines = trace(settings.release, config.id, config.benchmark, [settings.data_folder], every_record=True)
+        lines = trace(settings.release, config.id, config.benchmark or None, [settings.data_folder], every_record=True)
     text = "\n".join(line.text for line in lines)
     context.log.info(text)
     # No text of the corpus can close a longer fence, and so none turns into links or images.
@@ -34,7 +34,7 @@ def look_up(context: dg.OpExecutionContext, config: LookUp, settings: BuildSetti
 @dg.job(
     description=_DESCRIPTION,
     executor_def=dg.in_process_executor,
-    config={"ops": {"look_up": {"config": {"id": "qa:0", "benchmark": "demo"}}}},
+    config={"ops": {"look_up": {"config": {"id": "qa:0", "benchmark": ""}}}},
 )
 def explain() -> None:
     look_up()

@@ -1,5 +1,6 @@
 """What the UI shows of an asset."""
 
+import re
 from typing import Any
 
 import dagster as dg
@@ -33,7 +34,8 @@ def describe(made: Made) -> dict[str, Any]:
     """As plain JSON, so that a reused asset can show it again."""
     described = {
         "dagster/row_count": made.table.height,
-        SCHEMA: {name: str(kind) for name, kind in made.table.schema.items()},
+        # A struct's fields would take the page's whole width.
+        SCHEMA: {name: re.sub(r"\({.*}\)", "", str(kind)) for name, kind in made.table.schema.items()},
         "preview": _first_rows(made.table, _PREVIEW_ROWS),
         **made.metadata,
     }
@@ -92,6 +94,7 @@ def check_result(check: CheckResult) -> dg.AssetCheckResult:
         check_name=check.name,
         passed=check.passed,
         severity=dg.AssetCheckSeverity.ERROR if check.blocking else dg.AssetCheckSeverity.WARN,
-        description=check.figures,
+        # It may quote the corpus, and as Markdown it could have the browser fetch an image.
+        description=check.figures.replace("![", "! ["),
         metadata={"figures": check.figures, **advice},
     )
