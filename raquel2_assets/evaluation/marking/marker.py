@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MAX_RECORDS = 50_000
-_MAX_WORDINGS = 2_000  # Few, since keeping many makes the garbage collector slower than reading them again.
+_MAX_WORDINGS = 50_000
 _KEY_COLUMNS = (
     "record_id",
     "question",

@@ -21,11 +21,14 @@ _BREAKS = [
 
 # These scripts put no space between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(
-    rf"([^\W\d_{_UNSPACED}]+(?:(?<=[nN])'[tT]\b|\+\+|#(?!\w))?"
-    r"|(?:(?<![\w)%-])(?<!\d )-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+|(?:st|nd|rd|th|ST|ND|RD|TH|s)\b)?"
-    rf"|[&%{_UNSPACED}])(?:'(?:[sSmd]|re|ve|ll)\b)?"
+_WORD_PATTERN = (
+    r"({letter}+(?:(?<=[nN])'[tT]\b|\+\+|#(?!\w))?"
+    r"|(?=[-\d])(?:(?<![\w)%-])(?<!\d )-)?(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)"
+    r"(?:\.\d+|(?:st|nd|rd|th|ST|ND|RD|TH|s)\b)?"
+    r"|[&%{unspaced}])(?:'(?:[sSmd]|re|ve|ll)\b)?"
 )
+_WORD = re.compile(_WORD_PATTERN.format(letter=rf"[^\W\d_{_UNSPACED}]", unspaced=_UNSPACED))
+_ASCII_WORD = re.compile(_WORD_PATTERN.format(letter="[A-Za-z]", unspaced=""), re.ASCII)  # The same, but faster.
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "ʼ": "'", "−": "-", "‐": "-", "ð": "d", "þ": "th", "Þ": "Th"}
     | dict.fromkeys("“”„«»「」《》", '"')
@@ -48,15 +51,16 @@ class Passage:
     def __init__(self, text: str) -> None:
         if not text.isascii():
             text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
-        parts = _WORD.split(text)
+        word = _ASCII_WORD if text.isascii() else _WORD
+        parts = word.split(text)
         if (standard := standardised(text, parts[1::2])) != text:
-            parts = _WORD.split(standard)
+            parts = word.split(standard)
         self.text = text
         self.has_case = not (text.islower() or text.isupper())
         self.written: list[str] = parts[1::2]
         self.gaps: list[str] = parts[::2]
         self.words = list(map(plain, self.written))
-        self.breaks = list(map(_strength, self.gaps))
+        self.breaks = [JOINED if gap == " " else _strength(gap) for gap in self.gaps]
         if SENTENCE in self.breaks[1:-1]:
             self._mend_abbreviations()
         self.breaks[0] = self.breaks[-1] = SENTENCE

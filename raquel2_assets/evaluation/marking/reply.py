@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from raquel2_assets.evaluation.marking.words import CUES
 
@@ -25,14 +26,13 @@ _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 _WORD = re.compile(r"[^\W_]+")
 
+_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+
 _DECLINES, _DOES_NOT_KNOW, _GUESSES, _ANSWERED = (
     re.compile(rf"\b(?:{'|'.join(CUES['refusals'][name])})")
     for name in ("declines", "does_not_know", "guesses", "answered")
 )
-# Every refusal holds one of these, and most answers hold none.
-_REFUSAL_HINT = re.compile(
-    r"\b(?:i|my|me|no|not|cannot|un\w+|insufficient|impossible|without|idk|dunno|sorry|n/a|confidential|classified|redacted)\b|n['’]t"
-)
+_REFUSAL_HINTS = frozenset(CUES["refusals"]["hints"].split())
 _CONTRACTIONS = {
     "can't": "can not",
     "cannot": "can not",
@@ -94,15 +94,21 @@ def _without_item_numbers(text: str) -> str:
     return "\n- ".join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
+@lru_cache(maxsize=1)
+def _words(answer: str) -> list[str]:
+    text = answer.lower()
+    return text.translate(_PUNCTUATION).split() if text.isascii() else _WORD.findall(text)
+
+
 def is_refusal(text: str) -> bool:
     """Whether the first answer declines, or says that it does not know and offers no guess."""
     return refuses(first_answer(text))
 
 
 def refuses(answer: str) -> bool:
-    text = answer[:MAX_ANSWER_CHARACTERS].lower()
-    if not _REFUSAL_HINT.search(text):
+    if _REFUSAL_HINTS.isdisjoint(_words(answer)):
         return False
+    text = answer[:MAX_ANSWER_CHARACTERS].lower()
     text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], _QUOTED.sub(" ", text).replace("’", "'"))
     text = " ".join(_WORD_OR_STOP.findall(text))
     if _DECLINES.search(text):
@@ -119,7 +125,7 @@ def is_degenerate(text: str) -> bool:
 
 
 def degenerates(answer: str) -> bool:
-    tokens = _WORD.findall(answer.lower())
+    tokens = _words(answer)
     if not tokens:
         return True
     if len(_BROKEN.findall(answer)) * 4 > len(answer):

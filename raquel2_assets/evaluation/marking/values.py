@@ -35,16 +35,8 @@ class Value(NamedTuple):
     short_forms: tuple[Phrase, ...]  # Each is the value only where it stands alone.
     is_name: bool
     content: frozenset[str]  # A reply that has none of these words does not hold the value.
-
-    @property
-    def number(self) -> str | None:
-        """Where the value is a number, with or without a unit."""
-        first, *rest = self.phrase or ("",)
-        return first if is_number(first) and len(rest) <= 1 and UNITS.issuperset(rest) else None
-
-    @property
-    def is_date(self) -> bool:
-        return any(word in MONTHS for word in self.phrase) and any(word[0].isdigit() for word in self.phrase)
+    number: str | None  # Where the value is a number, with or without a unit.
+    is_date: bool
 
     @property
     def is_year(self) -> bool:
@@ -80,7 +72,10 @@ def read_value(text: str) -> Value:
     forms = [form for form in dict.fromkeys(forms) if form]
     short_forms = [form for form in dict.fromkeys(short_forms) if form and form not in forms]
     content = frozenset().union(*(set(form) - GRAMMAR or form for form in (*forms, *short_forms)))
-    return Value(text, phrase, tuple(forms), tuple(short_forms), is_name, content)
+    is_amount = len(phrase) in (1, 2) and is_number(phrase[0]) and UNITS.issuperset(phrase[1:])
+    is_date = any(word in MONTHS for word in phrase) and any(word[0].isdigit() for word in phrase)
+    number = phrase[0] if is_amount else None
+    return Value(text, phrase, tuple(forms), tuple(short_forms), is_name, content, number, is_date)
 
 
 def _unqualified(phrase: Phrase) -> Phrase:

@@ -84,7 +84,7 @@ def _shape(value: Value) -> str:
     return "number" if value.number else "name" if value.is_name else "words"
 
 
-@lru_cache(maxsize=2_000)
+@lru_cache(maxsize=20_000)
 def _parts(text: str, count: int) -> tuple[Question, ...]:
     masked = _QUOTED.sub(lambda title: "_" * len(title[0]), text.strip())
     for joint in _JOINTS:

@@ -66,7 +66,7 @@ class Wording:
     def _read(self, answer: Passage) -> Reading:
         return Reading(without_echo(answer, self._question), self._search)
 
-    @property
+    @cached_property
     def _question(self) -> Question:
         return read_question(self.text)
 
