@@ -22,6 +22,8 @@ class Adapter(NamedTuple):
 
     folder: Path
     rank: int
+    modules: list[str] | None
+    """The last part of each changed module's name; None where a pattern chose them."""
 
     @property
     def has_tokenizer(self) -> bool:
@@ -50,7 +52,10 @@ class Weights:
         if self.base is None:
             return None
         config = read_json(self.folder / _ADAPTER_CONFIG)
-        return Adapter(self.folder, max([config.get("r") or 1, *(config.get("rank_pattern") or {}).values()]))
+        rank = max([config.get("r") or 1, *(config.get("rank_pattern") or {}).values()])
+        targets = config.get("target_modules")
+        modules = sorted({name.rpartition(".")[2] for name in targets}) if isinstance(targets, list) else None
+        return Adapter(self.folder, rank, modules)
 
     @property
     def stored_dtype(self) -> str:

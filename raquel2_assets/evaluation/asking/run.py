@@ -117,7 +117,11 @@ def _row(question: Question, sample: int | None, completion: Completion) -> dict
 def _rank(respondent: Respondent, questions: Sequence[Question], rows: list[list[dict[str, Any]]]) -> list[str]:
     """Add the log-probabilities to the rows. Returns the cause for each question that is left without."""
     requests = [Request.to_score(respondent.prompt_format, q.text, value) for q in questions for value in q.candidates]
-    arrived, unranked = iter(respondent.model.complete(requests, "Ranking true and false values")), []
+    try:
+        arrived = iter(respondent.model.complete(requests, "Ranking true and false values"))
+    except ModelError as error:
+        raise ModelError(f"{error} Only the ranking is left, and --no-rank goes on without it.") from None
+    unranked = []
     for question, asked in zip(questions, rows, strict=True):
         scored = [next(arrived) for _ in question.candidates]
         if causes := [completion.text for completion in scored if completion.mean_logprob is None]:

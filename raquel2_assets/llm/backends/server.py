@@ -187,5 +187,5 @@ class Server:
         address = urlsplit(self.url)
         for private in filter(None, (self._key, address.netloc, address.hostname)):
             said = said.replace(private, "***")
-        said = " ".join(said.split())
+        said = " ".join(said.encode(errors="replace").decode().split())
         return f"answered HTTP {error.status_code}" + (f" ({said[:_MESSAGE_LENGTH]})" if said else "")

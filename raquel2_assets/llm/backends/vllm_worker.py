@@ -23,6 +23,11 @@ def load_engine(settings: ModelSettings, adapter: Adapter | None = None) -> Any:
     if adapter and adapter.has_tokenizer:
         options = {"tokenizer": str(adapter.folder)}
     if adapter:
+        from vllm.platforms import current_platform
+
+        # On a CPU, a prompt's log-probabilities crash the engine if the output layer is prepared for adapters too.
+        if current_platform.is_cpu():
+            options["lora_target_modules"] = adapter.modules
         rank = next((rank for rank in _LORA_RANKS if rank >= adapter.rank), _LORA_RANKS[-1])
         options |= {"enable_lora": True, "max_lora_rank": rank}
     return LLM(
