@@ -32,7 +32,7 @@ def saved_path(data: Path, name: str) -> Path:
     return data / "definitions" / f"{name}.toml"
 
 
-def saved_definitions(data: Path) -> dict[str, Path]:
+def _saved_definitions(data: Path) -> dict[str, Path]:
     """By the benchmark's name: saved files, and the users' own that they link to."""
     saved = {path.stem: path for path in sorted((data / "definitions").glob("*.toml"))}
     for link in sorted((data / "definitions").glob("*.link")):
@@ -43,7 +43,7 @@ def saved_definitions(data: Path) -> dict[str, Path]:
 
 def definition_files(data: Path) -> dict[str, Path]:
     """Of every benchmark that has a name here. A user's takes the place of a built-in one, while its file is there."""
-    saved = saved_definitions(data)
+    saved = _saved_definitions(data)
     return BUILTIN | {name: path for name, path in saved.items() if name not in BUILTIN or path.exists()}
 
 

@@ -38,6 +38,8 @@ def address(tmp_path):
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.5)
+            else:
+                pytest.fail("The UI did not start.")
             yield f"http://127.0.0.1:{port}"
         finally:
             ui.terminate()
@@ -55,6 +57,12 @@ def launch(page, editor, config, button):
 def visit(page, path):
     """Within the loaded application, which is far quicker than loading it again."""
     page.evaluate("path => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')) }", path)
+
+
+def status_of(page, address, asset):
+    query = f'{{ assetNodes(assetKeys: [{{path: ["town", "{asset}"]}}]) {{ staleStatus }} }}'
+    nodes = page.request.post(f"{address}/graphql", data={"query": query}, timeout=0).json()["data"]["assetNodes"]
+    return nodes and nodes[0]["staleStatus"]
 
 
 def test_materialize_with_another_source_and_model_then_read_and_trace(address, tmp_path):
@@ -87,6 +95,13 @@ def test_materialize_with_another_source_and_model_then_read_and_trace(address, 
         visit(page, "/assets/town/facts")
         for text in ("source_qa.answer", "made by run", "hold for one run"):
             page.get_by_text(text).first.wait_for()
+
+        assert status_of(page, address, "null_db") == "FRESH"
+        (tmp_path / "data/assets/town/null.duckdb").unlink()
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while status_of(page, address, "null_db") != "STALE":
+            assert time.monotonic() < deadline, "The UI did not reload itself."
+            time.sleep(1)
 
         record = benchmark.records().filter(query_type="lookup").collect().row(0, named=True)
         page.get_by_role("link", name="explain", exact=True).click()

@@ -1,20 +1,24 @@
 """What the UI shows after builds from the command line and the Launchpad."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 
 from raquel2_assets.assets import launch
 from raquel2_assets.assets.catalog import known_benchmarks
-from raquel2_assets.assets.graph import shown_versions
+from raquel2_assets.assets.graph import shown_versions, steps_of
 from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.reuse import materialize
 from raquel2_assets.assets.watching import Watcher
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.targets import resolve_targets
+from raquel2_assets.llm.request import Completion
 from raquel2_assets.release.reader import open_release
 from raquel2_assets.sources import hub
 from raquel2_assets_tests.assets.staleness import Ui, made_again
 from raquel2_assets_tests.commands import build
+from raquel2_assets_tests.llm.stand_in import ScriptedModel, obliging
 from raquel2_assets_tests.worlds import write_town
 
 
@@ -79,3 +83,12 @@ def test_the_ui_is_reloaded_for_a_change_that_it_would_show_and_for_no_other(tmp
     assert reloads() == [False] * 3
     (tmp_path / "town.jsonl").write_text("")
     assert reloads() == [False, True, False]
+
+
+def test_an_asset_on_which_a_server_failed_is_made_again(tmp_path):
+    (target,) = resolve_targets(write_town(tmp_path)[:1], None, Overrides(model="m"), tmp_path)
+    failures, steps = [Completion("", "server_error", 0, 0)], steps_of(target.definition)
+    with closing(ScriptedModel(tmp_path, lambda body: failures.pop() if failures else obliging(body))) as model:
+        own = BuildSettings(data=str(tmp_path)).build(target.definition, lambda: model)
+        materialize(steps["source_qa"], own, steps, "run")
+        assert [materialize(steps["paraphrases"], own, steps, "run").reused for _ in range(3)] == [False, False, True]
