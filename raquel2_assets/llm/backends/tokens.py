@@ -27,5 +27,5 @@ def encode(request: Request, tokenizer: Any, context_tokens: int) -> Encoded | C
         raise ModelError(f"{tokenizer.name_or_path} has no chat template. Use an instruction-tuned model.")
     if len(prompt) + len(answer) + request.max_tokens > context_tokens:
         room = f"{len(prompt):,} tokens and {len(answer) + request.max_tokens:,} for the reply"
-        return Completion(f"A prompt of {room} do not fit a context of {context_tokens:,}.", "too_long")
+        return Completion(f"A prompt of {room} together exceed the context of {context_tokens:,}.", "too_long")
     return Encoded(request, prompt, answer)
