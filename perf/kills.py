@@ -7,7 +7,6 @@ The next build must then give the bytes of a build that was never killed, and le
 different data folders write one release at once.
 """
 
-import os
 import random
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ import tarfile
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.facts.databases import content_sha256, read_database
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.release.commit import WORK
+from raquel2_assets.release.manifest import MANIFEST
 from raquel2_assets.release.reader import open_release
 from raquel2_assets.release.verify import verify_release
 
@@ -72,17 +73,17 @@ def spend(process: psutil.Popen, seconds: float) -> float:
     return used
 
 
-def await_path(process: psutil.Popen, path: Path, step: float) -> None:
-    while not os.path.lexists(path) and process.poll() is None:
+def wait_until(process: psutil.Popen, is_so: Callable[[], bool], step: float) -> None:
+    while not is_so() and process.poll() is None:
         time.sleep(step)
 
 
 def kill(process: psutil.Popen, release: Path, moment: str, share: float, whole: float) -> bool:
     """Whether it was still running."""
     if moment != "anywhere":
-        await_path(process, release / WORK, 0.02)
+        wait_until(process, (release / WORK).exists, 0.02)
     if moment == "linking":
-        await_path(process, release / WORK / "current", 0.001)
+        wait_until(process, (release / MANIFEST).is_symlink, 0.0002)
         time.sleep(share * LINKING_SECONDS)
     elif process.poll() is None:
         spend(process, share * (whole if moment == "anywhere" else STAGING_SECONDS))
