@@ -111,6 +111,7 @@ def _asset(
         context: dg.AssetExecutionContext, settings: BuildSettings, models: LanguageModels
     ) -> dg.MaterializeResult:  # type: ignore[type-arg]
         progress.announce(key.to_user_string())
+        settings = settings.over(loaded)
         with reporting(context):
             own = settings.overrides.apply(definition)
             if "articles" not in steps and corpus_steps.from_documents(own):

@@ -26,7 +26,7 @@ from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache, releas
 class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
     """Where a run writes, and what it changes about the benchmark's definition."""
 
-    data: str = Field(default=str(DEFAULT_DATA), description="The folder for assets, saved definitions and replies.")
+    data: str | None = Field(default=None, description="The folder for assets and replies. Default: `data`.")
     out: str | None = Field(default=None, description="The release folder. Default: `release` in the data folder.")
     source: str | None = Field(default=None, description="A local copy of the source, in place of the hub.")
     forget: str | None = Field(default=None, description="A named forget set, or COLUMN=A,B.")
@@ -45,9 +45,14 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
         readers = {"seed": int, "endpoints": lambda text: text.split(",")}
         return cls(**{name: readers.get(name, str)(text) for name, text in (given | fixed).items()})
 
+    def over(self, loaded: "BuildSettings") -> Self:
+        """A run's config replaces the loaded one whole, so a run that gave only `seed` would lose its data folder."""
+        given = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**{name: getattr(loaded, name) if own is None else own for name, own in given.items()})
+
     @property
     def data_folder(self) -> Path:
-        return expanded(self.data).absolute()
+        return expanded(self.data or DEFAULT_DATA).absolute()
 
     @property
     def release(self) -> Path:
