@@ -39,10 +39,9 @@ def test_it_says_why_a_fact_gave_no_record_and_a_row_no_fact(demo, release, tmp_
     assert f"cannot be answered alone: {unusable['quality_flags'][0]}" in out
 
     stating = benchmark.facts().collect()["qa_indices"].explode().implode()
-    rejected = pl.read_parquet(demo[0] / "assets/demo/facts.rejected.parquet")
-    claim = rejected.filter(~pl.col("qa_index").is_in(stating)).row(0, named=True)
-    copy, row = shutil.copytree(release, tmp_path / "copy"), f"qa:{claim['qa_index']}"
-    assert f"Rejected: {claim['reason']}" in raquel2("explain", copy, row, "--data", demo[0]).out
+    silent = benchmark.source_qa().filter("usable_standalone", ~pl.col("qa_index").is_in(stating)).collect()
+    copy, row = shutil.copytree(release, tmp_path / "copy"), f"qa:{silent['qa_index'][0]}"
+    assert "the extractor found nothing in it" in raquel2("explain", copy, row, "--data", demo[0]).out
     assert "name it with --data" in raquel2("explain", copy, row, "--data", tmp_path).out
 
 
