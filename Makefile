@@ -8,7 +8,7 @@ demo: .venv/installed
 	@$(BIN)/raquel2 build demo
 
 test: .venv/installed
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 ui: .venv/installed
 	@$(BIN)/raquel2 ui
