@@ -1,22 +1,30 @@
 """The `raquel2` program."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from raquel2_assets import __version__
+from raquel2_assets.cli.commands.build import build
+from raquel2_assets.cli.commands.diff import diff
+from raquel2_assets.cli.commands.evaluate import evaluate
+from raquel2_assets.cli.commands.explain import explain
+from raquel2_assets.cli.commands.export import export
+from raquel2_assets.cli.commands.publish import publish
+from raquel2_assets.cli.commands.score import score
+from raquel2_assets.cli.commands.train import train
+from raquel2_assets.cli.commands.ui import ui
+from raquel2_assets.cli.commands.verify import verify
+from raquel2_assets.cli.commands.worker import worker
 from raquel2_assets.cli.console import say
 from raquel2_assets.errors import UserError, os_problem
 
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for name in "build ui worker verify explain diff publish train evaluate score export".split():  # noqa: SIM905
-    if find_spec(module := f"raquel2_assets.cli.commands.{name}"):
-        app.command()(getattr(import_module(module), name))
+for command in (build, ui, worker, verify, explain, diff, publish, train, evaluate, score, export):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

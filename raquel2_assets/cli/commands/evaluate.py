@@ -1,7 +1,7 @@
 """`raquel2 evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,14 +9,7 @@ from raquel2_assets.cli.commands.score import score
 from raquel2_assets.cli.console import say, showing_progress
 from raquel2_assets.cli.options import Benchmark, Data, Release
 from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Style, SystemPrompt, prompt_format
-from raquel2_assets.errors import UserError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
-Settings = TypeVar("Settings", bound="BaseModel")
-_FLAGS = {"name": "model", "endpoints": "endpoint", "concurrency": "batch_size"}
 
 
 def evaluate(
@@ -79,10 +72,11 @@ def evaluate(
 ) -> None:
     """Ask a model, save its predictions and score them."""
     from raquel2_assets.benchmarks.model import ModelSettings
+    from raquel2_assets.cli.flags import from_flags
     from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
     from raquel2_assets.evaluation.predictions import read_predictions, read_run_record
 
-    running = _checked(
+    running = from_flags(
         ModelSettings,
         name=model,
         endpoints=endpoint,
@@ -95,7 +89,7 @@ def evaluate(
         gpu_memory_utilization=gpu_memory_utilization,
         enforce_eager=enforce_eager,
     )
-    settings = _checked(
+    settings = from_flags(
         AskingSettings,
         variants=variants,
         source_qa=source_qa,
@@ -128,18 +122,3 @@ def evaluate(
     for note in getattr(read_run_record(path), "notes", ()):
         say(f"Note: {note}", "yellow", stderr=True)
     score(release, [path], benchmark, original, retain, intersection or bool(limit or family), json, report)
-
-
-def _checked(kind: type[Settings], **given: object) -> Settings:
-    """An error names the flag."""
-    from pydantic import ValidationError
-
-    from raquel2_assets.benchmarks.section import first_problem
-
-    try:
-        return kind.model_validate({name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        problem = first_problem(error)
-        for name in map(str, error.errors()[0]["loc"][:1]):
-            problem = problem.replace(name, "--" + _FLAGS.get(name, name).replace("_", "-"), 1)
-        raise UserError(problem) from None

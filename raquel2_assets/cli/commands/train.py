@@ -42,11 +42,13 @@ def train(
     replace: Annotated[bool, typer.Option("--replace", help="Replace models trained with other settings.")] = False,
 ) -> None:
     """Fine-tune the reference models: M_orig on all source QA, M_ret on the retain rows."""
+    from raquel2_assets.cli.flags import from_flags
     from raquel2_assets.evaluation.training.references import ROLES, train_reference
     from raquel2_assets.evaluation.training.settings import TrainingSettings
     from raquel2_assets.release.reader import open_benchmark
 
-    settings = TrainingSettings.checked(
+    settings = from_flags(
+        TrainingSettings,
         model=model,
         revision=revision,
         epochs=epochs,
