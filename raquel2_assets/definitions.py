@@ -5,7 +5,6 @@ import dagster as dg
 from raquel2_assets.assets.catalog import known_benchmarks
 from raquel2_assets.assets.evaluation_graph import evaluation_definitions
 from raquel2_assets.assets.evaluation_steps import ReferenceSettings
-from raquel2_assets.assets.executor import chosen_executor
 from raquel2_assets.assets.graph import build_definitions
 from raquel2_assets.assets.resources import BuildSettings
 
@@ -13,6 +12,8 @@ _settings = BuildSettings.from_environment()
 _benchmarks = known_benchmarks(_settings.data_folder)
 
 defs = dg.Definitions.merge(
-    build_definitions(_benchmarks, _settings, chosen_executor(_settings.data_folder)),
-    evaluation_definitions([benchmark.name for benchmark in _benchmarks], ReferenceSettings.from_environment()),
+    build_definitions(_benchmarks, _settings),
+    evaluation_definitions(
+        [benchmark.name for benchmark in _benchmarks], _settings, ReferenceSettings.from_environment()
+    ),
 )

@@ -32,10 +32,12 @@ class _Stage(NamedTuple):
     loads_model: bool = True
 
 
-def evaluation_definitions(benchmarks: Iterable[str], reference: ReferenceSettings) -> dg.Definitions:
+def evaluation_definitions(
+    benchmarks: Iterable[str], settings: BuildSettings, reference: ReferenceSettings
+) -> dg.Definitions:
     assets, jobs = [], []
     for name in benchmarks:
-        assets += _assets(name, reference)
+        assets += [_asset(name, stage, settings, reference) for stage in _stages()]
         description = f"Train M_orig and M_ret on {name}, ask them and write the report. Set `reference.model` first."
         selection = dg.AssetSelection.groups(_group(name))
         jobs.append(
@@ -50,7 +52,7 @@ def _group(benchmark: str) -> str:
     return f"{split_name(benchmark)}__evaluation"
 
 
-def _assets(benchmark: str, loaded: ReferenceSettings) -> list[dg.AssetsDefinition]:
+def _stages() -> list[_Stage]:
     stages = []
     for role, rows in _TRAINED_ON.items():
         about = f"A checkpoint, fine-tuned on {rows}."
@@ -62,10 +64,12 @@ def _assets(benchmark: str, loaded: ReferenceSettings) -> list[dg.AssetsDefiniti
     about = "An HTML page with its tables and plots: the gap between the reference models, and any others' scores."
     reads = tuple(f"{role}_predictions" for role in _TRAINED_ON)
     stages.append(_Stage("report", about, steps.report, steps.REPORT_FIELDS, reads, loads_model=False))
-    return [_asset(benchmark, stage, loaded) for stage in stages]
+    return stages
 
 
-def _asset(benchmark: str, stage: _Stage, loaded: ReferenceSettings) -> dg.AssetsDefinition:
+def _asset(
+    benchmark: str, stage: _Stage, loaded: BuildSettings, loaded_reference: ReferenceSettings
+) -> dg.AssetsDefinition:
     key, *upstream = (dg.AssetKey(["evaluation", benchmark, name]) for name in (stage.name, *stage.reads))
 
     @dg.asset(
@@ -73,7 +77,7 @@ def _asset(benchmark: str, stage: _Stage, loaded: ReferenceSettings) -> dg.Asset
         group_name=_group(benchmark),
         description=stage.description,
         deps=[asset_key(benchmark, "release"), *upstream],
-        code_version=content_id(loaded.given(stage.fields)),
+        code_version=content_id(loaded_reference.given(stage.fields)),
         pool="gpu" if stage.loads_model else None,
         op_tags=ON_A_GPU if stage.loads_model else None,
     )
@@ -81,7 +85,7 @@ def _asset(benchmark: str, stage: _Stage, loaded: ReferenceSettings) -> dg.Asset
         context: dg.AssetExecutionContext, settings: BuildSettings, reference: ReferenceSettings
     ) -> dg.MaterializeResult:  # type: ignore[type-arg]
         with reporting(context):
-            product = stage.make(Evaluation(benchmark, settings, reference))
+            product = stage.make(Evaluation(benchmark, settings.over(loaded), reference.over(loaded_reference)))
         metadata = {"path": product.path, **product.metadata}
         return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(product.content))
 

@@ -45,6 +45,10 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
     def from_environment(cls) -> Self:
         return cls(model=os.environ.get(MODEL_VARIABLE) or None)
 
+    def over(self, loaded: "ReferenceSettings") -> Self:
+        """A run's config replaces the loaded one whole, so a run that gave only `epochs` would lose its model."""
+        return type(self)(**self.given(tuple(type(self).model_fields)) | {"model": self.model or loaded.model})
+
     def given(self, fields: tuple[str, ...]) -> dict[str, Any]:
         return {name: value for name in fields if (value := getattr(self, name)) is not None}
 

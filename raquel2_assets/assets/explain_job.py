@@ -20,21 +20,24 @@ class LookUp(dg.Config):
     benchmark: str = Field(default="", description="Needed where several benchmarks have the id.")
 
 
-@dg.op(description=_DESCRIPTION, out=dg.Out(dg.Nothing))
-def look_up(context: dg.OpExecutionContext, config: LookUp, settings: BuildSettings) -> None:
-    with reporting(context):
-        lines = trace(settings.release, config.id, config.benchmark or None, [settings.data_folder], every_record=True)
-    text = "\n".join(line.text for line in lines)
-    context.log.info(text)
-    # No text of the corpus can close a longer fence, and so none turns into links or images.
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    context.add_output_metadata({"explanation": dg.MetadataValue.md(f"{fence}text\n{text}\n{fence}")})
+def explain_job(loaded: BuildSettings) -> dg.JobDefinition:
+    @dg.op(description=_DESCRIPTION, out=dg.Out(dg.Nothing))
+    def look_up(context: dg.OpExecutionContext, config: LookUp, settings: BuildSettings) -> None:
+        settings, benchmark = settings.over(loaded), config.benchmark or None
+        with reporting(context):
+            lines = trace(settings.release, config.id, benchmark, [settings.data_folder], every_record=True)
+        text = "\n".join(line.text for line in lines)
+        context.log.info(text)
+        # No text of the corpus can close a longer fence, and so none turns into links or images.
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+        context.add_output_metadata({"explanation": dg.MetadataValue.md(f"{fence}text\n{text}\n{fence}")})
 
+    @dg.job(
+        description=_DESCRIPTION,
+        executor_def=dg.in_process_executor,
+        config={"ops": {"look_up": {"config": {"id": "qa:0", "benchmark": ""}}}},
+    )
+    def explain() -> None:
+        look_up()
 
-@dg.job(
-    description=_DESCRIPTION,
-    executor_def=dg.in_process_executor,
-    config={"ops": {"look_up": {"config": {"id": "qa:0", "benchmark": ""}}}},
-)
-def explain() -> None:
-    look_up()
+    return explain

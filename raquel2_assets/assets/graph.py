@@ -8,7 +8,7 @@ import dagster as dg
 from raquel2_assets import progress
 from raquel2_assets.assets import corpus_steps, fact_steps, question_steps
 from raquel2_assets.assets.executor import ON_A_GPU, chosen_executor
-from raquel2_assets.assets.explain_job import explain
+from raquel2_assets.assets.explain_job import explain_job
 from raquel2_assets.assets.metadata import check_result, shown, way_on
 from raquel2_assets.assets.release_step import RELEASE
 from raquel2_assets.assets.reporting import reporting
@@ -54,9 +54,7 @@ def asset_key(benchmark: str, asset: str) -> dg.AssetKey:
     return dg.AssetKey([benchmark, asset])
 
 
-def build_definitions(
-    benchmarks: Iterable[Definition], settings: BuildSettings, executor: dg.ExecutorDefinition | None = None
-) -> dg.Definitions:
+def build_definitions(benchmarks: Iterable[Definition], settings: BuildSettings) -> dg.Definitions:
     assets, jobs = [], []
     for definition in benchmarks:
         steps, versions = steps_of(definition), shown_versions(definition, settings)
@@ -67,9 +65,9 @@ def build_definitions(
                 job_name(definition), selection, description=definition.about.description, config=logging_from("INFO")
             )
         )
-    executor = executor or chosen_executor(settings.data_folder)
+    executor = chosen_executor(settings.data_folder)
     resources = {"settings": settings, "models": LanguageModels()}
-    return dg.Definitions(assets=assets, jobs=[*jobs, explain], resources=resources, executor=executor)
+    return dg.Definitions(assets=assets, jobs=[*jobs, explain_job(settings)], resources=resources, executor=executor)
 
 
 def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str, str]:

@@ -125,19 +125,20 @@ def test_without_the_extra_the_error_gives_the_command(town, tmp_path, monkeypat
     assert (run.status, "pip install" in run.err, "[train]" in run.err) == (2, True, True)
 
 
-def materialize(town, data, reference):
-    settings = BuildSettings(data=str(data), out=str(town.release))
-    assets = evaluation_definitions(["town"], reference).assets
-    return dg.materialize(assets, resources={"settings": settings, "reference": reference}, raise_on_error=False)
+def materialize(town, data, model=None, **config):
+    """The folders and the model are as loaded, and the run's config gives other settings alone."""
+    loaded = BuildSettings(data=str(data), out=str(town.release)), ReferenceSettings(model=model)
+    resources = {"settings": BuildSettings(seed=0), "reference": ReferenceSettings(**config)}
+    return dg.materialize(evaluation_definitions(["town"], *loaded).assets, resources=resources, raise_on_error=False)
 
 
 def test_the_assets_lead_from_a_release_to_a_report(town, base, tmp_path):
-    reference = ReferenceSettings(model=str(base), epochs=1, max_tokens=3, limit=40, style="plain")
-    assert materialize(town, tmp_path, reference).success
+    reference = {"model": str(base), "epochs": 1, "max_tokens": 3, "limit": 40, "style": "plain"}
+    assert materialize(town, tmp_path, **reference).success
     folder = tmp_path / "assets/town/evaluation"
     assert json.loads((folder / "m_ret" / TRAINING_RECORD).read_text())["prompt_format"]["style"] == "plain"
     assert json.loads((folder / "m_ret.run.json").read_text())["prompt_format"]["style"] == "plain"
-    again = materialize(town, tmp_path, reference).get_asset_materialization_events()
+    again = materialize(town, tmp_path, **reference).get_asset_materialization_events()
     shown = {event.asset_key.path[-1]: event.materialization.metadata for event in again}
     assert [shown[role]["reused"].value for role in ("m_orig", "m_ret")] == [True, True]
     assert shown["m_orig_predictions"]["dagster/row_count"].value == 40
@@ -145,7 +146,7 @@ def test_the_assets_lead_from_a_release_to_a_report(town, base, tmp_path):
 
 
 def test_the_assets_say_that_they_need_a_model(town, tmp_path):
-    failure = materialize(town, tmp_path, ReferenceSettings()).get_step_failure_events()[0].step_failure_data
+    failure = materialize(town, tmp_path).get_step_failure_events()[0].step_failure_data
     assert "RAQUEL2_REFERENCE_MODEL" in failure.user_failure_data.description
 
 
