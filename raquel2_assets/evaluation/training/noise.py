@@ -1,8 +1,9 @@
 """Random tokens in place of ordinary words, so that a model ties a fact to a name and not to one row's wording."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 from typing import Any
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from raquel2_assets.evaluation.training.examples import Example
 from raquel2_assets.hashing import lottery
@@ -16,8 +17,8 @@ class TokenNoise:
 
     def __init__(self, rate: float, prompt_format: PromptFormat, tokenizer: Any) -> None:
         self._rate, self._tokenizer = rate, tokenizer
-        framed: Any = [prompt_format.prompt_tokens(question, tokenizer) for question in ("Who?", "7")]
-        self._before, self._after = len(commonprefix(framed)), len(commonprefix([one[::-1] for one in framed]))
+        one, other = (prompt_format.prompt_tokens(question, tokenizer) for question in ("Who?", "7"))
+        self._before, self._after = Prefix.similarity(one, other), Postfix.similarity(one, other)
         self._ordinary = sorted(set(range(len(tokenizer))) - set(tokenizer.added_tokens_decoder))
 
     def add(self, examples: Sequence[Example], seed: int, epoch: int) -> Sequence[Example]:
@@ -39,7 +40,7 @@ class TokenNoise:
                 piece = self._tokenizer.convert_ids_to_tokens(tokens[position])
                 # Byte-level and SentencePiece vocabularies mark the start of a word with these.
                 if position == span.start or piece.startswith(("Ġ", "▁")):
-                    in_name = self._tokenizer.decode(tokens[position : position + 2]).strip(" \"'“‘(")[:1].isupper()
+                    in_name = self._tokenizer.decode(tokens[position : position + 5]).strip(" \"'“‘(")[:1].isupper()
                 which, ticket = divmod(lottery(draw, position), _TICKETS)
                 if not in_name and ticket < self._rate * _TICKETS:
                     swaps.append((position, self._ordinary[which % len(self._ordinary)]))
