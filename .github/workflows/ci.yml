@@ -23,7 +23,4 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      # The cluster tests start a server of their own, and skip without it.
-      - name: Install Redis
-        run: sudo apt-get update && sudo apt-get install --yes --no-install-recommends redis-server
       - run: .ci/run

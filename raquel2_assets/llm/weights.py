@@ -150,7 +150,7 @@ def _download_description(name: str, revision: str | None) -> Path:
 
     class Silent(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
     download = partial(snapshot_download, name, ignore_patterns="*/*", tqdm_class=Silent)
     try:

@@ -29,7 +29,8 @@ def with_vacancies(extraction: Extraction, qa: pl.DataFrame) -> pl.DataFrame:
         if any(found["method"] == METHOD for found in evidence):
             heirs[subject, name].append(fact_id)
 
-    places, vacancies = {}, []
+    places: dict[str, str] = {}
+    vacancies: list[tuple[object, ...]] = []
     stated = retracted.group_by(*_PAIR, "value").agg("split", "qa_index").sort(*_PAIR, "value")
     for subject, name, value, splits, qa_indices in stated.iter_rows():
         fact_id, relation = content_id(subject, name, value), relations[name]

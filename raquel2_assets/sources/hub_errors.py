@@ -39,7 +39,7 @@ def dataset_state(api: "HfApi", repository: str, revision: str | None = None) ->
 def hub_problem(error: BaseException) -> str | None:
     """The cause and what to do, unless the error is of another kind. Both libraries wrap errors in their own."""
     from huggingface_hub import errors
-    from huggingface_hub.utils import httpx
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     for cause in _causes(error):
         if isinstance(cause, errors.OfflineModeIsEnabled):

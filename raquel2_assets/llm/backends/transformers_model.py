@@ -69,7 +69,7 @@ class TransformersModel:
     def _vocabulary(self) -> Any:
         return schema_vocabulary(self._tokenizer, self._model.get_output_embeddings().out_features)
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _write(self, rows: list[Encoded]) -> list[Completion]:
         schemas = any(row.request.schema is not None for row in rows)
         choosers = [Chooser(row.request, self._vocabulary if schemas else None) for row in rows]
@@ -103,7 +103,7 @@ class TransformersModel:
         texts = self._tokenizer.batch_decode(replies, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return [Completion(texts[at], finishes[at], len(row.prompt), len(replies[at])) for at, row in enumerate(rows)]
 
-    @torch.inference_mode()
+    @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _score(self, rows: list[Encoded]) -> list[Completion]:
         # An answer's last token is never read, so "Yes" and "No" share one row.
         inputs = [(*row.prompt, *row.answer[:-1]) for row in rows]
