@@ -6,11 +6,7 @@ from pathlib import Path
 import dagster as dg
 
 from raquel2_assets import extras
-
-BROKER_VARIABLE = "RAQUEL2_BROKER"
-CPU_QUEUE, GPU_QUEUE = "dagster", "gpu"
-ON_A_GPU = {"dagster-celery/queue": GPU_QUEUE}
-"""The `op_tags` of an asset that loads a model."""
+from raquel2_assets.assets.queues import BROKER_VARIABLE
 
 
 def uses_workers() -> bool:

@@ -7,9 +7,10 @@ import dagster as dg
 
 from raquel2_assets import progress
 from raquel2_assets.assets import corpus_steps, fact_steps, question_steps
-from raquel2_assets.assets.executor import ON_A_GPU, chosen_executor
+from raquel2_assets.assets.executor import chosen_executor
 from raquel2_assets.assets.explain_job import explain_job
 from raquel2_assets.assets.metadata import check_result, shown, way_on
+from raquel2_assets.assets.queues import ON_A_GPU
 from raquel2_assets.assets.release_step import RELEASE
 from raquel2_assets.assets.reporting import reporting
 from raquel2_assets.assets.resources import BuildSettings, LanguageModels

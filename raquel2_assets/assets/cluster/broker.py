@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import redis
 
-from raquel2_assets.assets.executor import BROKER_VARIABLE
+from raquel2_assets.assets.queues import BROKER_VARIABLE, CPU_QUEUE
 from raquel2_assets.errors import UserError
 
 PATIENCE_SECONDS = 30
@@ -50,7 +50,7 @@ class Broker:
             "redis_socket_timeout": _SOCKET_SECONDS,
             "worker_enable_remote_control": False,
             "worker_redirect_stdouts": False,
-            "task_default_queue": "dagster",
+            "task_default_queue": CPU_QUEUE,
         }
         return {"broker": self._url, "backend": self._url, "config_source": settings}
 

@@ -26,7 +26,7 @@ from raquel2_assets import progress
 from raquel2_assets.assets.cluster.broker import PATIENCE_SECONDS, Broker
 from raquel2_assets.assets.cluster.origin import Origin
 from raquel2_assets.assets.cluster.step_process import StepLostError
-from raquel2_assets.assets.executor import GPU_QUEUE
+from raquel2_assets.assets.queues import GPU_QUEUE
 from raquel2_assets.assets.reporting import USER_ERROR
 from raquel2_assets.errors import UserError
 

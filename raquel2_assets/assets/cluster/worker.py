@@ -20,7 +20,7 @@ from redis import RedisError
 from raquel2_assets.assets.cluster.broker import Broker
 from raquel2_assets.assets.cluster.origin import Origin, installed_versions
 from raquel2_assets.assets.cluster.step_process import StepLostError, StepProcess
-from raquel2_assets.assets.executor import CPU_QUEUE, GPU_QUEUE
+from raquel2_assets.assets.queues import CPU_QUEUE, GPU_QUEUE
 from raquel2_assets.errors import UserError
 
 _SECONDS_BETWEEN_SIGNS = 2
