@@ -4,9 +4,8 @@ import dagster as dg
 
 from raquel2_assets.assets.catalog import known_benchmarks
 from raquel2_assets.assets.evaluation_graph import evaluation_definitions
-from raquel2_assets.assets.evaluation_steps import ReferenceSettings
 from raquel2_assets.assets.graph import build_definitions
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.resources import BuildSettings, ReferenceSettings
 
 _settings = BuildSettings.from_environment()
 _benchmarks = known_benchmarks(_settings.data_folder)

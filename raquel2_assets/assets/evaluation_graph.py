@@ -10,11 +10,11 @@ from typing import NamedTuple
 import dagster as dg
 
 from raquel2_assets.assets import evaluation_steps as steps
-from raquel2_assets.assets.evaluation_steps import Evaluation, Product, ReferenceSettings
+from raquel2_assets.assets.evaluation_steps import Evaluation, Product
 from raquel2_assets.assets.graph import asset_key, logging_from
 from raquel2_assets.assets.queues import ON_A_GPU
 from raquel2_assets.assets.reporting import reporting
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.resources import BuildSettings, ReferenceSettings
 from raquel2_assets.evaluation.training.references import Role
 from raquel2_assets.hashing import content_id
 from raquel2_assets.release.layout import split_name

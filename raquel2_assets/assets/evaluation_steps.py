@@ -1,14 +1,10 @@
 """What the evaluation assets do. Each stage keeps its own results, so running one again repeats no finished work."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
-import dagster as dg
-from pydantic import Field
-
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.resources import MODEL_VARIABLE, BuildSettings, ReferenceSettings
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.errors import UserError
@@ -18,40 +14,6 @@ from raquel2_assets.hashing import file_sha256
 from raquel2_assets.llm.weights import find_weights
 from raquel2_assets.locations import expanded, model_cache
 from raquel2_assets.release.reader import open_benchmark
-
-MODEL_VARIABLE = "RAQUEL2_REFERENCE_MODEL"
-
-
-class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
-    """How the reference models are trained and asked."""
-
-    model: str | None = Field(default=None, description="The hub model or folder to start from.")
-    epochs: int | None = Field(default=None, description="Passes over the rows.")
-    learning_rate: float | None = Field(default=None, description="Default: by the model's size.")
-    batch_size: int | None = Field(default=None, description="Rows in a batch.")
-    accumulation: int | None = Field(default=None, description="Batches for each step.")
-    paraphrases: bool = Field(default=False, description="Train on each row's paraphrase too.")
-    token_noise: float | None = Field(default=None, description="The share of ordinary tokens read as random ones.")
-    dtype: str | None = Field(default=None, description="Of the weights in training: float32 or bfloat16.")
-    seed: int | None = Field(default=None, description="Decides the order of the rows.")
-    style: str = Field(default="chat", description="The prompt: chat, or plain for `Question: ... Answer:`.")
-    system_prompt: str | None = Field(default=None, description="Used in training and in asking.")
-    variants: bool = Field(default=False, description="Ask every wording of a question.")
-    limit: int | None = Field(default=None, description="Ask only so many records.")
-    max_tokens: int | None = Field(default=None, description="The longest reply.")
-    predictions: list[str] = Field(default=[], description="Other models' prediction files, for the report.")
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        return cls(model=os.environ.get(MODEL_VARIABLE) or None)
-
-    def over(self, loaded: "ReferenceSettings") -> Self:
-        """A run's config replaces the loaded one whole, so a run that gave only `epochs` would lose its model."""
-        return type(self)(**self.given(tuple(type(self).model_fields)) | {"model": self.model or loaded.model})
-
-    def given(self, fields: tuple[str, ...]) -> dict[str, Any]:
-        return {name: value for name in fields if (value := getattr(self, name)) is not None}
-
 
 _PROMPT_FIELDS = ("style", "system_prompt")
 _OWN_FIELDS = tuple(name for name in TrainingSettings.model_fields if name in ReferenceSettings.model_fields)

@@ -8,9 +8,9 @@ import polars as pl
 
 from raquel2_assets import __version__
 from raquel2_assets.assets.fact_steps import facts_file_hash, repeated_vocabulary
-from raquel2_assets.assets.reuse import LIBRARIES
 from raquel2_assets.assets.step import Build, Made, Step
 from raquel2_assets.assets.storage import Receipt
+from raquel2_assets.assets.versions import LIBRARIES
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.facts.databases import SIDES
 from raquel2_assets.facts.extract import chosen_extractor

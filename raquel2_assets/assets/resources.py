@@ -1,11 +1,11 @@
-"""What a run is configured with: its folders, its overrides, and its language model."""
+"""What a run is configured with: its folders, its overrides, its reference models and its language model."""
 
 import os
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import dagster as dg
 from filelock import FileLock
@@ -21,6 +21,8 @@ from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.model import LanguageModel, open_model
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache, release_folder
+
+MODEL_VARIABLE = "RAQUEL2_REFERENCE_MODEL"
 
 
 class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
@@ -69,6 +71,37 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
 
     def build(self, definition: Definition, model: Callable[[], LanguageModel | None]) -> Build:
         return Build(definition, Storage(self.data_folder, definition.name), self.release, model)
+
+
+class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
+    """How the reference models are trained and asked."""
+
+    model: str | None = Field(default=None, description="The hub model or folder to start from.")
+    epochs: int | None = Field(default=None, description="Passes over the rows.")
+    learning_rate: float | None = Field(default=None, description="Default: by the model's size.")
+    batch_size: int | None = Field(default=None, description="Rows in a batch.")
+    accumulation: int | None = Field(default=None, description="Batches for each step.")
+    paraphrases: bool = Field(default=False, description="Train on each row's paraphrase too.")
+    token_noise: float | None = Field(default=None, description="The share of ordinary tokens read as random ones.")
+    dtype: str | None = Field(default=None, description="Of the weights in training: float32 or bfloat16.")
+    seed: int | None = Field(default=None, description="Decides the order of the rows.")
+    style: str = Field(default="chat", description="The prompt: chat, or plain for `Question: ... Answer:`.")
+    system_prompt: str | None = Field(default=None, description="Used in training and in asking.")
+    variants: bool = Field(default=False, description="Ask every wording of a question.")
+    limit: int | None = Field(default=None, description="Ask only so many records.")
+    max_tokens: int | None = Field(default=None, description="The longest reply.")
+    predictions: list[str] = Field(default=[], description="Other models' prediction files, for the report.")
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(model=os.environ.get(MODEL_VARIABLE) or None)
+
+    def over(self, loaded: "ReferenceSettings") -> Self:
+        """A run's config replaces the loaded one whole, so a run that gave only `epochs` would lose its model."""
+        return type(self)(**self.given(tuple(type(self).model_fields)) | {"model": self.model or loaded.model})
+
+    def given(self, fields: tuple[str, ...]) -> dict[str, Any]:
+        return {name: value for name in fields if (value := getattr(self, name)) is not None}
 
 
 class LanguageModels(dg.ConfigurableResource["LanguageModels"]):

@@ -13,8 +13,6 @@ from raquel2_assets.assets.versions import code_version, is_complete, repairs_wi
 from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import content_id
 
-LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
-
 
 class Materialized(NamedTuple):
     receipt: Receipt

@@ -12,6 +12,8 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.replies import SERVER_ERROR
 
+LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
+
 
 def functions_of(step: Step) -> tuple[Callable[..., object], ...]:
     return make, step.make, *(function for check, arguments in step.checks for function in (check.run, arguments))

@@ -13,7 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from raquel2_assets.assets.resources import BuildSettings
-from raquel2_assets.assets.reuse import LIBRARIES
+from raquel2_assets.assets.versions import LIBRARIES
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import write_text
 from raquel2_assets.hashing import content_id, file_sha256

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from raquel2_assets.evaluation.folders import staged
+from raquel2_assets.evaluation.report.evidence import evidence_tables
 from raquel2_assets.evaluation.report.page import render_page
 from raquel2_assets.evaluation.report.plot import draw_plot
-from raquel2_assets.evaluation.report.subjects import evidence_tables
 from raquel2_assets.evaluation.report.table_files import as_csv, as_latex
 from raquel2_assets.evaluation.report.tables import figure_tables
 from raquel2_assets.evaluation.scoring.result import Scores

@@ -7,8 +7,7 @@ import pytest
 
 from raquel2_assets import extras, progress
 from raquel2_assets.assets.evaluation_graph import evaluation_definitions
-from raquel2_assets.assets.evaluation_steps import ReferenceSettings
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.resources import BuildSettings, ReferenceSettings
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.record import TRAINING_RECORD
 from raquel2_assets.evaluation.training.references import train_reference
