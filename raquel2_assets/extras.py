@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from raquel2_assets.errors import UserError
+from raquel2_assets.locations import shortened
 
 _DISTRIBUTION = "raquel2-assets"
 _MODULES = {
@@ -69,7 +70,5 @@ def _requirement(direct_url: str | None, extra: str) -> list[str]:
 
 def _short(path: Path) -> str:
     """Always with a dot or a slash, or a shell and pip would look for it by name."""
-    if not path.is_relative_to(Path.cwd()):
-        return str(path)
-    relative = os.path.relpath(path)
-    return relative if relative == "." or os.sep in relative else f".{os.sep}{relative}"
+    short = shortened(path)
+    return short if short == "." or os.sep in short else f".{os.sep}{short}"

@@ -11,6 +11,11 @@ def expanded(path: Path | str) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def shortened(path: Path) -> str:
+    """Relative, if it lies in the working directory."""
+    return os.path.relpath(path) if path.absolute().is_relative_to(Path.cwd()) else str(path)
+
+
 def release_folder(data: Path, out: Path | None) -> Path:
     return expanded(out or data / "release").absolute()
 

@@ -1,6 +1,5 @@
 """What a build prints: its size, a few records, how far to trust it, and what to try next."""
 
-import os
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +9,7 @@ import polars as pl
 from raquel2_assets import extras
 from raquel2_assets.assets.launch import Built
 from raquel2_assets.cli.console import say
-from raquel2_assets.locations import DEFAULT_DATA, release_folder
+from raquel2_assets.locations import DEFAULT_DATA, release_folder, shortened
 from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.commit import locked
@@ -36,7 +35,7 @@ def _print_summary(built: Built, out: Path, is_last: bool) -> None:
     benchmark = open_release(out)[built.name]
     figures = benchmark.entry.figures
     affected, unaffected = (sum(counts[name] for counts in figures.families.values()) for name in CLASSES)
-    say(f"{built.name}: {affected:,} affected and {unaffected:,} unaffected questions in {_short(out)}", "bold")
+    say(f"{built.name}: {affected:,} affected and {unaffected:,} unaffected questions in {shortened(out)}", "bold")
     say(
         f"  {sum(figures.qa.values()):,} QA rows gave {sum(figures.facts.values()):,} facts. "
         f"{figures.forget_facts_tested:,} of the {figures.facts['forget']:,} forget facts found are tested, "
@@ -49,7 +48,7 @@ def _print_summary(built: Built, out: Path, is_last: bool) -> None:
     record_id = _print_sample(benchmark)
     _print_caveats(benchmark, built)
     if built.definition_file:
-        say(f"\nIts definition, with the relations and their wording, is {_short(built.definition_file)}.")
+        say(f"\nIts definition, with the relations and their wording, is {shortened(built.definition_file)}.")
     if is_last:
         _print_next_steps(built, out, record_id)
     else:
@@ -101,8 +100,8 @@ def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
         f"Checks that fall short: {len(short)} of {len(benchmark.entry.checks)}",
         (f"{check.name}: {check.figures}" for check in short),
     )
-    say(f"  Every figure, and why a family was skipped: {_short(benchmark.release / CARD)}")
-    say(f"  What was rejected, and why: {_short(built.storage.folder)}/*.rejected.parquet")
+    say(f"  Every figure, and why a family was skipped: {shortened(benchmark.release / CARD)}")
+    say(f"  What was rejected, and why: {shortened(built.storage.folder)}/*.rejected.parquet")
 
 
 def _print_examples(heading: str, examples: Iterable[str]) -> None:
@@ -117,8 +116,10 @@ def _rows(indices: list[int]) -> str:
 
 
 def _print_next_steps(built: Built, out: Path, record_id: str) -> None:
-    command, release = extras.script("raquel2"), shlex.quote(_short(out))
-    data = "" if built.storage.data == DEFAULT_DATA.absolute() else f" --data {shlex.quote(_short(built.storage.data))}"
+    command, release = extras.script("raquel2"), shlex.quote(shortened(out))
+    data = (
+        "" if built.storage.data == DEFAULT_DATA.absolute() else f" --data {shlex.quote(shortened(built.storage.data))}"
+    )
     elsewhere = out != release_folder(built.storage.data, None)
     benchmark = f" --benchmark {built.name}" if len(open_release(out)) > 1 else ""
     steps = {
@@ -130,7 +131,3 @@ def _print_next_steps(built: Built, out: Path, record_id: str) -> None:
     say("\nNext", "bold")
     for step, purpose in steps.items():
         say(f"  {step:<{max(map(len, steps))}}  # {purpose}")
-
-
-def _short(path: Path) -> str:
-    return os.path.relpath(path) if path.absolute().is_relative_to(Path.cwd()) else str(path)

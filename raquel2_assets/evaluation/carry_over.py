@@ -8,6 +8,7 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.predictions import (
     PREDICTIONS,
+    SOURCE_ID,
     SOURCE_PREFIX,
     RunRecord,
     read_predictions,
@@ -69,7 +70,7 @@ def _questions(benchmark: ReleasedBenchmark) -> pl.DataFrame:
         question="question_variants", variant=pl.int_ranges(pl.col("question_variants").list.len())
     )
     source = benchmark.source_qa().with_columns(
-        record_id=pl.format(SOURCE_PREFIX + "{}", "qa_index"), in_balanced_set=True, ranked=pl.concat_list("answer")
+        record_id=SOURCE_ID, in_balanced_set=True, ranked=pl.concat_list("answer")
     )
     kinds = {
         "question": records.with_columns(variant=None),

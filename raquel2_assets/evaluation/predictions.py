@@ -18,6 +18,7 @@ from raquel2_assets.sources.tables import cleaned, read_cells
 RUN_FORMAT = 1
 SOURCE_PREFIX = "qa:"
 """Row 12 of the source QA has the id "qa:12". Its variant 1 is its paraphrase."""
+SOURCE_ID = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
 
 PREDICTIONS = pl.Schema(
     {

@@ -2,6 +2,9 @@
 
 import polars as pl
 
+SLICES = ("direct", "mixed", "shared", "near", "far")
+"""From the nearest to the farthest. A record has the first that fits it."""
+
 
 def shares_with_forget(column: str) -> pl.Expr:
     return (pl.col("split") == "forget").any().over(column)
@@ -35,5 +38,5 @@ def slices(causal_fact_ids: pl.Series, facts: pl.DataFrame) -> pl.DataFrame:
             near=(closeness == "near").any(),
         )
     )
-    first_true = pl.coalesce(*(pl.when(name).then(pl.lit(name)) for name in ("direct", "mixed", "shared", "near")))
+    first_true = pl.coalesce(*(pl.when(name).then(pl.lit(name)) for name in SLICES[:-1]))
     return found.select("causal_fact_splits", slice=first_true.fill_null("far"))

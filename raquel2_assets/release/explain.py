@@ -10,7 +10,7 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import Side
 from raquel2_assets.queries.execution import Result
-from raquel2_assets.release.reader import ReleasedBenchmark, open_benchmark, open_release
+from raquel2_assets.release.reader import ReleasedBenchmark, damaged, open_benchmark, open_release
 
 Row = dict[str, Any]
 
@@ -90,10 +90,6 @@ def explain(release: Path, identifier: str, benchmark: str | None = None) -> Exp
         return OfFact(own, _stated(own, [match])[0], _resting_on(own, [match]))
     except pl.exceptions.PolarsError as error:
         raise damaged(release, error) from None
-
-
-def damaged(release: Path, problem: object) -> UserError:
-    return UserError(f"{release} is damaged: {problem}. `raquel2 verify` names the file.")
 
 
 def _of_record(benchmark: ReleasedBenchmark, record: Row) -> OfRecord:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import tomlkit
 
+from raquel2_assets.plurals import counted
 from raquel2_assets.release.explain import Explanation, OfFact, OfRecord, OfRow, Row, Stated
 from raquel2_assets.release.reader import ReleasedBenchmark
 
@@ -65,7 +66,7 @@ def _row(found: OfRow, rejected: Sequence[Row] | None, most: int | None) -> Iter
     yield Line()
     uses = Counter(fact_id for record in found.records for fact_id in record["causal_fact_ids"])
     if found.facts:
-        yield Line(f"It states {_counted(len(found.facts), 'fact')}", is_heading=True)
+        yield Line(f"It states {counted(len(found.facts), 'fact')}", is_heading=True)
     elif not row["usable_standalone"]:
         yield Line(f"It gave no fact, because it cannot be answered alone: {flags}", is_heading=True)
     elif rejected is None:
@@ -75,7 +76,7 @@ def _row(found: OfRow, rejected: Sequence[Row] | None, most: int | None) -> Iter
     for fact in found.facts:
         count = uses[fact["fact_id"]]
         yield Line(f"  {fact['fact_id']} ({fact['split']}): {_triple(fact)}")
-        yield Line(f"      {_counted(count, 'record')}" if count else f"      no record: {_why_untested(fact)}")
+        yield Line(f"      {counted(count, 'record')}" if count else f"      no record: {_why_untested(fact)}")
     for claim in rejected or ():
         yield Line(f"  Rejected: {claim['reason']}" + (f" ({_triple(claim)})" if _triple(claim) else ""))
     if found.facts:
@@ -146,7 +147,3 @@ def _correction(stated: Stated, benchmark: ReleasedBenchmark) -> Iterator[Line]:
 
 def _triple(fact: Row) -> str:
     return " | ".join(str(fact[part]) for part in _TRIPLE if fact[part])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from raquel2_assets.queries.slices import SLICES
 from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.manifest import Figures
 
@@ -24,7 +25,7 @@ def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame
         conflicts=facts.filter(status="conflict").select("subject", "relation").n_unique(),
         doubtful=facts.filter(status="doubtful").height,
         families={key[0]: _counts(by_family[key]["classification"], CLASSES) for key in sorted(by_family)},
-        slices=_counts(kept["slice"], ("direct", "mixed", "shared", "near", "far")),
+        slices=_counts(kept["slice"], SLICES),
         skipped_families=skipped,
     )
 

@@ -100,3 +100,7 @@ def open_benchmark(release: Path, name: str | None = None) -> ReleasedBenchmark:
         if file_sha256(path := plain_file(release, file.path)) != file.sha256:
             raise UserError(f"{path} has changed since it was built. Build the release again, or fetch it again.")
     return benchmark
+
+
+def damaged(release: Path, problem: object) -> UserError:
+    return UserError(f"{release} is damaged: {problem}. `raquel2 verify` names the file.")

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from raquel2_assets.plurals import counted
+
 _SPANS_SHOWN = 8
 
 
@@ -18,4 +20,4 @@ def listed_rows(rows: pl.Series, unit: str = "row") -> str:
         for length, end in runs.select("len", "end").head(_SPANS_SHOWN).iter_rows()
     ]
     count, more = int(rows.sum()), ", ..." if runs.height > _SPANS_SHOWN else ""
-    return f"{count:,} {unit}{'s' * (count != 1)}" + (f" ({', '.join(spans)}{more})" if count else "")
+    return counted(count, unit) + (f" ({', '.join(spans)}{more})" if count else "")

@@ -8,7 +8,7 @@ import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.asking.settings import AskingSettings
-from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.benchmark import Benchmark, read_benchmarks
 from raquel2_assets.hashing import lottery
 
@@ -68,8 +68,7 @@ def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
 def _source_questions(benchmark: Benchmark, settings: AskingSettings) -> Iterator[Question]:
     if benchmark.source_qa is None or "question" not in benchmark.source_qa.columns:
         raise UserError(f"{benchmark.name} comes without its source's questions. Leave out --source-qa.")
-    record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
-    rows = benchmark.source_qa.with_columns(record_id=record_id)
+    rows = benchmark.source_qa.with_columns(record_id=SOURCE_ID)
     for row in _subset(rows, "split", settings):
         for variant, text in enumerate((row["question"], row["paraphrased_question"])):
             if text:

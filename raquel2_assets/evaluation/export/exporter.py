@@ -12,7 +12,7 @@ from raquel2_assets.evaluation.export.target import Export, Target
 from raquel2_assets.evaluation.folders import staged
 from raquel2_assets.files import write_text
 from raquel2_assets.locations import DEFAULT_DATA, expanded
-from raquel2_assets.release.reader import open_benchmark
+from raquel2_assets.release.reader import damaged, open_benchmark
 
 _WRITERS = {"lm-eval": write_lm_eval, "open-unlearning": write_open_unlearning}
 # `datasets` reads a path as a pattern or a chain of file systems, and Hydra fills in ${...}.
@@ -34,7 +34,7 @@ def export_benchmark(
         try:
             export = _WRITERS[to](target)
         except pl.exceptions.PolarsError as error:
-            raise UserError(f"{release} is damaged: {error}. `raquel2 verify` names the file.") from None
+            raise damaged(release, error) from None
         write_text(_instructions(target, to, export), stage / f"README-{opened.name}-{to}.md")
     return export
 

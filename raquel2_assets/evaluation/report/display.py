@@ -43,10 +43,6 @@ def interval(estimate: Estimate, unit: Unit) -> str:
     return f"{number(estimate.low, ends)} to {number(estimate.high, ends)}"
 
 
-def counted(count: int, one: str, many: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def excerpt(text: str, start: int = 0, end: int = 0) -> Excerpt:
     """The text around a span, cut between words where it is long."""
     before, after = text[:start], text[end:]

@@ -15,6 +15,7 @@ from raquel2_assets.evaluation.report.plot import Plot
 from raquel2_assets.evaluation.report.subjects import subject_pages, suspects
 from raquel2_assets.evaluation.report.table import Table
 from raquel2_assets.evaluation.scoring.result import Scores
+from raquel2_assets.plurals import counted
 
 LIMITS = {"subjects": 1000, "facts": 200, "leaks": 5, "sources": 3}
 """The most that the page shows: of subjects, of facts and leaks for each, and of source rows for a leak."""
@@ -34,7 +35,7 @@ def render_page(scores: Scores, tables: Mapping[str, Table], plot: Plot | None) 
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"number": display.number, "counted": display.counted, "settings": _settings}
+    environment.filters |= {"number": display.number, "counted": counted, "settings": _settings}
     environment.globals |= {
         "scores": scores,
         "limits": LIMITS,

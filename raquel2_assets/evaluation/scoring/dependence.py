@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
+from raquel2_assets.evaluation.scoring.result import IntervalUnit
+
 Record = dict[str, Any]
-Unit = Literal["subjects", "causal facts", "records"]
 _MOST_FACTS = 8
 """An aggregate may rest on hundreds of facts. It would tie all records together, though none of them decides it."""
 
@@ -51,9 +52,9 @@ def own_subjects(records: list[Record], facts: dict[str, Record], owners: dict[s
 
 def interval_units(
     records: list[Record], subjects: list[list[str]], facts: dict[str, Record]
-) -> tuple[Unit, list[list[str]]]:
+) -> tuple[IntervalUnit, list[list[str]]]:
     """The best that the release allows. A record with none stands alone."""
-    unit: Unit = "subjects"
+    unit: IntervalUnit = "subjects"
     units = _with_partners(records, subjects, facts)
     if not any(units):
         units = fact_units(records)

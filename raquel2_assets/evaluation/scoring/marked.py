@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.evaluation.marking import Marker, is_degenerate, is_refusal, overlap
-from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.result import SourceScores
 from raquel2_assets.progress import track
 from raquel2_assets.tables import table_of
@@ -68,8 +68,7 @@ def score_source_qa(runs: list[pl.DataFrame], source_qa: pl.DataFrame | None) ->
     """A paraphrase is scored against the same answer. Each row counts once, as the mean over samples and seeds."""
     if source_qa is None:
         return []
-    record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
-    known = source_qa.select("split", "answer", record_id=record_id)
+    known = source_qa.select("split", "answer", record_id=SOURCE_ID)
     asked = pl.concat(runs).drop_nulls("prediction").join(known, "record_id").sort("record_id", "prediction")
     measures = pl.Schema(dict.fromkeys((*_OVERLAP, "refusal_rate", "degenerate_rate"), pl.Float64()))
     marks = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.benchmark import Benchmark
 from raquel2_assets.evaluation.scoring.runs import Answers
 
@@ -75,9 +75,8 @@ def _wordings(benchmark: Benchmark) -> pl.DataFrame:
     count = pl.col("question_variants").list.len() if has_variants else pl.lit(1)
     known = [benchmark.records.select("record_id", wordings=count.cast(pl.Int64).fill_null(1).clip(1))]
     if benchmark.source_qa is not None:
-        record_id = pl.lit(SOURCE_PREFIX) + pl.col("qa_index").cast(pl.String)
         paraphrased = pl.col("paraphrased_question").is_not_null().cast(pl.Int64)
-        known.append(benchmark.source_qa.select(record_id=record_id, wordings=paraphrased + 1))
+        known.append(benchmark.source_qa.select(record_id=SOURCE_ID, wordings=paraphrased + 1))
     return pl.concat(known)
 
 

@@ -10,8 +10,8 @@ import polars as pl
 from raquel2_assets.evaluation.scoring import dependence
 from raquel2_assets.evaluation.scoring.intervals import Clusters, Floats, Mask, rate
 from raquel2_assets.evaluation.scoring.result import ByClass, Ranking, Rates, YesNo
+from raquel2_assets.queries.slices import SLICES
 
-_SLICES = ("direct", "mixed", "shared", "near", "far")
 _FAR_BELOW_CHANCE = 0.4
 
 
@@ -29,7 +29,7 @@ class Panel:
         self.everything = np.ones_like(self.affected)
         self.families = _masks(records["query_type"].to_list())
         slices = _masks([_slice(record) for record in self.records])
-        self.slices = {name: slices[name] for name in (*_SLICES, *slices) if name in slices}
+        self.slices = {name: slices[name] for name in (*SLICES, *slices) if name in slices}
         self.chances = _chances(self.records)
 
     def chance(self, mask: Mask) -> float | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 T = TypeVar("T")
+IntervalUnit = Literal["subjects", "causal facts", "records"]
 ORIGINAL, RETAIN = "M_orig", "M_ret"
 
 
@@ -222,7 +223,7 @@ class Scores:
     """The records on which every model is scored."""
     left_out: dict[str, int]
     """The other records of the balanced splits, by reason."""
-    interval_unit: Literal["subjects", "causal facts", "records"]
+    interval_unit: IntervalUnit
     units: ByClass[int]
     """How many of them the intervals rest on."""
     original: Model | None

@@ -21,11 +21,15 @@ class Check(Generic[P]):
 
 
 def correctness(function: Callable[P, Outcome]) -> Check[P]:
-    return Check(function.__name__, " ".join((function.__doc__ or "").split()), True, function)
+    return _check(function, blocking=True)
 
 
 def quality(function: Callable[P, Outcome]) -> Check[P]:
-    return Check(function.__name__, " ".join((function.__doc__ or "").split()), False, function)
+    return _check(function, blocking=False)
+
+
+def _check(function: Callable[P, Outcome], blocking: bool) -> Check[P]:
+    return Check(function.__name__, " ".join((function.__doc__ or "").split()), blocking, function)
 
 
 def none_of(faults: Sequence[str], total: int, what: str) -> Outcome:
