@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from raquel2_assets.cli.options import Data, Out
+from raquel2_assets.cli.options import Backend, Data, Endpoints, Out
 from raquel2_assets.locations import DEFAULT_DATA, release_folder
 
 Column = Annotated[str | None, typer.Option(metavar="COLUMN", help="Where the usual names aren't found.")]
@@ -39,12 +39,8 @@ def build(
         Path | None, typer.Option(metavar="FILE", help="Your own facts, in place of an extractor.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model's name or folder.")] = None,
-    endpoint: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the model. May repeat.")
-    ] = None,
-    backend: Annotated[
-        Literal["vllm", "transformers"] | None, typer.Option(help="Runs the model here.  [default: vllm if installed]")
-    ] = None,
+    endpoint: Endpoints = None,
+    backend: Backend = None,
     extractor: Annotated[Literal["rules", "model", "both"] | None, typer.Option(help="What reads the facts.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides every random choice.  [default: 0]")] = None,
     dry_run: Annotated[

@@ -7,7 +7,7 @@ import typer
 
 from raquel2_assets.cli.commands.score import score
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Benchmark, Data, Release
+from raquel2_assets.cli.options import Backend, Benchmark, Data, Endpoints, Json, Original, Release, Report, Retain
 from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Style, SystemPrompt, prompt_format
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache
 
@@ -17,9 +17,7 @@ def evaluate(
     model: Annotated[
         str, typer.Option(metavar="NAME", help="A hub model, a checkpoint, a LoRA adapter, or a server's model.")
     ],
-    endpoint: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the model. May repeat.")
-    ] = None,
+    endpoint: Endpoints = None,
     revision: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="A hub commit or tag. With a server, your name for its weights."),
@@ -49,9 +47,7 @@ def evaluate(
     samples: Annotated[int, typer.Option(metavar="K", help="Replies to each question.")] = 1,
     temperature: Annotated[float | None, typer.Option(metavar="T", help="[default: 0, or 1 with --samples]")] = None,
     top_p: Annotated[float, typer.Option(metavar="P", help="Sample from this share of the probability.")] = 1,
-    backend: Annotated[
-        Literal["vllm", "transformers"] | None, typer.Option(help="Runs the model here.  [default: vllm if installed]")
-    ] = None,
+    backend: Backend = None,
     dtype: Annotated[
         Literal["bfloat16", "float16", "float32"] | None, typer.Option(help="[default: the checkpoint's]")
     ] = None,
@@ -62,13 +58,13 @@ def evaluate(
     tensor_parallel_size: Annotated[int | None, typer.Option(metavar="N", help="GPUs, for vLLM.")] = None,
     gpu_memory_utilization: Annotated[float | None, typer.Option(metavar="SHARE", help="For vLLM.")] = None,
     enforce_eager: Annotated[bool, typer.Option("--enforce-eager", help="Start vLLM without compiling.")] = False,
-    original: Annotated[Path | None, typer.Option(metavar="FILE", help="M_orig's predictions.")] = None,
-    retain: Annotated[Path | None, typer.Option(metavar="FILE", help="M_ret's predictions.")] = None,
+    original: Original = None,
+    retain: Retain = None,
     intersection: Annotated[
         bool, typer.Option("--intersection", help="Score the records that the references have too.")
     ] = False,
-    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every figure.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the HTML report and its tables.")] = None,
+    json: Json = None,
+    report: Report = None,
 ) -> None:
     """Ask a model, save its predictions and score them."""
     from raquel2_assets.benchmarks.model import ModelSettings

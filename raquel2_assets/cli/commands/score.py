@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from raquel2_assets.cli.console import say, showing_progress
+from raquel2_assets.cli.options import Json, Original, Report, Retain
 
 
 def score(
@@ -14,13 +15,13 @@ def score(
         list[Path] | None, typer.Argument(help="Files with the columns record_id and prediction.", show_default=False)
     ] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the one that has the ids]")] = None,
-    original: Annotated[Path | None, typer.Option(metavar="FILE", help="M_orig's predictions.")] = None,
-    retain: Annotated[Path | None, typer.Option(metavar="FILE", help="M_ret's predictions.")] = None,
+    original: Original = None,
+    retain: Retain = None,
     intersection: Annotated[
         bool, typer.Option("--intersection", help="Score the records that every file has, and leave out the rest.")
     ] = False,
-    json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every figure.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the HTML report and its tables.")] = None,
+    json: Json = None,
+    report: Report = None,
 ) -> None:
     """Score models' predictions, beside those of the reference models."""
     from raquel2_assets.cli.score_printing import print_scores
