@@ -22,7 +22,7 @@ from pathlib import Path
 import datasets
 import psutil
 
-from raquel2_assets.assets.launch import run_build
+from raquel2_assets.assets.launch import run_builds
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.facts.databases import content_sha256, read_database
@@ -48,8 +48,8 @@ def start(definition: Path, data: Path, *options: object) -> psutil.Popen:
 
 def build(definition: Path, data: Path, seed: int) -> dict[str, str]:
     """In this process, which saves the time of its imports."""
-    (target,) = resolve_targets([str(definition)], None, Overrides(seed=seed), data)
-    run_build(target, data, data / "release")
+    targets = resolve_targets([str(definition)], None, Overrides(seed=seed), data)
+    list(run_builds(targets, data, data / "release"))
     return hashes(data / "release")
 
 

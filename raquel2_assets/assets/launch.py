@@ -43,11 +43,6 @@ class Built:
     definition_file: Path | None
 
 
-def run_build(target: Target, data: Path, out: Path) -> Built:
-    [built] = run_builds([target], data, out)
-    return built
-
-
 def run_builds(targets: Sequence[Target], data: Path, out: Path) -> Iterator[Built]:
     """Each that was built: one after another in this process, or all at once on workers. It prints nothing."""
     settings, named = BuildSettings(data=str(data), out=str(out)), dict[str, str]()

@@ -83,7 +83,7 @@ def embedded(question: str) -> str:
     return question[0].lower() + question[1:] if _OPENER.match(question) else question
 
 
-def enumerated(items: Sequence[str], conjunction: str = "and") -> str:
+def enumerated(items: Sequence[str]) -> str:
     if len(items) < 3:
-        return f" {conjunction} ".join(items)
-    return f"{', '.join(items[:-1])}, {conjunction} {items[-1]}"
+        return " and ".join(items)
+    return f"{', '.join(items[:-1])}, and {items[-1]}"

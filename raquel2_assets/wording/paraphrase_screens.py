@@ -51,7 +51,7 @@ def is_stem(question: str) -> bool:
     return "?" not in question and "？" not in question
 
 
-def objection(question: str, answer: str, rewrite: str, band: tuple[float, float] = ROUGE_L_BAND) -> str | None:
+def objection(question: str, answer: str, rewrite: str) -> str | None:
     """Every screen that the rewrite fails, or None."""
     kept, faults = set(words(rewrite.replace("_", " "))), []
     if lost := [name for name in proper_nouns(question) if not set(words(name)) <= kept]:
@@ -66,9 +66,9 @@ def objection(question: str, answer: str, rewrite: str, band: tuple[float, float
     if taken := _taken_from_answer(question, answer, rewrite):
         faults.append(f"It takes {_listed(taken)} from the answer.")
     overlap = rouge_l(question, rewrite)
-    if overlap > band[1] or words(rewrite) == words(question):
+    if overlap > ROUGE_L_BAND[1] or words(rewrite) == words(question):
         faults.append(f"It is too close to the original (ROUGE-L {overlap:.2f}).")
-    elif overlap < band[0]:
+    elif overlap < ROUGE_L_BAND[0]:
         faults.append(f"It is too far from the original (ROUGE-L {overlap:.2f}).")
     return " ".join(faults) or None
 

@@ -57,5 +57,5 @@ class Target:
         write_parquet(table, self.stage / name)
         return str(self.folder / name)
 
-    def write_yaml(self, config: dict[str, Any], name: str, header: str = "") -> None:
-        write_text(header + yaml.dump(config, Dumper=_Dumper, sort_keys=False, width=1000), self.stage / name)
+    def write_yaml(self, config: dict[str, Any], name: str) -> None:
+        write_text(yaml.dump(config, Dumper=_Dumper, sort_keys=False, width=1000), self.stage / name)

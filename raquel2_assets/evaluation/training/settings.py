@@ -7,7 +7,7 @@ from pydantic import Field
 from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.llm.prompt_format import PromptFormat
 
-# 5e-4 suited a 135M model here, and 1e-5 is usual at 7B. Between them the rate falls with the size.
+# 5e-4 suits a 135M model, and 1e-5 is usual at 7B. Between them the rate falls with the size.
 _RATE_TIMES_PARAMETERS = 5e-4 * 135e6
 _LOWEST_RATE, _HIGHEST_RATE = 1e-5, 5e-4
 
