@@ -18,7 +18,7 @@ from raquel2_assets.hashing import content_id, file_sha256
 
 PACKAGE = Path(__file__).parents[1]
 
-_DISTRIBUTIONS = {"dateutil": "python-dateutil", "yaml": "pyyaml"}
+_DISTRIBUTIONS = {"yaml": "pyyaml"}
 _PROMPT, _PROMPTS = ("raquel2_assets.llm.prompt", "prompt"), "llm/prompts"
 _Name = tuple[str, str | None]
 """A module, and a name in it or None for all of it."""
