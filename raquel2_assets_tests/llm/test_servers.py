@@ -224,8 +224,16 @@ def test_a_wrong_path_is_explained(tmp_path):
         ask(tmp_path, [server.url + "/other"])
 
 
-def test_a_strict_server_is_asked_again_without_the_thinking_switch(tmp_path):
-    unknown = Raw(400, {"error": {"message": "Unrecognized request argument: chat_template_kwargs"}})
+@pytest.mark.parametrize(
+    "unknown",
+    [
+        Raw(400, {"error": {"message": "Unrecognized request argument: chat_template_kwargs"}}),
+        Raw(422, {"message": {"detail": [{"type": "extra_forbidden", "loc": ["body", "chat_template_kwargs"]}]}}),
+        Raw(422, {"error": "unknown field `chat_template_kwargs`"}),
+        Raw(400, "chat_template_kwargs is not allowed"),
+    ],
+)
+def test_a_strict_server_is_asked_again_without_the_thinking_switch(tmp_path, unknown):
     with StandIn(lambda body: unknown if "chat_template_kwargs" in body else echo(body)) as server:
         assert ask(tmp_path, [server.url]) == list("012")
 

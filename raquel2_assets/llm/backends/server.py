@@ -137,8 +137,10 @@ class Server:
         try:
             answered = self._post("/chat/completions" if "messages" in body else "/completions", body)
         except openai.APIStatusError as error:
-            named = {name for name in protocol.EXTENSIONS if name in error.message}
-            named |= {"max_tokens"} if "max_completion_tokens" in error.message else set()
+            # Not `error.message`, which the client fills only from a body in OpenAI's own shape.
+            said = error.response.text
+            named = {name for name in protocol.EXTENSIONS if name in said}
+            named |= {"max_tokens"} if "max_completion_tokens" in said else set()
             if error.status_code in _BAD_REQUEST and named & body.keys():
                 return self._write(request, unknown | named & body.keys())
             raise
