@@ -1,11 +1,13 @@
 """The hub's side of publishing: what a repository holds, and the one commit and tag that bring it up to date."""
 
 import hashlib
+import json
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors, get_session, get_token
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
@@ -161,6 +163,8 @@ class Receiver:
         except Exception as error:  # Xet raises plain RuntimeError and OSError
             if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == _MOVED_ON:
                 problem = "Someone else committed to it meanwhile. Look at their commit, and publish again."
+            elif isinstance(error, json.JSONDecodeError):  # the card's check reads the body before the status
+                problem = "The hub's answer is not JSON. Try again in a few minutes."
             else:
                 problem = hub_problem(error) or f"{one_line(error)}. Mend that, and publish again."
             # A proxy may quote the request in its refusal.
@@ -170,12 +174,18 @@ class Receiver:
 
 @contextmanager
 def _impatient() -> Iterator[None]:
-    session = get_session()
-    usual, session.timeout = session.timeout, SILENCE_SECONDS
+    """By a hook, since some calls pass `timeout=None`, which would overrule the session's own."""
+
+    def limit(request: Any) -> None:
+        limits = request.extensions["timeout"]
+        request.extensions["timeout"] = {stage: seconds or SILENCE_SECONDS for stage, seconds in limits.items()}
+
+    hooks = get_session().event_hooks["request"]
+    hooks.append(limit)
     try:
         yield
     finally:
-        session.timeout = usual
+        hooks.remove(limit)
 
 
 def _holds(tree: Tree, path: str, file: Path) -> bool:

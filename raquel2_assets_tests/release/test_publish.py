@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from huggingface_hub import constants
@@ -260,6 +261,35 @@ def test_a_hub_that_falls_silent_is_given_up(hub, trusted, monkeypatch):
     with pytest.raises(UserError, match="does not answer"):
         publish_release(trusted, REPO)
     given_up.set()
+
+
+def test_a_hub_that_falls_silent_while_listing_files_is_given_up(hub, trusted, monkeypatch):
+    given_up, answer = threading.Event(), hub.RequestHandlerClass.answer
+
+    def hanging(handler, url, body):
+        if "/tree/" not in url.path or not given_up.wait(10):
+            answer(handler, url, body)
+
+    monkeypatch.setattr(hub.RequestHandlerClass, "answer", hanging)
+    monkeypatch.setattr(publish_hub, "SILENCE_SECONDS", 0.5)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    with pytest.raises(UserError, match=r"does not answer \(ReadTimeout\)"):
+        publish_release(trusted, REPO)
+    given_up.set()
+    assert any("/tree/" in request for request in hub.requests)
+
+
+def test_an_error_page_in_place_of_the_check_of_the_card_is_blamed_on_the_hub(hub, trusted, monkeypatch):
+    answer = hub.RequestHandlerClass.answer
+
+    def failing(handler, url, body):
+        if url.path == "/api/validate-yaml":
+            return handler._send(502, b"<html>Bad gateway</html>", {})
+        return answer(handler, url, body)
+
+    monkeypatch.setattr(hub.RequestHandlerClass, "answer", failing)
+    with pytest.raises(UserError, match=r"answer is not JSON\. Try again"):
+        publish_release(trusted, REPO)
 
 
 def test_a_dry_run_needs_no_token_and_makes_no_request(hub, trusted, monkeypatch):
