@@ -26,7 +26,6 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
     tokenizer = load_tokenizer(whole.name, whole.commit, weights.adapter)
     form, notes = choose_format(given, [weights.folder, whole.folder], bool(tokenizer.chat_template))
     form.check(tokenizer)
-    # The dtype is spelled out, since to vLLM "auto" means 16 bits for a 32-bit checkpoint.
     run = settings.model_copy(
         update={
             "name": whole.name,
@@ -34,7 +33,7 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
             "backend": backend,
             # vLLM refuses a context longer than the model's.
             "context_tokens": min(settings.context_tokens, weights.context_tokens or settings.context_tokens),
-            "dtype": weights.stored_dtype if settings.dtype == "auto" else settings.dtype,
+            "dtype": _automatic_dtype(whole, backend) if settings.dtype == "auto" else settings.dtype,
             "concurrency": settings.concurrency or (_TRANSFORMERS_BATCH if backend == "transformers" else None),
         }
     )
@@ -49,6 +48,16 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
     }
     model = LanguageModel(keyed, cache_dir, start=lambda _: _Watched(run, weights))
     return Respondent(model, form, str(keyed.reply_settings), description, form.text(question, tokenizer), notes=notes)
+
+
+def _automatic_dtype(weights: Weights, backend: str) -> str:
+    """Spelled out for the run's record, and since to vLLM "auto" means 16 bits for a 32-bit checkpoint."""
+    if backend == "transformers":
+        from raquel2_assets.llm.backends.precision import is_better_in_float32
+
+        if is_better_in_float32(weights.name, weights.commit):
+            return "float32"
+    return weights.stored_dtype
 
 
 class _Watched:

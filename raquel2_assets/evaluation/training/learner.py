@@ -11,6 +11,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.examples import Example, Pair, encode, end_token
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.files import write_json
+from raquel2_assets.llm.backends.precision import best_device, is_fast_in_bfloat16
 from raquel2_assets.llm.weights import Weights, cannot_load, load_tokenizer, read_json
 
 WEIGHT_DECAY = 0.01
@@ -33,13 +34,13 @@ class Learner:
             )
         except Exception as error:
             raise cannot_load(base.name, error) from None
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self.device = best_device()
         self.model: Any = model.to(self.device).train()
         self.learning_rate = settings.rate_for(self.model.num_parameters())
         self.optimizer = torch.optim.AdamW(
             self.model.parameters(), self.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
         )
-        self.in_bfloat16 = _is_fast_in_bfloat16(self.device)
+        self.in_bfloat16 = is_fast_in_bfloat16(self.device)
 
     def encode(self, pairs: Sequence[Pair]) -> list[Example]:
         context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
@@ -90,10 +91,3 @@ class Learner:
         if "rope_theta" in (rope := config.get("rope_parameters") or {}):
             scaling = None if rope.get("rope_type", "default") == "default" else rope
             write_json(config | {"rope_theta": rope["rope_theta"], "rope_scaling": scaling}, folder / "config.json")
-
-
-def _is_fast_in_bfloat16(device: Any) -> bool:
-    """Hardware that only emulates it is many times slower than in float32."""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -15,6 +15,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.llm.backends.precision import best_device, is_better_in_float32
 from raquel2_assets.llm.backends.token_choice import Chooser, schema_vocabulary
 from raquel2_assets.llm.backends.tokens import Encoded, encode
 from raquel2_assets.llm.request import Completion, ModelError, Request
@@ -133,11 +134,12 @@ class TransformersModel:
 
 def _load(settings: ModelSettings, adapter: Adapter | None) -> Any:
     model: Any
+    widen = settings.dtype == "auto" and is_better_in_float32(settings.name, settings.revision)
     try:
         model, report = AutoModelForCausalLM.from_pretrained(
             settings.name,
             revision=settings.revision,
-            dtype=settings.dtype,
+            dtype="float32" if widen else settings.dtype,
             trust_remote_code=False,
             output_loading_info=True,
         )
@@ -148,7 +150,7 @@ def _load(settings: ModelSettings, adapter: Adapter | None) -> Any:
         raise ModelError(f"{settings.name} lacks {len(missing)} weights, such as {missing[0]}. Save the model again.")
     if adapter:
         model = _with_adapter(model, adapter)
-    return model.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+    return model.to(best_device()).eval()
 
 
 def _with_adapter(model: Any, adapter: Adapter) -> Any:

@@ -1,6 +1,7 @@
 import datetime
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,6 +58,24 @@ def test_a_run_is_recorded_and_a_copy_of_the_weights_is_not_run_again(ask, model
     assert any(row.get("true_logprob", 0) < 0 and row["false_logprobs"] for row in rows(path))
     monkeypatch.setattr(local, "start_backend", None)
     assert ask(shutil.copytree(model, tmp_path / "copy")).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("fast_in_16_bits", "memory", "dtype"),
+    [(False, 2**34, "float32"), (True, 2**34, "bfloat16"), (False, 1, "bfloat16")],
+)
+def test_a_cpu_that_emulates_16_bits_runs_in_32_if_they_fit(ask, model, monkeypatch, fast_in_16_bits, memory, dtype):
+    import torch
+
+    from raquel2_assets.llm.backends import precision, transformers_model
+
+    config = json.loads((model / "config.json").read_text())
+    (model / "config.json").write_text(json.dumps(config | {"dtype": "bfloat16"}))
+    monkeypatch.setattr(precision, "best_device", lambda: torch.device("cpu"))
+    monkeypatch.setattr(precision, "is_fast_in_bfloat16", lambda _: fast_in_16_bits)
+    monkeypatch.setattr(precision, "psutil", SimpleNamespace(virtual_memory=lambda: SimpleNamespace(total=memory)))
+    assert run_record(ask(model))["model"]["dtype"] == dtype
+    assert transformers_model._load(ModelSettings(name=str(model)), None).dtype == getattr(torch, dtype)
 
 
 def test_a_checkpoint_overwritten_in_place_is_asked_again(ask, model):
