@@ -98,7 +98,9 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
 
     def over(self, loaded: "ReferenceSettings") -> Self:
         """A run's config replaces the loaded one whole, so a run that gave only `epochs` would lose its model."""
-        return type(self)(**self.given(tuple(type(self).model_fields)) | {"model": self.model or loaded.model})
+        settings = self.given(tuple(type(self).model_fields))
+        settings["model"] = self.model or loaded.model
+        return type(self)(**settings)
 
     def given(self, fields: tuple[str, ...]) -> dict[str, Any]:
         return {name: value for name in fields if (value := getattr(self, name)) is not None}
