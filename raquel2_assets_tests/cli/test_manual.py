@@ -19,6 +19,11 @@ def first_block(page, language):
     return re.search(rf"```{language}\n(.*?)```", text_of(page), re.S)[1]
 
 
+def headings_of(page):
+    lines = re.findall(r"^#+(.*)", text_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-") for line in lines]
+
+
 def test_the_readmes_record_is_real(demo):
     shown = json.loads(first_block("README.md", "json"))
     records = open_release(demo[0] / "release")["demo"].records()
@@ -42,8 +47,5 @@ def test_every_published_column_and_check_is_in_the_manual(demo):
 def test_links_lead_somewhere(page):
     for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
         linked = Path(page).parent / target if target else Path(page)
-        headings = [
-            re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
-            for line in re.findall(r"^#+(.*)", text_of(linked), re.M)
-        ]
-        assert not heading or heading in headings, (target, heading)
+        assert (ROOT / linked).is_file(), target
+        assert not heading or heading in headings_of(linked), (target, heading)
