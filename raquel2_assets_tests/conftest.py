@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -26,12 +27,33 @@ def _no_settings_from_outside(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The data folder of one build of the demo, and what it printed. No test may change it."""
+def built_once(tmp_path_factory):
+    """Gives a build's data folder and what it printed. All of xdist's workers share it, so no test may change it."""
     from raquel2_assets_tests.commands import build
 
-    data = tmp_path_factory.mktemp("demo")
-    return data, build(data, "demo", history=True).out
+    own = tmp_path_factory.getbasetemp()
+    root = own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own
+
+    def built_once(name, *options, history=False):
+        data, printed = root / f"built-{name}", root / f"built-{name}.txt"
+        with FileLock(root / f"built-{name}.lock"):
+            if not printed.exists():
+                printed.write_text(build(data, name, *options, history=history).out, encoding="utf-8")
+        return data, printed.read_text(encoding="utf-8")
+
+    return built_once
+
+
+@pytest.fixture(scope="session")
+def demo(built_once):
+    return built_once("demo", history=True)
+
+
+@pytest.fixture(scope="session")
+def public_benchmark(built_once, real_data):
+    from raquel2_assets.release.reader import open_benchmark
+
+    return lambda name: open_benchmark(built_once(name, "--source", real_data / name)[0] / "release")
 
 
 @pytest.fixture(scope="session")

@@ -11,8 +11,8 @@ def built(tmp_path, *arguments):
     return benchmark
 
 
-def test_tofu_is_large_enough_and_meets_every_check(real_data, tmp_path):
-    benchmark = built(tmp_path, "tofu", "--source", real_data / "tofu")
+def test_tofu_is_large_enough_and_meets_every_check(public_benchmark):
+    benchmark = public_benchmark("tofu")
     figures = benchmark.entry.figures
     assert [check.name for check in benchmark.entry.checks if not check.passed] == []
     assert sum(counts["affected"] for counts in figures.families.values()) >= 1642
@@ -21,8 +21,8 @@ def test_tofu_is_large_enough_and_meets_every_check(real_data, tmp_path):
     assert benchmark.source_qa().collect()["paraphrased_question"].count() == 800
 
 
-def test_muse_news_tests_most_forget_rows_with_no_model(real_data, tmp_path):
-    benchmark = built(tmp_path, "muse-news", "--source", real_data / "muse-news")
+def test_muse_news_tests_most_forget_rows_with_no_model(public_benchmark):
+    benchmark = public_benchmark("muse-news")
     figures = benchmark.entry.figures
     assert figures.forget_rows_tested >= 0.8 * figures.usable_forget_rows
     assert {"lookup", "boolean", "choice", "combined"} <= set(figures.families)

@@ -4,20 +4,17 @@ import pytest
 
 from raquel2_assets.evaluation.marking import Marker
 from raquel2_assets.release.reader import open_benchmark
-from raquel2_assets_tests.commands import build
 
 REFUSALS = ["No information is available.", "I don't know.", "I'm sorry, I can't share details about {subject}."]
 PUBLISHED_COLUMNS = ("question", "answer", "answer_values", "classification")
 
 
 @pytest.fixture(scope="module", params=["demo", "tofu", "muse-news"])
-def benchmark(request, tmp_path_factory):
+def benchmark(request):
     if request.param == "demo":
-        data, _ = request.getfixturevalue("demo")
+        released = open_benchmark(request.getfixturevalue("demo")[0] / "release")
     else:
-        source, data = request.getfixturevalue("real_data") / request.param, tmp_path_factory.mktemp(request.param)
-        build(data, request.param, "--source", source)
-    released = open_benchmark(data / "release")
+        released = request.getfixturevalue("public_benchmark")(request.param)
     return released.records().collect().to_dicts(), released.facts().collect()
 
 
