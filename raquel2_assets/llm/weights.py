@@ -3,11 +3,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.llm.hub_files import download_files
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import expanded
 
@@ -15,6 +15,11 @@ _CONFIG, _ADAPTER_CONFIG = "config.json", "adapter_config.json"
 # What a model is loaded from. A trainer's state, logs and predictions may lie beside it, and change nothing.
 _LOADED = (".safetensors", ".bin", ".json", ".jinja", ".model", ".tiktoken", "merges.txt", "vocab.txt")
 _NOT_LOADED = (".run.json", "trainer_state.json", "training_args.bin", "optimizer.bin")
+_ADAPTER_FILES = (
+    *("adapter_model.safetensors", "adapter_model.bin", "chat_template.jinja"),
+    *("tokenizer_config.json", "tokenizer.json", "tokenizer.model", "special_tokens_map.json", "added_tokens.json"),
+    *("vocab.json", "vocab.txt", "merges.txt"),
+)
 
 
 class Adapter(NamedTuple):
@@ -145,19 +150,10 @@ def _locate(name: str, revision: str | None) -> tuple[Path, str | None]:
 
 def _download_description(name: str, revision: str | None) -> Path:
     """The small files of a hub model, and an adapter's weights. The folder is named after the commit."""
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import tqdm
-
-    class Silent(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
-
-    download = partial(snapshot_download, name, ignore_patterns="*/*", tqdm_class=Silent)
     try:
-        folder = Path(download(revision=revision, allow_patterns=["*config.json", "raquel2-*.json"]))
+        folder = download_files(name, revision, (_CONFIG, _ADAPTER_CONFIG, "raquel2-training.json"))
         if (folder / _ADAPTER_CONFIG).is_file():
-            patterns = ["adapter_model.*", *(f"*{ending}" for ending in _LOADED[2:])]
-            download(revision=folder.name, allow_patterns=patterns)
+            download_files(name, folder.name, _ADAPTER_FILES)
         elif not (folder / _CONFIG).is_file():
             raise FileNotFoundError(f"it has no {_CONFIG}")
     except Exception as error:
