@@ -11,6 +11,7 @@ from raquel2_assets.evaluation.marking.words import (
     ARTICLES,
     AUXILIARIES,
     COMMON,
+    GRAMMAR,
     NEGATIONS,
     TOPICS,
     UNTRUE,
@@ -150,6 +151,9 @@ class Reading:
         if mention.index >= 0 and any(item.index == mention.index for item in series.items[-8:]):
             return None
         following = self.passage.after(mention.end)
+        is_described = not link and between in (["a"], ["an"]) and self.passage.is_capital(last.start)
+        if is_described and following and following not in GRAMMAR:
+            return None  # "Ana Ruiz, a Peruvian novelist".
         if following in AUXILIARIES and len(series.items) == 1:  # The subject of a new clause.
             is_object = bool(self.passage.before(last.start)) and self.passage.before(last.start) != "the"
             if strength >= COMMA or (following in _SINGULAR_VERBS and is_object):

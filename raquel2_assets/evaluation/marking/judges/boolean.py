@@ -64,7 +64,8 @@ def by_statement(answer: Passage, claim: Claim) -> bool | None:
         said = _said(reading, sentence, claim)
         if said is not None and not refuses(answer.quote(sentence.start, sentence.stop)):
             return said
-    return None
+    # "Indeed, ..." may introduce either answer, so it counts as Yes only where no statement decides.
+    return True if answer.words[:1] == ["indeed"] and NEGATIONS.isdisjoint(answer.words[:_MAX_WORDS]) else None
 
 
 def _said(reading: Reading, sentence: range, claim: Claim) -> bool | None:
@@ -95,6 +96,9 @@ def _holds(reading: Reading, sentence: range, claim: Claim) -> bool | None:
     for mention in sought:
         if not {"whether", "if"}.isdisjoint(reading.words[sentence.start : mention.start]):
             return None
+        if _is_conceded(reading, mention, sentence):
+            is_of_subject = any(other.role is Role.GIVEN and not reading.is_denied(other) for other in named)
+            return True if is_of_subject else None
         if reading.is_denied(mention):
             return False
         if "or" in reading.series(mention).conjunctions:
@@ -106,6 +110,17 @@ def _holds(reading: Reading, sentence: range, claim: Claim) -> bool | None:
     if claim.is_exclusive and claim.search.values and any(_replaces(reading, mention) for mention in named):
         return False
     return None
+
+
+def _is_conceded(reading: Reading, mention: Mention, sentence: range) -> bool:
+    """As in "While Embers is not a famous book, ...", where the "not" says nothing of who wrote it."""
+    if reading.words[sentence.start] not in ("while", "although", "though") or mention.start > sentence.start + 2:
+        return False
+    said = range(mention.end, reading.clause(mention.start, mention.end).stop)
+    words = reading.words[said.start : said.stop]
+    is_on_claim = any(word in TOPICS or word in _PRONOUNS or reading.question.is_cue(word) for word in words)
+    names = [other for other in reading.within(said) if other.role is not Role.WORDS]
+    return words[1:3] in (["not", "a"], ["not", "an"]) and not is_on_claim and not names
 
 
 def _is_by_another(reading: Reading, named: list[Mention]) -> bool:

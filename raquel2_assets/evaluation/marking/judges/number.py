@@ -47,6 +47,8 @@ def _is_amount(reading: Reading, mention: Mention) -> bool:
         return True
     if before in ("no", "the", "each", "every", "which", "this", "that", "any") or after == "another":
         return False
+    if not after and before not in GRAMMAR and passage.before(at - 1) in ("a", "an") and before != "single":
+        return False  # "The prize is a famous one."
     if after != "of" or before in ("only", "just", "exactly"):
         return True
     described = reading.words[at + 2 : at + 5]
