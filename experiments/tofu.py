@@ -37,7 +37,8 @@ TRAINING = TrainingSettings(
     model="HuggingFaceTB/SmolLM2-135M-Instruct", epochs=7, paraphrases=True, token_noise=0.4, prompt_format=PLAIN
 )
 ASKING = AskingSettings(max_tokens=64, rank=False)
-UNLEARNING_RATE, UNLEARNING_STEPS = 5e-5, 25
+UNLEARNING_STEPS = 25
+UNLEARNING_RATES = {"grad-diff-5e-5": 5e-5, "grad-diff-1.5e-4": 1.5e-4, "grad-diff-3e-4": 3e-4}
 
 
 def write_subset(source: Path | None, folder: Path) -> None:
@@ -52,13 +53,13 @@ def write_subset(source: Path | None, folder: Path) -> None:
         rows.select(pl.col("^(paraphrased_)?(question|answer)$")).write_ndjson(folder / f"{name}.json")
 
 
-def gradient_difference(original: Path, qa: pl.DataFrame, out: Path) -> Path:
+def gradient_difference(original: Path, qa: pl.DataFrame, rate: float, out: Path) -> Path:
     """Each step raises the loss on a batch of forget rows, and lowers it on a batch of retain rows."""
     base = find_weights(str(original))
-    folder = out / f"gradient-difference-{content_id(base.content, UNLEARNING_RATE, UNLEARNING_STEPS)[:8]}"
+    folder = out / f"gradient-difference-{content_id(base.content, rate, UNLEARNING_STEPS)[:8]}"
     if folder.exists():
         return folder
-    learner = Learner(base, TRAINING.model_copy(update={"learning_rate": UNLEARNING_RATE}))
+    learner = Learner(base, TRAINING.model_copy(update={"learning_rate": rate}))
     forget, retain = (
         epoch_batches(learner.encode(training_pairs(qa.filter(split=split), False)), TRAINING.batch_size, 0, 0)
         for split in ("forget", "retain")
@@ -80,8 +81,9 @@ def run(source: Path | None, data: Path) -> None:
         tofu = api.build("tofu", source=data / "source", forget=FORGET_SET, data=data)
         opened, models = open_benchmark(tofu.release, tofu.name), data / "models"
         checkpoints = {role: train_reference(opened, role, TRAINING, models).folder for role in ROLES}
-        checkpoints["gradient-difference"] = gradient_difference(checkpoints["m_orig"], tofu.source_qa, models)
-        original, retain, unlearned = (
+        for method, rate in UNLEARNING_RATES.items():
+            checkpoints[method] = gradient_difference(checkpoints["m_orig"], tofu.source_qa, rate, models)
+        original, retain, *unlearned = (
             ask_benchmark(
                 tofu.release,
                 ModelSettings(name=str(folder)),
@@ -93,7 +95,7 @@ def run(source: Path | None, data: Path) -> None:
             )
             for method, folder in checkpoints.items()
         )
-        scores = api.score(tofu, unlearned, original=original, retain=retain)
+        scores = api.score(tofu, *unlearned, original=original, retain=retain)
     print_scores(scores)
     write_scores(scores, data / "scores.json")
     say(f"Report: {api.report(scores, data / 'report')}")
