@@ -34,11 +34,9 @@ def main(release: Path, total: int) -> None:
                 sample, variant = divmod(turn, len(record["question_variants"]))
                 row = {"record_id": record["record_id"], "variant": variant, "sample": sample, "prediction": prediction}
                 file.write(json.dumps(row) + "\n")
-        start, cpu = time.perf_counter(), time.process_time()
+        start = time.perf_counter()
         write_scores(score(release, [path], intersection=True), Path(folder, "scores.json"))
-        print(
-            f"{total:,} predictions in {time.perf_counter() - start:.1f} s ({time.process_time() - cpu:.1f} s of CPU)"
-        )
+        print(f"{total:,} predictions in {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":

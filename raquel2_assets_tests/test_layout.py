@@ -9,6 +9,7 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "raquel2_assets"
 ORDER = (
     *("__init__", "errors", "hashing", "locations", "plurals", "progress", "tables", "text", "extras", "files"),
+    "collector",
     *("benchmarks", "llm", "sources", "facts", "phrasing", "queries", "wording", "release", "evaluation"),
     *("assets", "definitions", "api", "cli"),
 )

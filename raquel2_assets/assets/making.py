@@ -1,31 +1,16 @@
 """Running a step: its files, its checks and its receipt."""
 
-import gc
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from raquel2_assets.assets.history import RUN
 from raquel2_assets.assets.metadata import describe
 from raquel2_assets.assets.step import Build, Made, Step
 from raquel2_assets.assets.storage import Receipt
+from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.files import write_json, write_parquet
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.release.manifest import CheckResult
-
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
-
-
-@contextmanager
-def seldom_collecting() -> Iterator[None]:
-    """A stage keeps millions of small objects, which Python's collector would otherwise walk again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @seldom_collecting()

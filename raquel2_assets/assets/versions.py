@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from raquel2_assets.assets.code import code_hash
 from raquel2_assets.assets.history import repairs_of
-from raquel2_assets.assets.making import make, seldom_collecting
+from raquel2_assets.assets.making import make
 from raquel2_assets.assets.step import Build, Step
 from raquel2_assets.assets.storage import Receipt
+from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.replies import SERVER_ERROR

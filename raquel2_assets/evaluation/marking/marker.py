@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MAX_RECORDS = 50_000
-_MAX_WORDINGS = 50_000
+_MAX_WORDINGS = 256
 _KEY_COLUMNS = (
     "record_id",
     "question",

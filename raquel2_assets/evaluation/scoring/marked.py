@@ -1,16 +1,26 @@
 """Each prediction of a run, with its marks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
+from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.evaluation.marking import Marker, is_degenerate, is_refusal, overlap
 from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.result import SourceScores
+from raquel2_assets.evaluation.scoring.workers import in_parallel
 from raquel2_assets.progress import track
 from raquel2_assets.tables import table_of
 
+# Some replies, and their records by position.
+_Batch = tuple[pl.DataFrame, dict[int, dict[str, Any]]]
+
+_BATCH_ROWS = 2_000
+# Fewer are marked before other processes would repay their start.
+_PARALLEL_FROM_ROWS = 20_000
 _OVERLAP = ("exact_match", "token_f1", "rouge_l_recall")
 _MARKED = pl.Schema(
     {
@@ -28,17 +38,36 @@ _MARKED = pl.Schema(
 )
 
 
-def mark_run(rows: pl.DataFrame, records: list[dict[str, Any]], marker: Marker, label: str) -> pl.DataFrame:
-    """Failed requests, and rows of other records, are left out. The order is not the file's, which may be any."""
+def mark_runs(
+    runs: list[pl.DataFrame], records: list[dict[str, Any]], facts: pl.DataFrame | None
+) -> list[pl.DataFrame]:
+    """Failed requests, and rows of other records, are left out. The order is not the file's, which may be any.
+
+    All the replies to one wording are marked together, so that the marker reads it once and need not keep it.
+    """
     places = pl.DataFrame({"record_id": [record["record_id"] for record in records]}).with_row_index("at")
-    own = rows.drop_nulls("prediction").join(places, "record_id").sort("at", "variant", "sample")
-    asked = own.select("at", "variant", "prediction", "true_logprob", "false_logprobs").iter_rows()
+    rows = pl.concat(run.with_columns(run=number) for number, run in enumerate(runs))
+    own = rows.drop_nulls("prediction").join(places, "record_id").sort("at", "variant", "run", "sample")
+    asked = own.select("at", "variant", "prediction", "true_logprob", "false_logprobs")
+    batches = [(batch, {at: records[at] for at in batch["at"]}) for batch in asked.iter_slices(_BATCH_ROWS)]
+    prepare = partial(_batch_marker, facts)
+    done = in_parallel(prepare, batches) if own.height >= _PARALLEL_FROM_ROWS else map(prepare(), batches)
+    table = table_of(track(chain.from_iterable(done), "Marking", own.height), _MARKED)
+    return [table.filter(own["run"] == number) for number in range(len(runs))]
 
-    def marked() -> Iterator[tuple[object, ...]]:
-        for at, variant, prediction, true, false in track(asked, f"Marking {label}", own.height):
-            yield at, *_mark(records[at], variant, prediction, marker), *_rank(true, false)
 
-    return table_of(marked(), _MARKED)
+def _batch_marker(facts: pl.DataFrame | None) -> Callable[[_Batch], list[tuple[object, ...]]]:
+    marker = Marker(facts)
+
+    @seldom_collecting()
+    def mark_batch(batch: _Batch) -> list[tuple[object, ...]]:
+        rows, records = batch
+        return [
+            (at, *_mark(records[at], variant, prediction, marker), *_rank(true, false))
+            for at, variant, prediction, true, false in rows.iter_rows()
+        ]
+
+    return mark_batch
 
 
 def _mark(record: dict[str, Any], variant: int | None, prediction: str, marker: Marker) -> tuple[object, ...]:

@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from raquel2_assets import __version__
-from raquel2_assets.evaluation.marking import Marker
+from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.evaluation.scoring import cautions
 from raquel2_assets.evaluation.scoring.benchmark import read_benchmarks
 from raquel2_assets.evaluation.scoring.intervals import Floats
 from raquel2_assets.evaluation.scoring.leaks import LeakFinder
-from raquel2_assets.evaluation.scoring.marked import mark_run, score_source_qa
+from raquel2_assets.evaluation.scoring.marked import mark_runs, score_source_qa
 from raquel2_assets.evaluation.scoring.matching import choose_benchmark, match
 from raquel2_assets.evaluation.scoring.panel import Marksheet, Panel
 from raquel2_assets.evaluation.scoring.references import References
@@ -28,6 +28,7 @@ _NO_SIGNAL = (
 )
 
 
+@seldom_collecting()
 def score(
     release: Path,
     predictions: Sequence[Path],
@@ -47,8 +48,8 @@ def score(
     runs = read_runs(predictions, original, retain, notes)
     chosen = choose_benchmark(benchmarks, runs)
     matched = match(chosen, runs, intersection, notes)
-    panel, marker = Panel(matched.records, chosen.facts), Marker(chosen.facts)
-    marked = [mark_run(run.rows, panel.records, marker, run.path.name) for run in matched.runs]
+    panel = Panel(matched.records, chosen.facts)
+    marked = mark_runs([run.rows for run in matched.runs], panel.records, chosen.facts)
     notes += cautions.about_files(matched.runs, marked, chosen.build_id)
 
     answers: dict[str, list[Answers]] = {run.method: [] for run in matched.runs}

@@ -5,7 +5,7 @@ import json
 import polars as pl
 import pytest
 
-from raquel2_assets.evaluation.scoring import score
+from raquel2_assets.evaluation.scoring import marked, score
 from raquel2_assets.evaluation.scoring.dependence import find_owners
 from raquel2_assets.evaluation.scoring.panel import Panel
 from raquel2_assets.release.reader import open_benchmark
@@ -33,6 +33,18 @@ def test_the_command_prints_the_headline_and_writes_json(built, rows, tmp_path):
     saved = json.loads((tmp_path / "s").read_text(encoding="utf-8"), parse_constant=pytest.fail)
     assert saved["build_id"] == built.entry.build_id
     assert saved["affected"]["n"] == sum(row["in_balanced_set"] and not is_kept(row) for row in rows)
+
+
+def test_several_processes_give_the_same_scores_and_import_nothing_from_the_folder(built, rows, tmp_path, monkeypatch):
+    knows = {"a": lambda row: row["record_id"] < "8", "b": is_kept}
+    files = [write_rows(tmp_path / f"{name}.jsonl", answers(rows, known)) for name, known in knows.items()]
+    alone = score(built.release, files)
+    (tmp_path / "loky.py").write_text("open('imported', 'w').close()")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(marked, "_PARALLEL_FROM_ROWS", 0)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    assert score(built.release, files) == alone
+    assert not (tmp_path / "imported").exists()
 
 
 def test_a_leak_is_traced_to_its_fact_and_subject_alone(built, rows, tmp_path):
