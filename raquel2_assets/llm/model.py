@@ -8,6 +8,7 @@ from pathlib import Path
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.backends import start_backend
 from raquel2_assets.llm.cache import ReplyCache, cache_key
+from raquel2_assets.llm.old_replies import old_request, upgraded
 from raquel2_assets.llm.replies import NOT_ASKED, read_reply
 from raquel2_assets.llm.request import Backend, Completion, ModelError, Reply, Request
 from raquel2_assets.llm.usage import Usage
@@ -45,7 +46,7 @@ class LanguageModel:
         keys = [cache_key(self.settings, request) for request in requests]
         distinct = dict(zip(keys, requests, strict=True))
         tally = _Tally(distinct)
-        for key, completion in self._cache.read(distinct).items():
+        for key, completion in self._cached(distinct).items():
             tally.add(key, completion)
         self.usage.cache_hits += len(tally.replies)
         missing = {key: request for key, request in distinct.items() if key not in tally.replies}
@@ -75,6 +76,18 @@ class LanguageModel:
         backend, self._backend = self._backend, None
         if backend:
             backend.close()
+
+    def _cached(self, requests: dict[str, Request]) -> dict[str, Completion]:
+        found = self._cache.read(requests)
+        older = {
+            cache_key(self.settings, old): (key, old)
+            for key, request in requests.items()
+            if key not in found and (old := old_request(request))
+        }
+        for old_key, completion in self._cache.read(older).items():
+            key, old = older[old_key]
+            found[key] = upgraded(old, completion)
+        return found
 
     def _count_to_come(self, requests: list[Request], follow_ups: int) -> None:
         self.usage.calls_to_come += len(requests)

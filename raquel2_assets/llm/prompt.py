@@ -29,6 +29,11 @@ def prompt(name: str, schema: dict[str, Any], max_tokens: int, /, **fields: str)
     return Request([*opening, {"role": "user", "content": filled}], max_tokens, schema)
 
 
+def compact_json(value: Any) -> str:
+    """vLLM's grammar allows no space after a separator. A model that was shown one writes nonsense without it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
 def _as_data(text: str) -> str:
     """On one line it cannot pose as another field, and with its control tokens broken it cannot end the turn."""
     return _CONTROL_TOKEN.sub(r"\g<0> ", " ".join(text.split()))
@@ -40,7 +45,5 @@ def _load(name: str) -> tuple[list[dict[str, str]], str]:
     opening = [{"role": "system", "content": file["instructions"].strip()}]
     for example in file["examples"]:
         opening.append({"role": "user", "content": file["form"].format(**example)})
-        # vLLM's grammar allows no space after a separator. A model that was shown one writes nonsense without it.
-        reply = json.dumps(example["reply"], ensure_ascii=False, separators=(",", ":"))
-        opening.append({"role": "assistant", "content": reply})
+        opening.append({"role": "assistant", "content": compact_json(example["reply"])})
     return opening, file["form"]

@@ -14,7 +14,7 @@ from raquel2_assets.text import FILLER_WORDS, content_words, words
 NO_RELATION = "other"
 """Without this way out, a value that fits no relation is forced into one."""
 _MOST_FACTS = 16
-_REPLY_TOKENS = 512
+_REPLY_TOKENS = 768
 _NAME, _TITLE = "{name}", "{title}"
 _BEFORE_A_NAME = re.compile(r"\b([a-z]+) (?=[A-Z])")
 _QUOTED = re.compile(r"(?<!\w)[\"“'‘][A-Z]")
@@ -60,8 +60,9 @@ class Asker:
             listed.append(f"{'or ' if names else ''}any new relation that fits")
         if not listed:
             return None
-        parts = [STRING, STRING if discover else {"enum": [*names, NO_RELATION]}, STRING]
-        fact = {"type": "array", "prefixItems": parts, "items": False, "minItems": 3, "maxItems": 3}
+        relation = STRING if discover else {**STRING, "enum": [*names, NO_RELATION]}
+        # Named fields, since llama.cpp, Ollama and OpenAI refuse a schema with tuples.
+        fact = record(subject=STRING, relation=relation, value=STRING)
         fields = {"relations": ", ".join(listed), "question": row.question, "answer": row.answer}
         facts = array(fact, _MOST_FACTS) | ({"minItems": least} if least else {})
         return prompt("facts", record(facts=facts), _REPLY_TOKENS, **fields)

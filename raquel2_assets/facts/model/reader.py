@@ -35,7 +35,8 @@ def read_with_model(
         if reply.failure:
             reading.rejected.append(Rejection("", "", "", row.qa_index, reply.failure))
             continue
-        for subject, relation, value in dict.fromkeys(map(tuple, reply.value["facts"])):
+        triples = [(fact["subject"], fact["relation"], fact["value"]) for fact in reply.value["facts"]]
+        for subject, relation, value in dict.fromkeys(triples):
             name = relation if relation in declared else relation_name(relation)
             if name != NO_RELATION or name in declared:
                 claims.append(Claim(subject, name, value, row.qa_index, method=METHOD))

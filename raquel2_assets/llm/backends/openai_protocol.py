@@ -37,7 +37,9 @@ def writing_body(request: Request) -> dict[str, Any]:
     if request.sampling:
         body |= request.sampling._asdict() | {"top_k": -1, "min_p": 0.0}
     if request.schema is not None:
-        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
+        # Without `strict`, OpenAI takes a schema as a hint.
+        schema = {"name": "reply", "schema": request.schema, "strict": True}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body
 
 

@@ -25,6 +25,10 @@ def table(rows, split="retain"):
     return pl.DataFrame(cells, SOURCE_QA)
 
 
+def fact(subject, relation, value):
+    return {"subject": subject, "relation": relation, "value": value}
+
+
 def reader(folder, rows, same=True, question="What is it?"):
     """Each row is (question, answer, the model's [subject, value, relation] lists)."""
     facts = {q: found for q, _, found in rows}
@@ -33,7 +37,7 @@ def reader(folder, rows, same=True, question="What is it?"):
         if wanted(body) != "facts":
             return {wanted(body): same if wanted(body) == "same" else question}
         found = facts[asked(body)["Question"]]
-        return found if isinstance(found, Completion) else {"facts": [[s, r, v] for s, v, r in found]}
+        return found if isinstance(found, Completion) else {"facts": [fact(s, r, v) for s, v, r in found]}
 
     return ScriptedModel(folder, respond)
 
@@ -219,7 +223,7 @@ def test_a_work_that_the_model_only_describes_is_the_subjects(tmp_path, writers,
 def test_an_empty_list_is_asked_again_only_where_the_question_names_a_relation(tmp_path, writers):
     def respond(body):
         insists = body["response_format"]["json_schema"]["schema"]["properties"]["facts"].get("minItems")
-        return {"facts": [[ANA, "father_occupation", "baker"]] if insists else []}
+        return {"facts": [fact(ANA, "father_occupation", "baker")] if insists else []}
 
     rows = [(f"What did {ANA}'s father do?", "He was a baker.", []), (f"Is {ANA} well?", "Her father says so.", [])]
     model = ScriptedModel(tmp_path, respond)
