@@ -11,6 +11,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_checkout(tmp_path_factory):
+    """Commands default to ./data, where the checkout has its user's builds."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("RAQUEL2_TEST_DATA", "RAQUEL2_TEST_MODEL"):
+            if (given := os.environ.get(name)) and Path(given).is_dir():
+                patch.setenv(name, str(Path(given).resolve()))
+        patch.chdir(tmp_path_factory.mktemp("working-folder"))
+        yield
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder that holds tofu/, muse-news/, mmlu/ and pistol/."""

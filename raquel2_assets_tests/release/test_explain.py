@@ -1,11 +1,13 @@
 import shutil
 import tomllib
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 from raquel2_assets.assets import launch
 from raquel2_assets.assets.graph import build_definitions
+from raquel2_assets.assets.history import record_runs
 from raquel2_assets.assets.resources import BuildSettings
 from raquel2_assets.release.explain import explain
 from raquel2_assets.release.reader import open_benchmark
@@ -78,7 +80,9 @@ def test_the_correction_can_be_pasted_and_each_asset_leads_to_the_run_that_made_
     assert kept in raquel2("explain", data / "release", kept, "--benchmark", "village").out
 
 
-def test_the_uis_job_gives_the_commands_answer(demo, release):
+def test_the_uis_job_gives_the_commands_answer(demo, release, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    record_runs(Path("data"), open_benchmark(release).entry.build_id, {"release": "of-another-folder"})
     job = build_definitions([], BuildSettings(data=str(demo[0]))).resolve_job_def("explain")
     result = job.execute_in_process({"ops": {"look_up": {"config": {"id": "qa:0"}}}})
     (output,) = (event.step_output_data for event in result.all_events if event.is_successful_output)

@@ -21,5 +21,7 @@ def explain(
     from raquel2_assets.assets.tracing import trace
     from raquel2_assets.cli.explanation import print_explanation
 
-    # By default a release lies in its data folder.
-    print_explanation(trace(release, identifier, benchmark, [data, release.resolve().parent], every_record))
+    # A release usually lies in its data folder, whose runs come before those of a ./data that no one named.
+    own = release.resolve().parent
+    folders = [own, data] if data == DEFAULT_DATA else [data, own]
+    print_explanation(trace(release, identifier, benchmark, folders, every_record))
