@@ -22,9 +22,9 @@ from raquel2_assets.facts.claims import read_rows
 from raquel2_assets.facts.databases import SIDES, facts_of, write_database
 from raquel2_assets.facts.rules.reader import read_with_rules
 from raquel2_assets.hashing import lottery
+from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.queries.labels import label_candidates
-from raquel2_assets.release.balance import balance_records
 from raquel2_assets.release.diff import record_changes
 from raquel2_assets.sources.load import load_corpus
 from raquel2_assets.sources.names import SPLITS

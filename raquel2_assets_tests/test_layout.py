@@ -10,8 +10,8 @@ PACKAGE = Path(__file__).parents[1] / "raquel2_assets"
 ORDER = (
     *("__init__", "errors", "hashing", "locations", "plurals", "progress", "tables", "text", "extras", "files"),
     "collector",
-    *("benchmarks", "llm", "sources", "facts", "phrasing", "queries", "wording", "release", "evaluation"),
-    *("assets", "definitions", "api", "cli"),
+    *("benchmarks", "llm", "sources", "facts", "phrasing", "queries", "wording"),
+    *("checks", "release", "evaluation", "assets", "definitions", "api", "cli"),
 )
 """Each may import only those before it."""
 

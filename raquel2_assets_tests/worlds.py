@@ -12,10 +12,10 @@ from raquel2_assets.facts.databases import SIDES, facts_of, write_database
 from raquel2_assets.facts.schema import FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
 from raquel2_assets.facts.typed_values import sort_number
 from raquel2_assets.hashing import content_id
+from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.labels import label_candidates
-from raquel2_assets.release.balance import balance_records
 from raquel2_assets.wording.records import word_records
 
 VOCABULARY = Vocabulary.model_validate(

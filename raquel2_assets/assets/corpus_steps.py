@@ -4,7 +4,7 @@ import polars as pl
 
 from raquel2_assets.assets.step import Build, Made, Step
 from raquel2_assets.benchmarks.definition import Definition
-from raquel2_assets.release.audits.facts import paraphrase_rate, schema
+from raquel2_assets.checks.facts import paraphrase_rate, schema
 from raquel2_assets.sources.articles import write_qa
 from raquel2_assets.sources.articles_cleaning import clean_documents
 from raquel2_assets.sources.documents import (

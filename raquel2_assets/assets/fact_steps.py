@@ -3,10 +3,10 @@
 from raquel2_assets.assets.step import Build, Made, Step
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition, Vocabulary
+from raquel2_assets.checks.facts import database_rows, fact_splits, grounding, schema
 from raquel2_assets.facts.databases import Side, content_sha256, facts_of, write_database
 from raquel2_assets.facts.extract import chosen_extractor, extract_facts
 from raquel2_assets.facts.schema import FACTS, Extraction
-from raquel2_assets.release.audits.facts import database_rows, fact_splits, grounding, schema
 from raquel2_assets.sources.layouts.part import LocalPart
 from raquel2_assets.tables import counts_of
 

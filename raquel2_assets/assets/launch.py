@@ -19,9 +19,9 @@ from raquel2_assets.assets.resources import BuildSettings
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.targets import Target
+from raquel2_assets.checks.records import both_classes
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import reporting_no_space
-from raquel2_assets.release.audits.records import both_classes
 from raquel2_assets.release.layout import split_name
 from raquel2_assets.release.ownership import existing_manifest
 

@@ -7,10 +7,10 @@ from raquel2_assets.assets.history import RUN
 from raquel2_assets.assets.metadata import describe
 from raquel2_assets.assets.step import Build, Made, Step
 from raquel2_assets.assets.storage import Receipt
+from raquel2_assets.checks.check import CheckResult
 from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.files import write_json, write_parquet
 from raquel2_assets.hashing import content_id, file_sha256
-from raquel2_assets.release.manifest import CheckResult
 
 
 @seldom_collecting()

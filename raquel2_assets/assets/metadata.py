@@ -10,7 +10,7 @@ from raquel2_assets.assets.history import RUN
 from raquel2_assets.assets.lineage import SCHEMA, column_sources
 from raquel2_assets.assets.step import Made, Step
 from raquel2_assets.assets.storage import Receipt, Storage
-from raquel2_assets.release.manifest import CheckResult
+from raquel2_assets.checks.check import CheckResult
 
 LOCATION = "raquel2_assets.definitions"
 """Dagster names a code location after its module."""

@@ -7,13 +7,13 @@ import polars as pl
 from raquel2_assets.assets.corpus_steps import has_model
 from raquel2_assets.assets.fact_steps import stored_extraction
 from raquel2_assets.assets.step import Build, Made, Step
+from raquel2_assets.checks import guessability, records
+from raquel2_assets.checks.facts import schema
+from raquel2_assets.checks.labels import causal_facts, labels
+from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.queries.labels import label_candidates
 from raquel2_assets.queries.schema import CANDIDATES, LABELS
-from raquel2_assets.release.audits import guessability, records
-from raquel2_assets.release.audits.facts import schema
-from raquel2_assets.release.audits.labels import causal_facts, labels
-from raquel2_assets.release.balance import balance_records
 from raquel2_assets.tables import counts_of
 from raquel2_assets.wording.model_variants import write_variants
 from raquel2_assets.wording.records import WORDING, sentences_to_vary, word_records

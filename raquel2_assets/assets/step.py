@@ -10,8 +10,8 @@ import polars as pl
 
 from raquel2_assets.assets.storage import Receipt, Storage
 from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.checks.check import Check
 from raquel2_assets.llm.model import LanguageModel
-from raquel2_assets.release.audits.check import Check
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import polars as pl
 from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, ValidationError
 
+from raquel2_assets.checks.check import CheckResult
 from raquel2_assets.files import write_json
 from raquel2_assets.hashing import file_sha256
-from raquel2_assets.release.manifest import CheckResult
 
 
 class Receipt(BaseModel):

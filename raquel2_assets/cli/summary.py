@@ -10,7 +10,7 @@ from raquel2_assets import extras
 from raquel2_assets.assets.launch import Built
 from raquel2_assets.cli.console import say
 from raquel2_assets.locations import DEFAULT_DATA, release_folder, shortened
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.commit import locked
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release

@@ -1,1 +1,1 @@
-"""Balancing, audits, and the folder that a build publishes."""
+"""The folder that a build publishes."""

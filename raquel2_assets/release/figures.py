@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.queries.slices import SLICES
-from raquel2_assets.release.balance import CLASSES
 from raquel2_assets.release.manifest import Figures
 
 _UNBALANCED = "Each of its templates always has the same kind of answer, so balancing dropped them all."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from raquel2_assets.facts.schema import FACTS
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 
 FORMAT_VERSION = 1
 SOURCE_CONFIG, FACTS_CONFIG = "source-qa", "facts"

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from raquel2_assets.benchmarks.section import first_problem
+from raquel2_assets.checks.check import CheckResult
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import write_json
 from raquel2_assets.release.layout import FORMAT_VERSION
@@ -38,14 +39,6 @@ class DatabaseFile(BaseModel):
     rows: int
     content_sha256: str
     """Of its rows as JSON Lines, since DuckDB does not promise the same bytes for the same rows."""
-
-
-class CheckResult(BaseModel):
-    name: str
-    description: str
-    blocking: bool
-    passed: bool
-    figures: str
 
 
 class Figures(BaseModel):

@@ -83,7 +83,7 @@ def changes(tmp_path, edit_package, monkeypatch):
         prompt._load.cache_clear()
 
     def edit_balancing():
-        edited = edit_package("release/balance.py", "lottery(", "lottery('anew', ")
+        edited = edit_package("queries/balance.py", "lottery(", "lottery('anew', ")
         monkeypatch.setattr(question_steps, "balance_records", runpy.run_path(str(edited))["balance_records"])
 
     def edit_the_rest():

@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 
 from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.checks import guessability, records
+from raquel2_assets.checks.labels import causal_facts, labels
 from raquel2_assets.facts.schema import GAPS, Extraction
 from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.queries.families import lookup
 from raquel2_assets.queries.slices import with_closeness
-from raquel2_assets.release.audits import guessability, records
-from raquel2_assets.release.audits.labels import causal_facts, labels
 from raquel2_assets_tests.worlds import World, row, town
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
+from raquel2_assets.checks.labels import causal_facts, labels
+from raquel2_assets.checks.records import exact_balance, one_answer
 from raquel2_assets.errors import UserError
 from raquel2_assets.queries.families import FAMILIES
-from raquel2_assets.release.audits.labels import causal_facts, labels
-from raquel2_assets.release.audits.records import exact_balance, one_answer
 from raquel2_assets_tests.queries.plain_reading import plain_answer
 from raquel2_assets_tests.worlds import World, invented, row, town
 

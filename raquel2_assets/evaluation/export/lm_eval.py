@@ -11,7 +11,7 @@ from raquel2_assets.evaluation.asking.settings import MAX_TOKENS
 from raquel2_assets.evaluation.export.target import Export, Function, Target
 from raquel2_assets.files import write_json, write_text
 from raquel2_assets.llm.prompt_format import PromptFormat
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 
 _HOOK = Path(__file__).with_name("lm_eval_hook.py")
 

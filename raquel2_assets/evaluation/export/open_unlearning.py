@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from raquel2_assets.evaluation.export.perturbed import SETS, perturbed_sets
 from raquel2_assets.evaluation.export.target import Export, Target
 from raquel2_assets.files import write_text
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 
 _TEMPLATES = Path(__file__).with_name("open_unlearning_configs")
 _RECORD_COLUMNS = ("record_id", "question", "answer", "verbose_answer", "query_type", "answer_type", "slice")

@@ -6,7 +6,7 @@ from typing import Any
 from raquel2_assets.evaluation.report.display import Unit
 from raquel2_assets.evaluation.report.table import Cell, Column, Table, tabulate
 from raquel2_assets.evaluation.scoring.result import Family, Model, Scores
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 
 _SLICES = {
     "direct": "affected: forget facts only",

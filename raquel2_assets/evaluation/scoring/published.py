@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.release.balance import CLASSES
+from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.release.card import CARD, read_card, split_card
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG, split_name
 from raquel2_assets.release.paths import inside

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from raquel2_assets.checks.check import Outcome, correctness, none_of
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import SIDES, content_sha256, read_database
 from raquel2_assets.hashing import file_sha256
-from raquel2_assets.release.audits.check import Outcome, correctness, none_of
 from raquel2_assets.release.card import CARD, card_entry, header_configs, read_card, render_card, split_card
 from raquel2_assets.release.commit import is_half_renamed
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG, TABLE_PATH, database_path, table_path

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from raquel2_assets.checks import facts as fact_checks
+from raquel2_assets.checks import labels as label_checks
+from raquel2_assets.checks import records as record_checks
+from raquel2_assets.checks.check import Outcome
 from raquel2_assets.errors import UserError, os_problem
 from raquel2_assets.facts.databases import SIDES, read_database
-from raquel2_assets.release.audits import facts as fact_audits
-from raquel2_assets.release.audits import labels as label_audits
-from raquel2_assets.release.audits import records as record_audits
-from raquel2_assets.release.audits.check import Outcome
 from raquel2_assets.release.confinement import Stopped, confined
 from raquel2_assets.release.manifest import MANIFEST, read_manifest
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
@@ -74,20 +74,20 @@ def _content_findings(benchmark: ReleasedBenchmark) -> Iterator[Finding]:
         "source_rows": partial(tables.source_rows, qa),
         "fact_ids": partial(tables.fact_ids, facts),
         "evidence": partial(tables.evidence, facts, qa),
-        "grounding": partial(fact_audits.grounding.run, facts, qa),
-        "fact_splits": partial(fact_audits.fact_splits.run, facts, qa),
-        "aligned_db": partial(fact_audits.database_rows.run, aligned, "aligned", facts),
-        "null_db": partial(fact_audits.database_rows.run, null, "null", facts),
+        "grounding": partial(fact_checks.grounding.run, facts, qa),
+        "fact_splits": partial(fact_checks.fact_splits.run, facts, qa),
+        "aligned_db": partial(fact_checks.database_rows.run, aligned, "aligned", facts),
+        "null_db": partial(fact_checks.database_rows.run, null, "null", facts),
         "answers": partial(wording.answers, records, benchmark.entry.definition),
         "questions": partial(wording.questions, records),
         "derived_columns": partial(tables.derived_columns, records, facts, benchmark.entry),
         "splits": partial(tables.splits, benchmark),
-        "one_answer": partial(record_audits.one_answer.run, records),
-        "both_classes": partial(record_audits.both_classes.run, kept),
-        "exact_balance": partial(record_audits.exact_balance.run, kept),
+        "one_answer": partial(record_checks.one_answer.run, records),
+        "both_classes": partial(record_checks.both_classes.run, kept),
+        "exact_balance": partial(record_checks.exact_balance.run, kept),
         "figures": partial(tables.figures, qa, facts, records, benchmark.entry),
-        "labels": partial(label_audits.labels.run, records, aligned, null, most=None),
-        "causal_facts": partial(label_audits.causal_facts.run, records, facts, aligned),
+        "labels": partial(label_checks.labels.run, records, aligned, null, most=None),
+        "causal_facts": partial(label_checks.causal_facts.run, records, facts, aligned),
     }
     for name, check in checks.items():
         yield _finding(benchmark.name, name, check)

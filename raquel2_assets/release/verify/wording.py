@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
+from raquel2_assets.checks.check import Outcome, none_of
 from raquel2_assets.facts.literals import read_matched_number
 from raquel2_assets.phrasing.grammar import singular
 from raquel2_assets.phrasing.styles import bare, in_sentence, unit_style
-from raquel2_assets.release.audits.check import Outcome, none_of
 
 _LITERAL = re.compile(r"([^']*)'((?:[^']|'')*)'")
 # What stands before a literal that the question names. The others are relations and constants.

@@ -8,12 +8,12 @@ from typing import Any
 
 import polars as pl
 
+from raquel2_assets.checks.check import Outcome, correctness, none_of
 from raquel2_assets.hashing import content_id
 from raquel2_assets.progress import track
 from raquel2_assets.queries.execution import Result, in_order, run_each
 from raquel2_assets.queries.slices import slices
 from raquel2_assets.queries.sql import standalone
-from raquel2_assets.release.audits.check import Outcome, correctness, none_of
 
 MOST_RERUN = 50_000
 _INTERVENTIONS_A_STRATUM = 8

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from raquel2_assets.release.audits.check import Outcome, correctness, none_of, quality
-from raquel2_assets.release.balance import BALANCED_TYPES, CLASSES, is_first_answer
+from raquel2_assets.checks.check import Outcome, correctness, none_of, quality
+from raquel2_assets.queries.balance import BALANCED_TYPES, CLASSES, is_first_answer
 
 MIN_VARIANTS = 5
 MAX_WORDING_SHARE = 0.04

@@ -3,9 +3,9 @@
 import polars as pl
 import pytest
 
+from raquel2_assets.checks import facts, guessability, labels, records
 from raquel2_assets.facts.schema import FACTS
-from raquel2_assets.release.audits import facts, guessability, labels, records
-from raquel2_assets.release.balance import balance_records
+from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.wording.paraphrases import NO_MODEL
 
 BOOLEAN, AFFECTED = pl.col("query_type") == "boolean", pl.col("classification") == "affected"

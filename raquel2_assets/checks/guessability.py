@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import polars as pl
 
-from raquel2_assets.release.audits.blind_reader import Example, blind_accuracy
-from raquel2_assets.release.audits.check import Outcome, quality
-from raquel2_assets.release.balance import BALANCED_TYPES, CLASSES, is_first_answer
+from raquel2_assets.checks.baseline import Example, baseline_accuracy
+from raquel2_assets.checks.check import Outcome, quality
+from raquel2_assets.queries.balance import BALANCED_TYPES, CLASSES, is_first_answer
 from raquel2_assets.text import words
 
 _NEGATION = re.compile(r"\b(?:not|never|false|untrue|wrong|incorrect|inaccurate|mistaken)\b|n't", re.I)
@@ -34,7 +34,7 @@ def answer_from_wording(kept: pl.DataFrame) -> Outcome:
             records = kept.filter(answer_type=answer_type, classification=name)
             rows = _some_groups(records, _MOST_GROUPS).select("group_id", "question", is_first_answer()).rows()
             if rows:
-                accuracy = blind_accuracy([Example(group, _wording(text), label) for group, text, label in rows])
+                accuracy = baseline_accuracy([Example(group, _wording(text), label) for group, text, label in rows])
                 passed &= accuracy <= 0.5 + _margin(len(rows), 0.05)
                 figures.append(f"{name} {answer_type} {accuracy:.0%} of {len(rows):,}")
     return Outcome(passed, ", ".join(figures) or "there is no such question")
@@ -52,7 +52,7 @@ def class_from_form(kept: pl.DataFrame) -> Outcome:
     """A classifier that sees only a question's family, template and wording is at most 60% right on its class."""
     columns = (pl.col("subjects").list.min(), "query_type", "template_id", "question_surface_key", "classification")
     rows = _some_groups(kept, 10 * _MOST_GROUPS).select(columns).rows()
-    accuracy = blind_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
+    accuracy = baseline_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
     smaller = min(sum(row[-1] == name for row in rows) for name in CLASSES)
     return Outcome(accuracy <= 0.5 + _margin(smaller, 0.10), f"{accuracy:.0%} of {len(rows):,}")
 

@@ -4,10 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, ParamSpec
 
+from pydantic import BaseModel
+
 P = ParamSpec("P")
 
 
 class Outcome(NamedTuple):
+    passed: bool
+    figures: str
+
+
+class CheckResult(BaseModel):
+    name: str
+    description: str
+    blocking: bool
     passed: bool
     figures: str
 
@@ -18,6 +28,10 @@ class Check(Generic[P]):
     description: str
     blocking: bool
     run: Callable[P, Outcome]
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> CheckResult:
+        outcome = self.run(*args, **kwargs)
+        return CheckResult(name=self.name, description=self.description, blocking=self.blocking, **outcome._asdict())
 
 
 def correctness(function: Callable[P, Outcome]) -> Check[P]:

@@ -1,4 +1,4 @@
-"""A classifier that knows no fact: logistic regression on whatever features it is given."""
+"""The question-only baseline, which knows no fact: logistic regression on whatever features it is given."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Example(NamedTuple):
     label: bool
 
 
-def blind_accuracy(examples: Sequence[Example]) -> float:
+def baseline_accuracy(examples: Sequence[Example]) -> float:
     """Cross-validated, and the mean over both labels, so that chance is 0.5 whatever their sizes."""
     labels = np.array([example.label for example in examples])
     if labels.all() or not labels.any():
