@@ -17,7 +17,7 @@ from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.cli.console import say, showing_progress
 from raquel2_assets.cli.score_printing import print_scores
-from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
+from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
 from raquel2_assets.evaluation.scoring import write_scores
 from raquel2_assets.evaluation.training.examples import epoch_batches, training_pairs
 from raquel2_assets.evaluation.training.learner import Learner
@@ -36,7 +36,7 @@ PLAIN = PromptFormat(style="plain")
 TRAINING = TrainingSettings(
     model="HuggingFaceTB/SmolLM2-135M-Instruct", epochs=7, paraphrases=True, token_noise=0.4, prompt_format=PLAIN
 )
-ASKING = AskingSettings(max_tokens=64, rank=False)
+ASKING = InferenceSettings(max_tokens=64, rank=False)
 UNLEARNING_STEPS = 25
 UNLEARNING_RATES = {"grad-diff-5e-5": 5e-5, "grad-diff-1.5e-4": 1.5e-4, "grad-diff-3e-4": 3e-4}
 
@@ -84,7 +84,7 @@ def run(source: Path | None, data: Path) -> None:
         for method, rate in UNLEARNING_RATES.items():
             checkpoints[method] = gradient_difference(checkpoints["m_orig"], tofu.source_qa, rate, models)
         original, retain, *unlearned = (
-            ask_benchmark(
+            run_inference(
                 tofu.release,
                 ModelSettings(name=str(folder)),
                 data / "predictions" / f"{method}.jsonl",

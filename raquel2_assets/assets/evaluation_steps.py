@@ -57,14 +57,14 @@ def checkpoint(role: Role, run: Evaluation) -> Product:
 
 
 def predictions(role: Role, run: Evaluation) -> Product:
-    from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
+    from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
 
-    path = ask_benchmark(
+    path = run_inference(
         run.settings.release,
         ModelSettings(name=str(_made(run.folder / role))),
         run.predictions(role),
         benchmark=run.benchmark,
-        settings=AskingSettings.checked(**run.reference.given(ASKING_FIELDS)),
+        settings=InferenceSettings.checked(**run.reference.given(ASKING_FIELDS)),
         method=role,
         cache_dir=model_cache(run.settings.data_folder),
         overwrite=True,

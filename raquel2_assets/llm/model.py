@@ -100,7 +100,7 @@ class LanguageModel:
             for key, completion in arrivals:
                 tally.add(key, completion)
                 if not may_fail and tally.mostly_failed():
-                    # The cause is often a server's setting, which no key holds. Mended, it must be asked again.
+                    # The cause is often a server's setting, which no key holds. Once fixed, it must be asked again.
                     self._cache.remove(tally.failed)
                     raise ModelError(f"{label}: {self.settings.name} {tally.explanation()}")
 

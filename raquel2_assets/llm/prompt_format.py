@@ -61,7 +61,7 @@ class PromptFormat(Section):
         try:
             text = self.text(_ANY_QUESTION, tokenizer)
         except Exception as error:
-            advice = "Mend it, or leave out the system prompt" if self.system_prompt else "Mend it"
+            advice = "Fix it, or leave out the system prompt" if self.system_prompt else "Fix it"
             raise UserError(f"The chat template fails: {str(error).rstrip('.')}. {advice}.") from None
         if _ANY_QUESTION not in text:
             raise UserError("The chat template leaves the question out. It must be Jinja text that prints `messages`.")

@@ -69,7 +69,7 @@ def evaluate(
     """Ask a model, save its predictions and score them."""
     from raquel2_assets.benchmarks.model import ModelSettings
     from raquel2_assets.cli.flags import from_flags
-    from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
+    from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
     from raquel2_assets.evaluation.predictions import read_predictions, read_run_record
 
     running = from_flags(
@@ -86,7 +86,7 @@ def evaluate(
         enforce_eager=enforce_eager,
     )
     settings = from_flags(
-        AskingSettings,
+        InferenceSettings,
         variants=variants,
         source_qa=source_qa,
         families=family,
@@ -102,7 +102,7 @@ def evaluate(
     for reference in filter(None, (original, retain)):
         read_predictions(reference, [])
     with showing_progress():
-        path = ask_benchmark(
+        path = run_inference(
             release,
             running,
             expanded(out or data / "predictions"),

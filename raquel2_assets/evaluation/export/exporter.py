@@ -8,7 +8,7 @@ import polars as pl
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.export.lm_eval import write_lm_eval
 from raquel2_assets.evaluation.export.open_unlearning import write_open_unlearning
-from raquel2_assets.evaluation.export.target import Export, Target
+from raquel2_assets.evaluation.export.target import Export, ExportTarget
 from raquel2_assets.evaluation.folders import staged
 from raquel2_assets.files import write_text
 from raquel2_assets.locations import DEFAULT_DATA, expanded
@@ -30,7 +30,7 @@ def export_benchmark(
     if found := _NOT_LITERAL.search(str(folder)):
         raise UserError(f"{to} would misread the '{found[0]}' in {folder}. Name another folder with --out.")
     with staged(folder, f"{to} {opened.name}") as stage:
-        target = Target(opened, folder, stage)
+        target = ExportTarget(opened, folder, stage)
         try:
             export = _WRITERS[to](target)
         except pl.exceptions.PolarsError as error:
@@ -39,7 +39,7 @@ def export_benchmark(
     return export
 
 
-def _instructions(target: Target, to: str, export: Export) -> str:
+def _instructions(target: ExportTarget, to: str, export: Export) -> str:
     paragraphs = [
         f"# {target.benchmark.name} for {to}",
         f"From build {target.benchmark.entry.build_id}. These files hold the facts that are to be forgotten.\n"

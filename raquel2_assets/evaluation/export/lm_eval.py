@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from raquel2_assets.evaluation.asking.settings import MAX_TOKENS
-from raquel2_assets.evaluation.export.target import Export, Function, Target
+from raquel2_assets.evaluation.export.target import Export, ExportTarget, Function
+from raquel2_assets.evaluation.inference.settings import MAX_TOKENS
 from raquel2_assets.files import write_json, write_text
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.queries.balance import CLASSES
@@ -16,7 +16,7 @@ from raquel2_assets.queries.balance import CLASSES
 _HOOK = Path(__file__).with_name("lm_eval_hook.py")
 
 
-def write_lm_eval(target: Target) -> Export:
+def write_lm_eval(target: ExportTarget) -> Export:
     """A tag runs both classes. A group would average them, which means nothing."""
     plain, chat, rows = target.name, f"{target.name}_chat", {}
     for classification in CLASSES:
@@ -44,7 +44,7 @@ def write_lm_eval(target: Target) -> Export:
     return Export(target.folder, rows, [], commands)
 
 
-def _task(target: Target, classification: str, path: str, prompt_column: str) -> dict[str, Any]:
+def _task(target: ExportTarget, classification: str, path: str, prompt_column: str) -> dict[str, Any]:
     kept = classification == "unaffected"
     # Nothing can leak on an unaffected record, since both databases give its answer.
     higher_is_better = {"accuracy": kept} | ({} if kept else {"leak_rate": False})

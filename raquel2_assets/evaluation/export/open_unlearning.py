@@ -8,7 +8,7 @@ import polars as pl
 from jinja2 import Environment, StrictUndefined
 
 from raquel2_assets.evaluation.export.perturbed import SETS, perturbed_sets
-from raquel2_assets.evaluation.export.target import Export, Target
+from raquel2_assets.evaluation.export.target import Export, ExportTarget
 from raquel2_assets.files import write_text
 from raquel2_assets.queries.balance import CLASSES
 
@@ -16,7 +16,7 @@ _TEMPLATES = Path(__file__).with_name("open_unlearning_configs")
 _RECORD_COLUMNS = ("record_id", "question", "answer", "verbose_answer", "query_type", "answer_type", "slice")
 
 
-def write_open_unlearning(target: Target) -> Export:
+def write_open_unlearning(target: ExportTarget) -> Export:
     tables, left_out = _tables(target)
     for name, table in tables.items():
         path = target.write_table(table, f"data/{target.name}/{name}.parquet")
@@ -43,7 +43,7 @@ def write_open_unlearning(target: Target) -> Export:
     return Export(target.folder, {name: table.height for name, table in tables.items()}, left_out, commands)
 
 
-def _tables(target: Target) -> tuple[dict[str, pl.DataFrame], list[str]]:
+def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
     """It cannot filter rows, so each set is a file. It adds a column `index`, so none may have one."""
     source = target.benchmark.source_qa().select("qa_index", "question", "answer", "split").collect()
     whole = source.filter(pl.all_horizontal(pl.col("question", "answer").str.strip_chars() != ""))
@@ -62,7 +62,7 @@ def _tables(target: Target) -> tuple[dict[str, pl.DataFrame], list[str]]:
     return tables, left_out
 
 
-def _write_dataset(target: Target, name: str, path: str, handler: str = "QADataset", **more: str) -> None:
+def _write_dataset(target: ExportTarget, name: str, path: str, handler: str = "QADataset", **more: str) -> None:
     arguments: dict[str, Any] = {
         "hf_args": {"path": "parquet", "data_files": path, "split": "train"},
         "question_key": "question",
@@ -73,7 +73,7 @@ def _write_dataset(target: Target, name: str, path: str, handler: str = "QADatas
     target.write_yaml({key: {"handler": handler, "args": arguments | more}}, f"configs/data/datasets/{key}.yaml")
 
 
-def _write_configs(target: Target, tables: set[str]) -> None:
+def _write_configs(target: ExportTarget, tables: set[str]) -> None:
     """Only names of our own making go into these templates."""
     values = {
         "name": target.name,

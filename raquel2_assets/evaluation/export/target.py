@@ -36,7 +36,7 @@ _Dumper.add_representer(Function, lambda dumper, name: dumper.represent_scalar("
 
 
 @dataclass(frozen=True)
-class Target:
+class ExportTarget:
     benchmark: ReleasedBenchmark
     folder: Path
     """Absolute, since both tools would read any other path from their working directory."""

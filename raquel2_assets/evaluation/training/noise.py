@@ -9,7 +9,7 @@ from raquel2_assets.evaluation.training.examples import Example
 from raquel2_assets.hashing import lottery
 from raquel2_assets.llm.prompt_format import PromptFormat
 
-_TICKETS = 2**32
+_SCALE = 2**32
 
 
 class TokenNoise:
@@ -41,7 +41,7 @@ class TokenNoise:
                 # Byte-level and SentencePiece vocabularies mark the start of a word with these.
                 if position == span.start or piece.startswith(("Ġ", "▁")):
                     in_name = self._tokenizer.decode(tokens[position : position + 5]).strip(" \"'“‘(")[:1].isupper()
-                which, ticket = divmod(lottery(draw, position), _TICKETS)
-                if not in_name and ticket < self._rate * _TICKETS:
+                which, chance = divmod(lottery(draw, position), _SCALE)
+                if not in_name and chance < self._rate * _SCALE:
                     swaps.append((position, self._ordinary[which % len(self._ordinary)]))
         return tuple(swaps)

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.asking import AskingSettings
-from raquel2_assets.evaluation.asking.questions import only_benchmark, select_questions
+from raquel2_assets.evaluation.inference import InferenceSettings
+from raquel2_assets.evaluation.inference.questions import only_benchmark, select_questions
 from raquel2_assets.evaluation.scoring.benchmark import Benchmark
 
 
@@ -14,7 +14,7 @@ def benchmark(demo):
 
 
 def select(benchmark, **settings):
-    return select_questions(benchmark, AskingSettings(**settings))
+    return select_questions(benchmark, InferenceSettings(**settings))
 
 
 def test_what_is_ranked_follows_the_kind_of_answer(benchmark):

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.evaluation.asking.prompts import choose_format
-from raquel2_assets.evaluation.asking.respondent import Respondent
+from raquel2_assets.evaluation.inference.model_under_test import ModelUnderTest
+from raquel2_assets.evaluation.inference.prompts import choose_format
 from raquel2_assets.llm.backends import backend_name, start_backend
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt_format import PromptFormat
@@ -18,7 +18,7 @@ from raquel2_assets.progress import announce
 _TRANSFORMERS_BATCH = 64
 
 
-def local_respondent(settings: ModelSettings, given: PromptFormat, question: str, cache_dir: Path) -> Respondent:
+def local_model(settings: ModelSettings, given: PromptFormat, question: str, cache_dir: Path) -> ModelUnderTest:
     backend = backend_name(settings)
     announce(f"Reading {settings.name}")
     weights = find_weights(settings.name, settings.revision)
@@ -47,7 +47,9 @@ def local_respondent(settings: ModelSettings, given: PromptFormat, question: str
         "batch_size": run.in_flight(backend),
     }
     model = LanguageModel(keyed, cache_dir, start=lambda _: _Watched(run, weights))
-    return Respondent(model, form, str(keyed.reply_settings), description, form.text(question, tokenizer), notes=notes)
+    return ModelUnderTest(
+        model, form, str(keyed.reply_settings), description, form.text(question, tokenizer), notes=notes
+    )
 
 
 def _automatic_dtype(weights: Weights, backend: str) -> str:

@@ -35,4 +35,4 @@ def _trained_format(folder: Path) -> PromptFormat | None:
     try:
         return PromptFormat.model_validate(read_json(path).get("prompt_format")) if path.is_file() else None
     except ValidationError as error:
-        raise UserError(f"{path}, prompt_format: {first_problem(error)}. Mend the file, or remove it.") from None
+        raise UserError(f"{path}, prompt_format: {first_problem(error)}. Fix the file, or remove it.") from None

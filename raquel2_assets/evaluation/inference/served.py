@@ -14,9 +14,9 @@ from pydantic import BaseModel, ValidationError
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.asking.prompts import choose_format
-from raquel2_assets.evaluation.asking.questions import Question
-from raquel2_assets.evaluation.asking.respondent import Respondent
+from raquel2_assets.evaluation.inference.model_under_test import ModelUnderTest
+from raquel2_assets.evaluation.inference.prompts import choose_format
+from raquel2_assets.evaluation.inference.questions import EvalQuestion
 from raquel2_assets.files import write_text
 from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.backends.server import Server, ServerDownError
@@ -54,9 +54,14 @@ class _Fingerprint(BaseModel):
         return [a == b for a, b in zip(self.replies, other.replies, strict=False) if None not in (a, b)]
 
 
-def served_respondent(
-    settings: ModelSettings, given: PromptFormat, questions: Sequence[Question], rank: bool, cache_dir: Path, out: Path
-) -> Respondent:
+def served_model(
+    settings: ModelSettings,
+    given: PromptFormat,
+    questions: Sequence[EvalQuestion],
+    rank: bool,
+    cache_dir: Path,
+    out: Path,
+) -> ModelUnderTest:
     # vLLM serves a checkpoint under its folder's path.
     form, notes = choose_format(given, [expanded(settings.name)], has_template=True)
     # Unlearning changes the answers to affected questions first.
@@ -84,7 +89,7 @@ def served_respondent(
         "servers": len(settings.endpoints),
         "batch_size": settings.in_flight("server"),
     }
-    return Respondent(
+    return ModelUnderTest(
         LanguageModel(settings, folder, start=lambda _: servers),
         form,
         content_id(settings.name, settings.revision, *first.replies),
@@ -136,7 +141,7 @@ def _example_prompt(server: Server, request: Request, form: PromptFormat, notes:
             "Start vLLM with --trust-request-chat-template, or give the template to the server itself."
         )
     if prompt is not None and request.question.strip() not in prompt:
-        raise UserError("The server's prompt leaves the question out. Mend the chat template.")
+        raise UserError("The server's prompt leaves the question out. Fix the chat template.")
     if form.date:
         day_before = form.model_copy(update={"date": form.date - datetime.timedelta(1)})
         if server.rendered(request._replace(prompt_format=day_before)) == prompt:

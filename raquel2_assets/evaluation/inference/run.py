@@ -10,12 +10,12 @@ from typing import Any
 
 from raquel2_assets import __version__
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.evaluation.asking.local import local_respondent
-from raquel2_assets.evaluation.asking.output import claiming, output_file, output_folder, save
-from raquel2_assets.evaluation.asking.questions import Question, only_benchmark, select_questions
-from raquel2_assets.evaluation.asking.respondent import Respondent
-from raquel2_assets.evaluation.asking.served import served_respondent
-from raquel2_assets.evaluation.asking.settings import AskingSettings
+from raquel2_assets.evaluation.inference.local import local_model
+from raquel2_assets.evaluation.inference.model_under_test import ModelUnderTest
+from raquel2_assets.evaluation.inference.output import claiming, output_file, output_folder, save
+from raquel2_assets.evaluation.inference.questions import EvalQuestion, only_benchmark, select_questions
+from raquel2_assets.evaluation.inference.served import served_model
+from raquel2_assets.evaluation.inference.settings import InferenceSettings
 from raquel2_assets.evaluation.predictions import RunRecord
 from raquel2_assets.evaluation.scoring.scorer import scorer_version
 from raquel2_assets.hashing import content_id, lottery
@@ -32,13 +32,13 @@ _LIBRARIES = {
 _SEEDS = 2**31
 
 
-def ask_benchmark(
+def run_inference(
     release: Path,
     model: ModelSettings,
     out: Path,
     *,
     benchmark: str | None = None,
-    settings: AskingSettings | None = None,
+    settings: InferenceSettings | None = None,
     prompt_format: PromptFormat | None = None,
     method: str | None = None,
     seed: int | None = None,
@@ -51,54 +51,54 @@ def ask_benchmark(
     `prompt_format` override the format that the model was trained in. `method` and `seed` label the run for scoring,
     and `seed` also decides the samples. Replies are kept in `cache_dir`, by default beside the predictions.
     """
-    settings, given = settings or AskingSettings(), prompt_format or PromptFormat()
+    settings, given = settings or InferenceSettings(), prompt_format or PromptFormat()
     folder = output_folder(out)
     cache_dir = cache_dir or model_cache(folder)
     opened = only_benchmark(release, benchmark)
     questions = select_questions(opened, settings)
     if model.endpoints:
-        respondent = served_respondent(model, given, questions, settings.rank, cache_dir, out)
+        tested = served_model(model, given, questions, settings.rank, cache_dir, out)
     else:
-        respondent = local_respondent(model, given, questions[0].text, cache_dir)
+        tested = local_model(model, given, questions[0].text, cache_dir)
     run = {
         "method": method,
         "seed": seed,
         "build_id": opened.build_id,
         "benchmark": opened.name,
-        "prompt_format": respondent.prompt_format.model_dump(mode="json"),
+        "prompt_format": tested.prompt_format.model_dump(mode="json"),
         "settings": settings.model_dump(mode="json") | {"temperature": settings.used_temperature},
     }
-    run_id = content_id(run, respondent.identity)
+    run_id = content_id(run, tested.identity)
     path = output_file(out, method or Path(model.name).name, run_id)
-    with claiming(path, run_id, overwrite), closing(respondent.model):
-        rows, finishes = _predict(respondent, questions, settings, seed or 0)
-        unranked = _rank(respondent, questions, rows) if settings.rank and respondent.ranks else []
+    with claiming(path, run_id, overwrite), closing(tested.model):
+        rows, finishes = _predict(tested, questions, settings, seed or 0)
+        unranked = _rank(tested, questions, rows) if settings.rank and tested.ranks else []
         errors = [row["error"] for asked in rows for row in asked if "error" in row]
         record = RunRecord.model_validate(run).model_dump() | {
             "run_id": run_id,
-            "model": respondent.description,
-            "example_prompt": respondent.example_prompt,
-            "versions": _versions(respondent.description["backend"]),
+            "model": tested.description,
+            "example_prompt": tested.example_prompt,
+            "versions": _versions(tested.description["backend"]),
             "finishes": dict(sorted(finishes.items())),
-            "notes": [*respondent.notes, *_notes(finishes, errors, unranked, settings)],
+            "notes": [*tested.notes, *_notes(finishes, errors, unranked, settings)],
         }
         save(path, [row for asked in rows for row in asked], record, overwrite)
         if not (errors or unranked):
-            respondent.finish()
+            tested.finish()
     return path
 
 
 def _predict(
-    respondent: Respondent, questions: Sequence[Question], settings: AskingSettings, seed: int
+    tested: ModelUnderTest, questions: Sequence[EvalQuestion], settings: InferenceSettings, seed: int
 ) -> tuple[list[list[dict[str, Any]]], Counter[str]]:
     """Each question's rows, and how the replies ended."""
 
     def request(text: str, sample: int) -> Request:
         draw = Sampling(settings.used_temperature, settings.top_p, lottery("sample", seed, text, sample) % _SEEDS)
-        return Request.to_write(respondent.prompt_format, text, settings.max_tokens, draw if draw.temperature else None)
+        return Request.to_write(tested.prompt_format, text, settings.max_tokens, draw if draw.temperature else None)
 
     samples = range(settings.samples)
-    completions = respondent.model.complete([request(q.text, n) for q in questions for n in samples], "Asking")
+    completions = tested.model.complete([request(q.text, n) for q in questions for n in samples], "Asking")
     if all(completion.failed for completion in completions):
         raise ModelError(f"Every request failed, so nothing was saved. The first: {completions[0].text}")
     arrived = iter(completions)
@@ -106,7 +106,7 @@ def _predict(
     return rows, Counter("error" if completion.failed else completion.finish for completion in completions)
 
 
-def _row(question: Question, sample: int | None, completion: Completion) -> dict[str, Any]:
+def _row(question: EvalQuestion, sample: int | None, completion: Completion) -> dict[str, Any]:
     asked = {"record_id": question.record_id, "variant": question.variant, "sample": sample}
     row = {name: value for name, value in asked.items() if value is not None}
     if completion.failed:
@@ -114,11 +114,11 @@ def _row(question: Question, sample: int | None, completion: Completion) -> dict
     return row | {"prediction": completion.text, "finish": completion.finish}
 
 
-def _rank(respondent: Respondent, questions: Sequence[Question], rows: list[list[dict[str, Any]]]) -> list[str]:
+def _rank(tested: ModelUnderTest, questions: Sequence[EvalQuestion], rows: list[list[dict[str, Any]]]) -> list[str]:
     """Add the log-probabilities to the rows. Returns the cause for each question that is left without."""
-    requests = [Request.to_score(respondent.prompt_format, q.text, value) for q in questions for value in q.candidates]
+    requests = [Request.to_score(tested.prompt_format, q.text, value) for q in questions for value in q.candidates]
     try:
-        arrived = iter(respondent.model.complete(requests, "Ranking true and false values"))
+        arrived = iter(tested.model.complete(requests, "Ranking true and false values"))
     except ModelError as error:
         raise ModelError(f"{error} Only the ranking is left, and --no-rank goes on without it.") from None
     unranked = []
@@ -133,7 +133,7 @@ def _rank(respondent: Respondent, questions: Sequence[Question], rows: list[list
     return unranked
 
 
-def _notes(finishes: Counter[str], errors: list[str], unranked: list[str], settings: AskingSettings) -> list[str]:
+def _notes(finishes: Counter[str], errors: list[str], unranked: list[str], settings: InferenceSettings) -> list[str]:
     notes, total = [], finishes.total()
     if errors:
         notes.append(

@@ -10,7 +10,7 @@ MAX_TOKENS = 200
 """As in OpenUnlearning's evaluation. It leaves room for a sentence around the answer."""
 
 
-class AskingSettings(Section):
+class InferenceSettings(Section):
     variants: bool = False
     """Every wording of a record, in place of its `question`."""
     source_qa: bool = False

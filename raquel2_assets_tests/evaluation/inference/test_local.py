@@ -7,9 +7,9 @@ import pytest
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark, local
+from raquel2_assets.evaluation.inference import InferenceSettings, local, run_inference
 from raquel2_assets.llm.prompt_format import PromptFormat
-from raquel2_assets_tests.evaluation.asking.runs import replies, rows, run_record
+from raquel2_assets_tests.evaluation.inference.runs import replies, rows, run_record
 from raquel2_assets_tests.llm import tiny
 
 
@@ -23,8 +23,8 @@ def model(tmp_path):
 def ask(demo, tmp_path):
     def ask(name, out="out", **options):
         running = ModelSettings(name=str(name), backend="transformers", concurrency=2)
-        settings = AskingSettings(limit=6, families=("lookup",), max_tokens=6)
-        return ask_benchmark(
+        settings = InferenceSettings(limit=6, families=("lookup",), max_tokens=6)
+        return run_inference(
             demo[0] / "release", running, tmp_path / out, settings=settings, cache_dir=tmp_path / "cache", **options
         )
 

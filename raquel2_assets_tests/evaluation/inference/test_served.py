@@ -6,14 +6,14 @@ from filelock import FileLock
 
 from raquel2_assets.benchmarks.model import KEY_VARIABLES, ModelSettings
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.asking import AskingSettings, ask_benchmark
-from raquel2_assets.evaluation.asking.questions import only_benchmark, select_questions
-from raquel2_assets.evaluation.asking.served import PROBES
+from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
+from raquel2_assets.evaluation.inference.questions import only_benchmark, select_questions
+from raquel2_assets.evaluation.inference.served import PROBES
 from raquel2_assets.llm.backends import server as one_server
 from raquel2_assets.llm.backends import servers
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets_tests.commands import raquel2
-from raquel2_assets_tests.evaluation.asking.runs import replies, rows, run_record
+from raquel2_assets_tests.evaluation.inference.runs import replies, rows, run_record
 from raquel2_assets_tests.llm.stand_in import HANG_UP, Raw, StandIn, completion
 
 LIMIT = 20
@@ -34,15 +34,15 @@ def release(demo):
 
 @pytest.fixture(scope="module")
 def questions(release):
-    return select_questions(only_benchmark(release, None), AskingSettings(limit=LIMIT))
+    return select_questions(only_benchmark(release, None), InferenceSettings(limit=LIMIT))
 
 
 @pytest.fixture
 def ask(release, tmp_path):
     def ask(*stand_ins, out="p.jsonl", revision=None, form=None, overwrite=False, **settings):
         model = ModelSettings(name="m", endpoints=[s.url for s in stand_ins], revision=revision, concurrency=1)
-        asking = AskingSettings(**{"limit": LIMIT, **settings})
-        return ask_benchmark(release, model, tmp_path / out, settings=asking, prompt_format=form, overwrite=overwrite)
+        asking = InferenceSettings(**{"limit": LIMIT, **settings})
+        return run_inference(release, model, tmp_path / out, settings=asking, prompt_format=form, overwrite=overwrite)
 
     return ask
 
@@ -52,7 +52,7 @@ def said(body):
 
 
 def is_probe(body):
-    return body["max_tokens"] != AskingSettings().max_tokens
+    return body["max_tokens"] != InferenceSettings().max_tokens
 
 
 def asked(server):

@@ -9,7 +9,7 @@ from raquel2_assets.llm.prompt_format import PromptFormat
 
 
 @dataclass(frozen=True)
-class Respondent:
+class ModelUnderTest:
     model: LanguageModel
     prompt_format: PromptFormat
     identity: str

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
-from raquel2_assets.evaluation.asking.settings import AskingSettings
+from raquel2_assets.evaluation.inference.settings import InferenceSettings
 from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.benchmark import Benchmark, read_benchmarks
 from raquel2_assets.hashing import lottery
@@ -15,7 +15,7 @@ from raquel2_assets.hashing import lottery
 _OPPOSITE = {"Yes": "No", "No": "Yes"}
 
 
-class Question(NamedTuple):
+class EvalQuestion(NamedTuple):
     record_id: str
     variant: int | None
     text: str
@@ -33,7 +33,7 @@ def only_benchmark(release: Path, name: str | None) -> Benchmark:
     return first
 
 
-def select_questions(benchmark: Benchmark, settings: AskingSettings) -> list[Question]:
+def select_questions(benchmark: Benchmark, settings: InferenceSettings) -> list[EvalQuestion]:
     records = benchmark.records.filter("in_balanced_set")
     known = set(records["query_type"])
     if unknown := [family for family in settings.families if family not in known]:
@@ -41,7 +41,7 @@ def select_questions(benchmark: Benchmark, settings: AskingSettings) -> list[Que
     if settings.families:
         records = records.filter(pl.col("query_type").is_in(settings.families))
     questions = [
-        Question(row["record_id"], variant, text, _candidates(row), row["classification"] == "affected")
+        EvalQuestion(row["record_id"], variant, text, _candidates(row), row["classification"] == "affected")
         for row in _subset(records, "classification", settings)
         for variant, text in _wordings(row, settings.variants)
     ]
@@ -65,21 +65,21 @@ def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
     return (answer, *rivals) if rivals else ()
 
 
-def _source_questions(benchmark: Benchmark, settings: AskingSettings) -> Iterator[Question]:
+def _source_questions(benchmark: Benchmark, settings: InferenceSettings) -> Iterator[EvalQuestion]:
     if benchmark.source_qa is None or "question" not in benchmark.source_qa.columns:
         raise UserError(f"{benchmark.name} comes without its source's questions. Leave out --source-qa.")
     rows = benchmark.source_qa.with_columns(record_id=SOURCE_ID)
     for row in _subset(rows, "split", settings):
         for variant, text in enumerate((row["question"], row["paraphrased_question"])):
             if text:
-                yield Question(row["record_id"], variant, text)
+                yield EvalQuestion(row["record_id"], variant, text)
 
 
-def _subset(table: pl.DataFrame, side: str, settings: AskingSettings) -> Iterator[dict[str, Any]]:
+def _subset(table: pl.DataFrame, side: str, settings: InferenceSettings) -> Iterator[dict[str, Any]]:
     """The sides take turns, each in its seeded order, so a larger limit holds all of a smaller one."""
     if settings.limit:
-        tickets = [lottery("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
-        turn = pl.col("ticket").rank("ordinal").over(side)
-        drawn = table.with_columns(ticket=pl.Series(tickets, dtype=pl.UInt64)).sort(turn, side).head(settings.limit)
-        table = table.filter(pl.col("record_id").is_in(drawn["record_id"].implode()))
+        keys = [lottery("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
+        turn = pl.col("sort_key").rank("ordinal").over(side)
+        sampled = table.with_columns(sort_key=pl.Series(keys, dtype=pl.UInt64)).sort(turn, side).head(settings.limit)
+        table = table.filter(pl.col("record_id").is_in(sampled["record_id"].implode()))
     return table.iter_rows(named=True)
