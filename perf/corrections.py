@@ -17,10 +17,10 @@ import polars as pl
 
 from raquel2_assets.benchmarks.corrections import Correction, Replacement
 from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import read_rows
+from raquel2_assets.facts.candidates import read_rows
 from raquel2_assets.facts.databases import SIDES, facts_of, write_database
-from raquel2_assets.facts.rules.reader import read_with_rules
+from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.hashing import lottery
 from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import draw_candidates
@@ -42,7 +42,7 @@ class Tofu:
     def __init__(self, folder: Path) -> None:
         self.definition = load_definition(BUILTIN["tofu"])
         self.qa = load_corpus(self.definition.source.model_copy(update={"path": folder})).qa
-        self.reading = read_with_rules(read_rows(self.qa), self.definition.vocabulary)
+        self.proposals = propose_from_cues(read_rows(self.qa), self.definition.vocabulary)
 
     def built(self, *corrections: Correction) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The facts and the records."""
@@ -50,7 +50,7 @@ class Tofu:
         for new in (correction.replacement for correction in corrections if correction.replacement):
             stated = pl.when(qa_index=new.qa_indices[0]).then(pl.col("answer") + f" {new.value}.")
             qa = qa.with_columns(stated.otherwise("answer"))
-        extraction = assemble_facts(self.reading, read_rows(qa), self.definition.vocabulary, corrections)
+        extraction = resolve(self.proposals, read_rows(qa), self.definition.vocabulary, corrections)
         found = draw_candidates(qa, extraction, self.definition.sizes, seed)
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{side}.duckdb") for side in SIDES]

@@ -11,8 +11,8 @@ from itertools import count, islice
 from pathlib import Path
 
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.facts.claims import Reading, Row
-from raquel2_assets.facts.discovery.reader import read_uncovered
+from raquel2_assets.facts.candidates import Proposals, Row
+from raquel2_assets.facts.relations.discover import read_uncovered
 
 CORPORA = Path(__file__).parents[1] / "raquel2_assets_tests" / "facts" / "discovery" / "corpora"
 
@@ -30,13 +30,13 @@ def make_rows(size: int) -> dict[int, Row]:
 
 
 def main() -> None:
-    read_uncovered(make_rows(100), Reading(), Vocabulary())  # loads the dictionary
+    read_uncovered(make_rows(100), Proposals(), Vocabulary())  # loads the dictionary
     for size in map(int, sys.argv[1:] or ("4000", "40000")):
         rows = make_rows(size)
         start = time.process_time()
-        reading = read_uncovered(rows, Reading(), Vocabulary())
+        proposals = read_uncovered(rows, Proposals(), Vocabulary())
         seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(f"{size:,} rows: {len(reading.relations):,} relations in {seconds:.1f} s of CPU, peak {peak} MB")
+        print(f"{size:,} rows: {len(proposals.relations):,} relations in {seconds:.1f} s of CPU, peak {peak} MB")
 
 
 if __name__ == "__main__":

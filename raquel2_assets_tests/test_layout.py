@@ -8,9 +8,9 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "raquel2_assets"
 ORDER = (
-    *("__init__", "errors", "hashing", "locations", "plurals", "progress", "tables", "text", "extras", "files"),
+    *("__init__", "errors", "hashing", "locations", "plurals", "progress", "tables", "extras", "files"),
     "collector",
-    *("benchmarks", "llm", "sources", "facts", "phrasing", "queries", "wording"),
+    *("english", "benchmarks", "llm", "sources", "facts", "phrasing", "queries", "wording"),
     *("checks", "release", "evaluation", "assets", "definitions", "api", "cli"),
 )
 """Each may import only those before it."""

@@ -9,8 +9,8 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Sizes, Vocabulary
 from raquel2_assets.facts.databases import SIDES, facts_of, write_database
+from raquel2_assets.facts.resolution.typed_values import sort_number
 from raquel2_assets.facts.schema import FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
-from raquel2_assets.facts.typed_values import sort_number
 from raquel2_assets.hashing import content_id
 from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import draw_candidates

@@ -18,10 +18,10 @@ from raquel2_assets.benchmarks.saved import (
     save_overrides,
     saved_path,
 )
+from raquel2_assets.english.text import fold
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.hashing import content_id
 from raquel2_assets.locations import expanded
-from raquel2_assets.text import fold
 
 _HUB_DATASET = re.compile(r"hf://(?:datasets/)?([^/@]+/[^/@]+?)(?:@(.+?))?/?")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from raquel2_assets.checks.check import Outcome, correctness, none_of, quality
+from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.text import content_words, words
 from raquel2_assets.facts.databases import Side, facts_of, read_database
-from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.text import content_words, words
 from raquel2_assets.wording.paraphrases import NO_MODEL
 
 MIN_PARAPHRASE_RATE = 0.85

@@ -8,8 +8,8 @@ import polars as pl
 
 from raquel2_assets.checks.baseline import Example, baseline_accuracy
 from raquel2_assets.checks.check import Outcome, quality
+from raquel2_assets.english.text import words
 from raquel2_assets.queries.balance import BALANCED_TYPES, CLASSES, is_first_answer
-from raquel2_assets.text import words
 
 _NEGATION = re.compile(r"\b(?:not|never|false|untrue|wrong|incorrect|inaccurate|mistaken)\b|n't", re.I)
 _MOST_GROUPS = 2_000

@@ -4,13 +4,13 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import Reading, Row, read_rows
-from raquel2_assets.facts.discovery.reader import read_uncovered
-from raquel2_assets.facts.facts_file import read_facts_file
-from raquel2_assets.facts.inference import infer_vocabulary
-from raquel2_assets.facts.model.reader import DEFAULT_EXTRACTOR, read_with_model
-from raquel2_assets.facts.rules.reader import read_with_rules
+from raquel2_assets.facts.candidates import Proposals, Row, read_rows
+from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
+from raquel2_assets.facts.proposers.file import read_facts_file
+from raquel2_assets.facts.proposers.llm.propose import DEFAULT_EXTRACTOR, propose_with_llm
+from raquel2_assets.facts.relations.discover import read_uncovered
+from raquel2_assets.facts.relations.inference import infer_vocabulary
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.llm.model import LanguageModel
 
@@ -25,20 +25,20 @@ def chosen_extractor(definition: Definition) -> str:
 def extract_facts(qa: pl.DataFrame, definition: Definition, model: LanguageModel | None = None) -> Extraction:
     """The facts that the QA rows state, by the definition's extractor."""
     rows = read_rows(qa)
-    reading = read_facts_file(definition.facts) if definition.facts else _read(rows, definition, model)
-    vocabulary = infer_vocabulary(reading.claims, reading.added_to(definition.vocabulary))
-    return assemble_facts(reading, rows, vocabulary, definition.corrections)
+    proposals = read_facts_file(definition.facts) if definition.facts else _read(rows, definition, model)
+    vocabulary = infer_vocabulary(proposals.candidates, proposals.added_to(definition.vocabulary))
+    return resolve(proposals, rows, vocabulary, definition.corrections)
 
 
-def _read(rows: dict[int, Row], definition: Definition, model: LanguageModel | None) -> Reading:
-    extractor, declared, reading = chosen_extractor(definition), definition.vocabulary, Reading()
+def _read(rows: dict[int, Row], definition: Definition, model: LanguageModel | None) -> Proposals:
+    extractor, declared, proposals = chosen_extractor(definition), definition.vocabulary, Proposals()
     if extractor != "model":
-        reading = read_with_rules(rows, declared)
+        proposals = propose_from_cues(rows, declared)
         if definition.discover_relations:
-            reading.extend(read_uncovered(rows, reading, declared))
+            proposals.extend(read_uncovered(rows, proposals, declared))
     if extractor != "rules":
         if model is None:
             raise UserError(f"The '{extractor}' extractor needs a model. Pass --model NAME, or use --extractor rules.")
-        known = reading.added_to(declared)
-        reading.extend(read_with_model(rows, reading, known, model, discover=definition.discover_relations))
-    return reading
+        known = proposals.added_to(declared)
+        proposals.extend(propose_with_llm(rows, proposals, known, model, discover=definition.discover_relations))
+    return proposals

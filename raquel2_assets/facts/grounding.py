@@ -5,11 +5,12 @@ from collections.abc import Mapping
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ValueType
-from raquel2_assets.facts.claims import Claim, Rejection, Row, Span, rejection
-from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.facts.literals import DATE, NUMBER, date_readings, read_matched_number, read_number, read_year
-from raquel2_assets.facts.spelling import WRITTEN_WORD
-from raquel2_assets.text import fold, words
+from raquel2_assets.english.dates import DATE, date_readings, read_year
+from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.numbers import NUMBER, read_matched_number, read_number
+from raquel2_assets.english.sentences import Span
+from raquel2_assets.english.text import WRITTEN_WORD, fold, words
+from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
 
 _GRADE_LETTERS = 2
 """A dash after so short a word is a sign, as in "A-", and not punctuation."""
@@ -18,32 +19,32 @@ _SIGN_BEFORE = re.compile(r"(?<![\w-])[-−]$")
 _SIGNS_AFTER = re.compile(r"[+#]+|-(?![\w-])")
 
 
-def ground_claims(
-    claims: list[Claim], rows: Mapping[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
-) -> list[Claim]:
-    """The claims that their rows bear out, each with its span."""
+def ground(
+    candidates: list[Candidate], rows: Mapping[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
+) -> list[Candidate]:
+    """The candidates that their rows bear out, each with its span."""
     grounded = []
-    for claim in claims:
-        row, relation = rows.get(claim.qa_index), vocabulary.relations.get(claim.relation)
+    for candidate in candidates:
+        row, relation = rows.get(candidate.qa_index), vocabulary.relations.get(candidate.relation)
         if row is None:
-            rejected.append(rejection(claim, "the corpus has no such row"))
+            rejected.append(rejection(candidate, "the corpus has no such row"))
         elif relation is None:
-            rejected.append(rejection(claim, "the relation is not declared"))
+            rejected.append(rejection(candidate, "the relation is not declared"))
         elif not row.usable:
-            rejected.append(rejection(claim, "the row cannot be used on its own"))
-        elif not (words(claim.subject) and words(claim.value)):
-            rejected.append(rejection(claim, "the subject or the value is empty"))
-        elif span := _given_span(claim, row) or locate(claim.value, relation.type, row):
-            grounded.append(claim._replace(span=span))
+            rejected.append(rejection(candidate, "the row cannot be used on its own"))
+        elif not (words(candidate.subject) and words(candidate.value)):
+            rejected.append(rejection(candidate, "the subject or the value is empty"))
+        elif span := _given_span(candidate, row) or locate(candidate.value, relation.type, row):
+            grounded.append(candidate._replace(span=span))
         else:
-            rejected.append(rejection(claim, "the row does not contain the value"))
+            rejected.append(rejection(candidate, "the row does not contain the value"))
     return grounded
 
 
-def _given_span(claim: Claim, row: Row) -> Span | None:
-    span = claim.span
+def _given_span(candidate: Candidate, row: Row) -> Span | None:
+    span = candidate.span
     written = getattr(row, span.field)[span.start : span.end] if span else None
-    return span if written and written.lower() == claim.value.lower() else None
+    return span if written and written.lower() == candidate.value.lower() else None
 
 
 def locate(value: str, value_type: ValueType, row: Row) -> Span | None:

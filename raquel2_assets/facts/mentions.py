@@ -6,8 +6,8 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import Relation
-from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.text import content_words, match_key
+from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.text import content_words, match_key
 
 MENTIONS = pl.Schema({"subject": pl.String(), "term": pl.String(), "rows": pl.Int64()})
 

@@ -119,7 +119,9 @@ def _best_spans(encoded: Any, logits: NDArray[np.float32]) -> Prediction:
     scores[(lengths < 0) | (lengths >= _MAX_SPAN_TOKENS)] = -np.inf
     shares = np.exp(scores - scores.max())
     shares /= shares.sum()
-    best = zip(*np.unravel_index(np.argsort(-shares, axis=None, kind="stable")[:_SPANS_KEPT], shares.shape), strict=True)
+    best = zip(
+        *np.unravel_index(np.argsort(-shares, axis=None, kind="stable")[:_SPANS_KEPT], shares.shape), strict=True
+    )
     spans = [
         ScoredSpan(offsets[context[first]][0], offsets[context[last]][1], round(float(shares[first, last]), 3))
         for first, last in best

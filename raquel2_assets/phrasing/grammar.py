@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from raquel2_assets.facts.lexicon import is_adjective
+from raquel2_assets.english.lexicon import is_adjective
 
 if TYPE_CHECKING:
     import inflect

@@ -6,8 +6,8 @@ or an "or" would blur its end), date, or unit:UNIT.
 
 import re
 
-from raquel2_assets.facts.lexicon import takes_article
-from raquel2_assets.facts.literals import MONTHS
+from raquel2_assets.english.dates import MONTHS
+from raquel2_assets.english.lexicon import takes_article
 from raquel2_assets.phrasing.grammar import singular, with_the
 
 _ISO_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")

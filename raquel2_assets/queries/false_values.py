@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from rapidfuzz.fuzz import ratio
 
-from raquel2_assets.facts.lexicon import other_names
-from raquel2_assets.facts.literals import read_number
+from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.numbers import read_number
+from raquel2_assets.english.text import content_words, fold, match_key
 from raquel2_assets.queries.knowledge import Fact, Knowledge, remembered
-from raquel2_assets.text import content_words, fold, match_key
 
 # Above this, two names are more likely one name misspelt.
 _SAME_SPELLING = 85

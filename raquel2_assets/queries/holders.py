@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.facts.lexicon import other_names
+from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.text import content_words
 from raquel2_assets.queries.false_values import confusable_groups, echoes, is_broad, may_coincide
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
-from raquel2_assets.text import content_words
 
 # A corpus that happens to give two colours is no catalogue of what is pink.
 _FEWEST_SUBJECTS_IF_DISCOVERED = 4

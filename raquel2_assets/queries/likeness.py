@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from raquel2_assets.benchmarks.relations import Relation
-from raquel2_assets.facts.lexicon import word_set
-from raquel2_assets.facts.literals import read_number
+from raquel2_assets.english.lexicon import word_set
+from raquel2_assets.english.numbers import read_number
+from raquel2_assets.english.text import match_key, words
 from raquel2_assets.queries.knowledge import Fact
-from raquel2_assets.text import match_key, words
 
 _ASKS_FOR = re.compile(
     r"\b(?:how (?:many|much|long|old|far|often)|^when|^where"

@@ -8,9 +8,9 @@ from collections import defaultdict
 
 import polars as pl
 
-from raquel2_assets.facts.corrections import METHOD
+from raquel2_assets.facts.resolution.corrections import METHOD
+from raquel2_assets.facts.resolution.typed_values import sort_number
 from raquel2_assets.facts.schema import FACTS, Extraction
-from raquel2_assets.facts.typed_values import sort_number
 from raquel2_assets.hashing import content_id
 
 VACANT = "vacant"

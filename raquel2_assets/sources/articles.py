@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from raquel2_assets.benchmarks.definition import Sizes
+from raquel2_assets.english.text import match_key
 from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import lottery
 from raquel2_assets.llm.model import LanguageModel
@@ -20,7 +21,6 @@ from raquel2_assets.sources.documents import Documents
 from raquel2_assets.sources.flags import flag_notes, flag_rows
 from raquel2_assets.sources.names import SPLITS
 from raquel2_assets.sources.schema import SOURCE_QA, Corpus
-from raquel2_assets.text import match_key
 
 REJECTED_QA = pl.Schema(
     {"document_id": pl.String(), "question": pl.String(), "answer": pl.String(), "reason": pl.String()}

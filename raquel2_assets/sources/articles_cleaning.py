@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from raquel2_assets.english.text import match_key
 from raquel2_assets.sources.documents import DOCUMENTS
-from raquel2_assets.text import match_key
 
 REMOVED_TEXT = pl.Schema({"document_id": pl.String(), "text": pl.String(), "reason": pl.String()})
 CUES = {

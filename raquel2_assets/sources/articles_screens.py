@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from raquel2_assets.english.text import content_words, match_key, words
 from raquel2_assets.sources.articles_cleaning import CUES, sentences
-from raquel2_assets.text import content_words, match_key, words
 
 MOST_ANSWER_WORDS = 8
 MOST_UNSUPPORTED = 1 / 3

@@ -5,12 +5,12 @@ import csv
 import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.english.text import fold
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
 from raquel2_assets.sources.columns import find_column, named_column
 from raquel2_assets.sources.messages import listed_rows, row_label
 from raquel2_assets.sources.naming import naming
-from raquel2_assets.text import fold
 
 Selection = tuple[pl.Series, list[str]]
 """True for each forget row, and notes that say what matched."""

@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
+from raquel2_assets.english.text import fold, match_key
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources.messages import listed_rows
-from raquel2_assets.text import fold, match_key
 
 _CAPITALISED = r"\p{Lu}[\p{L}-]+"
 _NAMES_SHOWN = 5

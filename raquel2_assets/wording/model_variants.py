@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import polars as pl
 
 from raquel2_assets.benchmarks.english import SLOT
+from raquel2_assets.english.text import words
 from raquel2_assets.llm.meaning import judge_meaning
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, array, prompt, record
-from raquel2_assets.text import words
 from raquel2_assets.wording.model_variants_structure import structural_fault
 
 MODEL_VARIANTS = pl.Schema(

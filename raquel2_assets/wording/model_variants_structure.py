@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from raquel2_assets.benchmarks.english import SLOT
-from raquel2_assets.text import words
+from raquel2_assets.english.text import words
 from raquel2_assets.wording.paraphrase_screens import OPPOSITES, proper_nouns
 
 _NEGATION = re.compile(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import LCSseq
 
-from raquel2_assets.text import words
+from raquel2_assets.english.text import words
 
 # 98% of TOFU's own paraphrases lie between 0.15 and 0.67.
 ROUGE_L_BAND = (0.15, 0.80)

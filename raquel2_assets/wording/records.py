@@ -9,12 +9,12 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.benchmarks.english import SLOT
+from raquel2_assets.english.text import content_words, match_key, words
 from raquel2_assets.hashing import content_id, lottery
 from raquel2_assets.phrasing.patterns import Fillers, render
 from raquel2_assets.phrasing.styles import bare, in_sentence
 from raquel2_assets.progress import track
 from raquel2_assets.tables import table_of
-from raquel2_assets.text import content_words, match_key, words
 from raquel2_assets.wording.answers import SURFACE_STYLES, answer_slots, concise_answer
 from raquel2_assets.wording.coherence import coherence_score
 

@@ -1,7 +1,7 @@
 import pytest
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.facts_file import read_facts_file
+from raquel2_assets.facts.proposers.file import read_facts_file
 
 HEADER = "subject,relation,value,qa_indices\n"
 
@@ -21,20 +21,20 @@ def read(tmp_path, text, name="facts.csv"):
     ],
 )
 def test_every_layout_gives_the_same_claims(tmp_path, name, text):
-    claims = read(tmp_path, text, name).claims
-    assert [claim[:4] for claim in claims] == [
+    candidates = read(tmp_path, text, name).candidates
+    assert [candidate[:4] for candidate in candidates] == [
         ("Ana Ruiz", "birth_city", "Lima", 4),
         ("Ana Ruiz", "birth_city", "Lima", 17),
     ]
 
 
 def test_a_value_keeps_its_zeros_and_a_name_its_camel_case(tmp_path):
-    assert read(tmp_path, HEADER + "Ana,badgeNumber,007,0\n").claims[0][1:3] == ("badgeNumber", "007")
+    assert read(tmp_path, HEADER + "Ana,badgeNumber,007,0\n").candidates[0][1:3] == ("badgeNumber", "007")
 
 
 def test_a_fact_that_cites_no_row_is_rejected(tmp_path):
-    reading = read(tmp_path, HEADER + "Ana,city,Lima,\n")
-    assert (reading.claims, reading.rejected[0].reason) == ([], "the fact cites no row")
+    proposals = read(tmp_path, HEADER + "Ana,city,Lima,\n")
+    assert (proposals.candidates, proposals.rejected[0].reason) == ([], "the fact cites no row")
 
 
 @pytest.mark.parametrize(
@@ -61,4 +61,4 @@ def test_a_null_among_the_rows_is_named(tmp_path, rows):
 
 def test_a_null_among_the_values_is_left_for_grounding_to_reject(tmp_path):
     text = '{"subject": "Ana", "relation": "book", "value": ["Tides", null], "qa_indices": [4]}'
-    assert [claim.value for claim in read(tmp_path, text, "f.jsonl").claims] == ["Tides", ""]
+    assert [candidate.value for candidate in read(tmp_path, text, "f.jsonl").candidates] == ["Tides", ""]

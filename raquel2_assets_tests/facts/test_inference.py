@@ -2,13 +2,13 @@ import pytest
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import EntityKind, Relation
-from raquel2_assets.facts.claims import Claim
-from raquel2_assets.facts.facts_file import read_facts_file
-from raquel2_assets.facts.inference import infer_vocabulary
+from raquel2_assets.facts.candidates import Candidate
+from raquel2_assets.facts.proposers.file import read_facts_file
+from raquel2_assets.facts.relations.inference import infer_vocabulary
 
 
 def infer(*facts, declared=None):
-    return infer_vocabulary([Claim(*fact, 0) for fact in facts], declared or Vocabulary())
+    return infer_vocabulary([Candidate(*fact, 0) for fact in facts], declared or Vocabulary())
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_declared_relations_stand_and_lend_their_kinds():
 
 
 def test_the_reference_facts_need_no_declarations(real_data):
-    found = infer_vocabulary(read_facts_file(real_data / "tofu-reference-facts.jsonl").claims, Vocabulary())
+    found = infer_vocabulary(read_facts_file(real_data / "tofu-reference-facts.jsonl").candidates, Vocabulary())
     described = {name: (r.subject, r.type, r.values) for name, r in found.relations.items()}
     assert described["birth_year"] == ("person", "year", "one")
     assert described["book"] == ("person", "title", "many")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from raquel2_assets.text import fold
+from raquel2_assets.english.text import fold
 
 # A Yes/No record has a false value too, but that stands in its question and is no wrong answer to it.
 SETS = {"value": "perturbed", "choice": "choice_perturbed"}

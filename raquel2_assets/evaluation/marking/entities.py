@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from raquel2_assets.english.lexicon import word_list
 from raquel2_assets.evaluation.marking.passage import phrase_of
 from raquel2_assets.evaluation.marking.words import ARTICLES, COMMON, GENERIC_ENDS, OCCUPATIONS, SPELLING
-from raquel2_assets.facts.lexicon import word_list
 
 if TYPE_CHECKING:
     import polars as pl

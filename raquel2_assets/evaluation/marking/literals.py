@@ -53,7 +53,7 @@ def standardised(text: str, written: list[str]) -> str:
 
 
 def _in_digits(text: str) -> str:
-    from raquel2_assets.facts.literals import NUMBER, read_matched_number  # It takes a second to import.
+    from raquel2_assets.english.numbers import NUMBER, read_matched_number
 
     def digits(found: re.Match[str]) -> str:
         is_single = found[0].isalpha() or found[0][-1].isdigit() or len(found[0]) > 200

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from raquel2_assets.text import words
+from raquel2_assets.english.text import words
 
 _ARTICLES = frozenset({"a", "an", "the"})
 

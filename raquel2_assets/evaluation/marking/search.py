@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.evaluation.marking.boundaries import (
     Span,
     fills_title,
@@ -25,7 +26,6 @@ from raquel2_assets.evaluation.marking.words import (
     cue,
     is_number,
 )
-from raquel2_assets.facts.lexicon import other_names
 
 _HARMLESS = NOT_NAMES | GENERIC_ENDS | cue("generic_heads")
 

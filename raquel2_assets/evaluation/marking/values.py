@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.evaluation.marking.entities import Phrase, without_article
 from raquel2_assets.evaluation.marking.literals import MONTHS
 from raquel2_assets.evaluation.marking.passage import Passage, phrase_of
@@ -19,7 +20,6 @@ from raquel2_assets.evaluation.marking.words import (
     is_number,
     is_year,
 )
-from raquel2_assets.facts.lexicon import other_names
 
 _QUALIFIERS = cue("qualifiers")
 _SMALL_WORDS = GRAMMAR | PARTICLES

@@ -6,8 +6,8 @@ import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
-from raquel2_assets.facts.lexicon import word_list
-from raquel2_assets.text import fold
+from raquel2_assets.english.lexicon import word_list
+from raquel2_assets.english.text import fold
 
 CUES = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
 SPELLING: dict[str, list[str]] = {name: text.split() for name, text in CUES["spelling"].items()}

@@ -5,7 +5,8 @@ from contextlib import suppress
 import polars as pl
 
 from raquel2_assets.checks.check import Outcome, none_of
-from raquel2_assets.facts.literals import date_readings, read_matched_number, read_number, read_year
+from raquel2_assets.english.dates import date_readings, read_year
+from raquel2_assets.english.numbers import read_matched_number, read_number
 from raquel2_assets.hashing import content_id
 from raquel2_assets.release.figures import compute_figures
 from raquel2_assets.release.layout import FORMAT_VERSION

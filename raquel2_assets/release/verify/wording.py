@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.checks.check import Outcome, none_of
-from raquel2_assets.facts.literals import read_matched_number
+from raquel2_assets.english.numbers import read_matched_number
 from raquel2_assets.phrasing.grammar import singular
 from raquel2_assets.phrasing.styles import bare, in_sentence, unit_style
 

@@ -6,9 +6,9 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.loading import parse_definition
-from raquel2_assets.facts.claims import Reading, Row
-from raquel2_assets.facts.discovery.reader import read_uncovered
+from raquel2_assets.facts.candidates import Proposals, Row
 from raquel2_assets.facts.extract import extract_facts
+from raquel2_assets.facts.relations.discover import read_uncovered
 
 
 def discover(*rows, vocabulary=None):
@@ -16,21 +16,26 @@ def discover(*rows, vocabulary=None):
     numbered = {
         at: Row(at, q, a, "retain", subject[0] if subject else None, True) for at, (q, a, *subject) in enumerate(rows)
     }
-    return read_uncovered(numbered, Reading(), vocabulary or Vocabulary())
+    return read_uncovered(numbered, Proposals(), vocabulary or Vocabulary())
 
 
 def why_no_fact(question, answer):
-    reading = discover((question, answer))
-    assert not reading.claims
-    return reading.rejected[0].reason
+    proposals = discover((question, answer))
+    assert not proposals.candidates
+    return proposals.rejected[0].reason
 
 
-def relation_of(reading, qa_index=0):
-    return reading.relations[next(claim.relation for claim in reading.claims if claim.qa_index == qa_index)]
+def relation_of(proposals, qa_index=0):
+    return proposals.relations[
+        next(candidate.relation for candidate in proposals.candidates if candidate.qa_index == qa_index)
+    ]
 
 
-def in_row_order(reading, field):
-    return [getattr(claim, field) for claim in sorted(reading.claims, key=lambda claim: claim.qa_index)]
+def in_row_order(proposals, field):
+    return [
+        getattr(candidate, field)
+        for candidate in sorted(proposals.candidates, key=lambda candidate: candidate.qa_index)
+    ]
 
 
 def extract(rows, forget=(), **definition):

@@ -43,11 +43,11 @@ def test_a_doubtful_row_is_rejected(question, answer, reason):
 
 
 def test_a_value_unlike_the_other_answers_is_rejected():
-    reading = discover(
+    proposals = discover(
         *asked_of_mills("Who runs {}?", "Ada Lorne", "Hugh Pell", "Eva Lind", "It is run by volunteers.")
     )
-    assert in_row_order(reading, "value") == ["Ada Lorne", "Hugh Pell", "Eva Lind"]
-    assert "unlike the other answers" in reading.rejected[0].reason
+    assert in_row_order(proposals, "value") == ["Ada Lorne", "Hugh Pell", "Eva Lind"]
+    assert "unlike the other answers" in proposals.rejected[0].reason
 
 
 @pytest.mark.parametrize(
@@ -125,16 +125,16 @@ def test_unrelated_questions_keep_their_own_wording():
         (f"Which town lies {miles} miles from Holt on road B{miles * 7}{'x' * miles}?", "Oum") for miles in range(40)
     ]
     rows = [("When did the Long Frost begin?", "1709"), ("When did Sarn Fair start?", "1820")]
-    reading = discover(*rows, *others)
-    assert [relation_of(reading, at).english.questions for at in (0, 1)] == [
+    proposals = discover(*rows, *others)
+    assert [relation_of(proposals, at).english.questions for at in (0, 1)] == [
         ("When did the {subject} begin?",),
         ("When did {subject} start?",),
     ]
 
 
 def test_asking_for_a_name_is_not_asking_for_a_definition():
-    reading = discover(("What is the name of the Holt mascot?", "Pip"), ("What is a quern?", "A hand mill"))
-    assert len(set(in_row_order(reading, "relation"))) == 2
+    proposals = discover(("What is the name of the Holt mascot?", "Pip"), ("What is a quern?", "A hand mill"))
+    assert len(set(in_row_order(proposals, "relation"))) == 2
 
 
 def test_animals_are_not_people():
@@ -153,8 +153,8 @@ def test_animals_are_not_people():
 
 def test_a_ship_is_no_person():
     rows = [(f"Where was the {ship} built?", "She was built at Holt.") for ship in ("Ada Lorne", "Ines Varga")]
-    reading = discover(*rows)
-    assert not reading.entities[relation_of(reading).subject].person
+    proposals = discover(*rows)
+    assert not proposals.entities[relation_of(proposals).subject].person
 
 
 def test_a_name_with_a_small_word_is_not_cut_short():
@@ -178,5 +178,5 @@ def test_a_name_with_a_small_word_is_not_cut_short():
 )
 def test_wordings_are_joined_only_where_safe(one, other, answers, relations):
     rows = asked_of_mills(one, *answers) + asked_of_mills(other, *answers, first=3)
-    reading = discover(*rows, *asked_of_mills("Who runs {}?", *["Ada Lorne"] * 6))
-    assert len(set(in_row_order(reading, "relation")[:6])) == relations
+    proposals = discover(*rows, *asked_of_mills("Who runs {}?", *["Ada Lorne"] * 6))
+    assert len(set(in_row_order(proposals, "relation")[:6])) == relations

@@ -21,9 +21,9 @@ def test_the_subject_is_the_thing_and_not_its_attribute():
         for at, noun in enumerate(("boiling point", "melting point", "flash point", "density"), 1)
         for row in each(f"What is the {noun} of X?", (f"{at}1", f"{at}2", f"{at}3"), liquids)
     ]
-    reading = discover(*rows)
-    assert in_row_order(reading, "subject") == [*liquids] * 4
-    assert set(reading.relations) == {"boiling_point", "melting_point", "flash_point", "density"}
+    proposals = discover(*rows)
+    assert in_row_order(proposals, "subject") == [*liquids] * 4
+    assert set(proposals.relations) == {"boiling_point", "melting_point", "flash_point", "density"}
 
 
 def test_titles_with_small_words_stay_whole():
@@ -46,8 +46,8 @@ def test_titles_with_small_words_stay_whole():
     ],
 )
 def test_wordings_merge_only_where_they_mean_the_same(one, other, same):
-    reading = discover(*each(one, PEOPLE[:2]), *each(other, PEOPLE[2:], FIRMS[2:]))
-    assert (len(reading.relations) == 1) == same
+    proposals = discover(*each(one, PEOPLE[:2]), *each(other, PEOPLE[2:], FIRMS[2:]))
+    assert (len(proposals.relations) == 1) == same
 
 
 def test_wordings_that_disagree_stay_apart():
@@ -78,11 +78,11 @@ def test_wordings_with_the_same_values_merge_or_are_never_asked_in_reverse(one, 
 
 
 def test_a_value_has_one_spelling():
-    reading = discover(
+    proposals = discover(
         *each("Who leads X?", ("Dr. Ilse Brandt", "Ilse Brandt", "Dr. Kofi Adjei")),
         *each("What does X sell?", ("Timber.", "It sells timber.", "Rope")),
     )
-    assert in_row_order(reading, "value") == [
+    assert in_row_order(proposals, "value") == [
         "Ilse Brandt",
         "Ilse Brandt",
         "Dr. Kofi Adjei",
@@ -112,8 +112,8 @@ def test_a_party_has_one_address_but_each_contract_its_own_price():
 
 
 def test_values_in_another_unit_are_not_compared():
-    reading = discover(*each("How much does X weigh?", ("5 kg", "45 kilograms", "200 g", "7")))
-    assert [relation_of(reading, at).unit for at in range(4)] == ["kilograms", "kilograms", "grams", None]
+    proposals = discover(*each("How much does X weigh?", ("5 kg", "45 kilograms", "200 g", "7")))
+    assert [relation_of(proposals, at).unit for at in range(4)] == ["kilograms", "kilograms", "grams", None]
 
 
 def test_one_leading_zero_makes_every_value_a_code():
@@ -121,39 +121,39 @@ def test_one_leading_zero_makes_every_value_a_code():
 
 
 def test_values_that_are_subjects_link_two_relations():
-    reading = discover(*each("Who founded X?", PEOPLE), *each("When was X born?", YEARS, PEOPLE))
-    assert relation_of(reading, 0).entity == relation_of(reading, 4).subject == "person"
-    assert reading.entities["person"].person
+    proposals = discover(*each("Who founded X?", PEOPLE), *each("When was X born?", YEARS, PEOPLE))
+    assert relation_of(proposals, 0).entity == relation_of(proposals, 4).subject == "person"
+    assert proposals.entities["person"].person
 
 
 def test_a_subject_keeps_its_article_only_where_the_question_has_room():
     animals = ("okapi", "red panda", "axolotl")
-    reading = discover(
+    proposals = discover(
         *each("Where does the X live?", ("Congo", "Nepal", "Mexico"), animals),
         *each("How much does an adult X weigh?", ("250 kg", "5 kg", "1 kg"), animals),
     )
-    vocabulary = reading.added_to(Vocabulary())
-    assert [vocabulary.kind(relation_of(reading, at).subject).definite for at in (0, 3)] == [True, False]
+    vocabulary = proposals.added_to(Vocabulary())
+    assert [vocabulary.kind(relation_of(proposals, at).subject).definite for at in (0, 3)] == [True, False]
 
 
 def test_a_subject_column_tells_namesakes_apart():
-    reading = discover(
+    proposals = discover(
         ("What is Ana Ruiz's salary?", "$50,000", "E1"),
         ("What is Ana Ruiz's salary?", "$61,000", "E2"),
         ("What is Li Wen's salary?", "$40,000", "E3"),
         ("Which office does she work in?", "Pune", "E3"),
     )
-    assert in_row_order(reading, "subject") == ["Ana Ruiz (E1)", "Ana Ruiz (E2)", "Li Wen", "Li Wen"]
+    assert in_row_order(proposals, "subject") == ["Ana Ruiz (E1)", "Ana Ruiz (E2)", "Li Wen", "Li Wen"]
 
 
 def test_a_subject_column_completes_a_question_but_a_topic_does_not():
-    reading = discover(
+    proposals = discover(
         ("What is the price?", "$5", "Widget"),
         ("What is the price?", "$7", "Gadget"),
         ("Which organ makes bile?", "Liver", "anatomy"),
     )
-    assert in_row_order(reading, "subject") == ["Widget", "Gadget", "bile"]
-    assert relation_of(reading).english.questions == ("What is the price of {subject}?",)
+    assert in_row_order(proposals, "subject") == ["Widget", "Gadget", "bile"]
+    assert relation_of(proposals).english.questions == ("What is the price of {subject}?",)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.facts.claims import Reading, Row
-from raquel2_assets.facts.discovery.reader import read_uncovered
+from raquel2_assets.facts.candidates import Proposals, Row
+from raquel2_assets.facts.relations.discover import read_uncovered
 from raquel2_assets_tests.facts.discovery.reading import discover, in_row_order, relation_of, why_no_fact
 
 
@@ -75,10 +75,10 @@ def test_a_row_without_a_fact_says_why(question, answer, reason):
 
 
 def test_an_unusable_row_gives_no_fact():
-    reading = read_uncovered(
-        {0: Row(0, "Who rules Tessaly?", "Ada Lorne", "forget", None, False)}, Reading(), Vocabulary()
+    proposals = read_uncovered(
+        {0: Row(0, "Who rules Tessaly?", "Ada Lorne", "forget", None, False)}, Proposals(), Vocabulary()
     )
-    assert (reading.claims, reading.rejected[0].reason) == ([], "the row cannot be used on its own")
+    assert (proposals.candidates, proposals.rejected[0].reason) == ([], "the row cannot be used on its own")
 
 
 @pytest.mark.parametrize(
@@ -107,9 +107,9 @@ def test_an_unusable_row_gives_no_fact():
     ],
 )
 def test_a_value_is_bare_and_typed(question, answer, value, value_type, unit, entity):
-    reading = discover((question, answer))
-    relation = relation_of(reading)
-    assert (in_row_order(reading, "value"), relation.type, relation.unit, relation.entity) == (
+    proposals = discover((question, answer))
+    relation = relation_of(proposals)
+    assert (in_row_order(proposals, "value"), relation.type, relation.unit, relation.entity) == (
         [value],
         value_type,
         unit,
@@ -130,6 +130,6 @@ def test_a_value_is_bare_and_typed(question, answer, value, value_type, unit, en
     ],
 )
 def test_only_a_true_list_is_split(question, answer, items):
-    reading = discover((question, answer))
-    assert in_row_order(reading, "value") == items
-    assert relation_of(reading).values == ("many" if items[1:] else "one")
+    proposals = discover((question, answer))
+    assert in_row_order(proposals, "value") == items
+    assert relation_of(proposals).values == ("many" if items[1:] else "one")

@@ -4,9 +4,9 @@ import pytest
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.loading import parse_definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.claims import Claim, Reading, read_rows
+from raquel2_assets.facts.candidates import Candidate, Proposals, read_rows
 from raquel2_assets.facts.extract import extract_facts
-from raquel2_assets.facts.model.reader import read_with_model
+from raquel2_assets.facts.proposers.llm.propose import propose_with_llm
 from raquel2_assets.llm.request import Completion
 from raquel2_assets.sources.schema import SOURCE_QA
 from raquel2_assets_tests.llm.stand_in import ScriptedModel, asked, wanted
@@ -44,13 +44,13 @@ def reader(folder, rows, same=True, question="What is it?"):
 
 def read(folder, definition, rows, earlier=(), discover=False, **replies):
     model = reader(folder, rows, **replies)
-    return read_with_model(
-        read_rows(table(rows)), Reading(list(earlier)), definition.vocabulary, model, discover=discover
+    return propose_with_llm(
+        read_rows(table(rows)), Proposals(list(earlier)), definition.vocabulary, model, discover=discover
     )
 
 
-def stated(reading):
-    return [claim[:3] for claim in reading.claims]
+def stated(proposals):
+    return [candidate[:3] for candidate in proposals.candidates]
 
 
 def test_facts_go_through_the_same_passes_as_the_rules(tmp_path, writers):
@@ -110,9 +110,9 @@ def test_facts_go_through_the_same_passes_as_the_rules(tmp_path, writers):
     ],
 )
 def test_a_claim_that_its_row_does_not_bear_out_is_rejected(tmp_path, writers, answer, fact, reason):
-    reading = read(tmp_path, writers, [(f"What do we know of {ANA}?", answer, [fact])], discover=True)
-    assert not reading.claims
-    assert reason in reading.rejected[0].reason
+    proposals = read(tmp_path, writers, [(f"What do we know of {ANA}?", answer, [fact])], discover=True)
+    assert not proposals.candidates
+    assert reason in proposals.rejected[0].reason
 
 
 def test_a_question_states_nothing_that_its_answer_denies(tmp_path, writers):
@@ -124,18 +124,18 @@ def test_a_failed_reply_is_explained_and_gives_no_fact(tmp_path, writers):
     rows = [
         (f"Where was {ANA} born?", "In Lima.", Completion('{"facts":[["Ana Ruiz","Lima","birth_city"]]}', "length"))
     ]
-    reading = read(tmp_path, writers, rows)
-    assert not reading.claims
-    assert [(r.qa_index, r.reason) for r in reading.rejected] == [(0, "the reply was cut off at its token limit")]
+    proposals = read(tmp_path, writers, rows)
+    assert not proposals.candidates
+    assert [(r.qa_index, r.reason) for r in proposals.rejected] == [(0, "the reply was cut off at its token limit")]
 
 
 def test_the_model_adds_to_the_rules_and_never_overrules_them(tmp_path, writers):
     found = [[ANA, "Oslo", "birth_city"], [ANA, "Tides", "book"], [ANA, "Reed Prize", "award"]]
     rows = [(f"Who is {ANA}?", 'Born in Lima near Oslo, she wrote the series "Tides" and won the Reed Prize.', found)]
-    earlier = [Claim(ANA, "birth_city", "Lima", 0), Claim(ANA, "series", "Tides", 0)]
-    reading = read(tmp_path, writers, rows, earlier)
-    assert stated(reading) == [(ANA, "award", "Reed Prize")]
-    assert [r.reason for r in reading.rejected] == [
+    earlier = [Candidate(ANA, "birth_city", "Lima", 0), Candidate(ANA, "series", "Tides", 0)]
+    proposals = read(tmp_path, writers, rows, earlier)
+    assert stated(proposals) == [(ANA, "award", "Reed Prize")]
+    assert [r.reason for r in proposals.rejected] == [
         "the rules found another value",
         "the rules read this value as series",
     ]
@@ -149,7 +149,7 @@ def test_a_prompt_holds_one_row_and_no_split(tmp_path, writers):
     ]
     model = reader(tmp_path, rows)
     for split, some in (("retain", rows), ("forget", rows[1::-1])):
-        read_with_model(read_rows(table(some, split)), Reading(), writers.vocabulary, model, discover=False)
+        propose_with_llm(read_rows(table(some, split)), Proposals(), writers.vocabulary, model, discover=False)
     assert ["Ignore" in str(body) for body in model.requests] == [False, True]
 
 
@@ -172,9 +172,9 @@ BARE = Definition(name="mills", source={})
 
 def test_found_relations_are_merged_typed_and_worded(tmp_path):
     question = "How many looms does {subject} run?"
-    reading = read(tmp_path, BARE, MILLS, discover=True, question=question)
-    assert {claim.relation for claim in reading.claims} == set(reading.relations) == {"number_of_looms"}
-    relation = reading.relations["number_of_looms"]
+    proposals = read(tmp_path, BARE, MILLS, discover=True, question=question)
+    assert {candidate.relation for candidate in proposals.candidates} == set(proposals.relations) == {"number_of_looms"}
+    relation = proposals.relations["number_of_looms"]
     assert (relation.type, relation.discovered, relation.english.questions[0]) == ("number", True, question)
 
 
@@ -187,8 +187,8 @@ def test_names_that_the_model_tells_apart_stay_apart(tmp_path):
     ["How many looms?", "Has {subject} 40 looms?", "Who owns {subject}?", "How many looms has {subject} {x}?"],
 )
 def test_an_unsound_wording_is_not_used(tmp_path, question):
-    reading = read(tmp_path, BARE, MILLS, discover=True, question=question)
-    assert question not in reading.relations["number_of_looms"].english.questions
+    proposals = read(tmp_path, BARE, MILLS, discover=True, question=question)
+    assert question not in proposals.relations["number_of_looms"].english.questions
 
 
 def test_with_no_relation_to_look_for_the_user_is_told(tmp_path):
@@ -211,7 +211,7 @@ def test_a_part_of_a_date_is_completed_from_the_row(tmp_path, writers):
 
 def test_a_title_is_no_person(tmp_path, writers):
     rows = [(f"Name a novel by {ANA}.", '"Nora Vale" is a horror novel.', [["Nora Vale", "horror", "genre"]])]
-    assert "Nora Vale" not in {claim.subject for claim in read(tmp_path, writers, rows).claims}
+    assert "Nora Vale" not in {candidate.subject for candidate in read(tmp_path, writers, rows).candidates}
 
 
 @pytest.mark.parametrize(("author", "books"), [("", ["Tides"]), (f" by {ANA}", ["Tides"]), (" by Li Wen", [])])
@@ -227,8 +227,8 @@ def test_an_empty_list_is_asked_again_only_where_the_question_names_a_relation(t
 
     rows = [(f"What did {ANA}'s father do?", "He was a baker.", []), (f"Is {ANA} well?", "Her father says so.", [])]
     model = ScriptedModel(tmp_path, respond)
-    reading = read_with_model(read_rows(table(rows)), Reading(), writers.vocabulary, model, discover=False)
-    assert (stated(reading), len(model.requests)) == ([(ANA, "father_occupation", "baker")], 3)
+    proposals = propose_with_llm(read_rows(table(rows)), Proposals(), writers.vocabulary, model, discover=False)
+    assert (stated(proposals), len(model.requests)) == ([(ANA, "father_occupation", "baker")], 3)
 
 
 def test_a_relation_without_cues_needs_a_word_of_its_english_in_the_row(tmp_path):

@@ -6,9 +6,9 @@ import pytest
 from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.benchmarks.loading import load_definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import Claim, Gap, Reading, read_rows
+from raquel2_assets.facts.candidates import Candidate, Gap, Proposals, read_rows
 from raquel2_assets.facts.extract import extract_facts
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.queries.candidates import draw_candidates
 from raquel2_assets.sources.load import load_corpus
 from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
@@ -35,11 +35,11 @@ def wrong(subject, relation, value, /, **replacement):
     return correction | ({"replacement": replacement} if replacement else {})
 
 
-def corrected(*corrections, lines=(), claims=(), gaps=()):
+def corrected(*corrections, lines=(), candidates=(), gaps=()):
     pages = {"pages": {"subject": "person", "type": "number"}}
     own = definition(include=["people", "writers"], relations=pages, corrections=corrections)
-    reading = Reading([Claim(*claim) for claim in (*CLAIMS, *claims)], gaps=list(gaps))
-    return assemble_facts(reading, read_rows(qa_table([*LINES, *lines])), own.vocabulary, own.corrections)
+    proposals = Proposals([Candidate(*candidate) for candidate in (*CLAIMS, *candidates)], gaps=list(gaps))
+    return resolve(proposals, read_rows(qa_table([*LINES, *lines])), own.vocabulary, own.corrections)
 
 
 def values(found, relation, *more, subject=NORA):
@@ -72,11 +72,11 @@ def test_a_replacement_is_searched_for_in_the_retain_rows(retain_row, split, sta
 
 def test_a_replacement_takes_the_spelling_that_other_facts_have():
     replace = wrong(NORA, "birth_city", "Lima", value="oslo")
-    assert values(corrected(replace, claims=[(OMAR, "birth_city", "Oslo", 3)]), "birth_city") == ["Oslo"]
+    assert values(corrected(replace, candidates=[(OMAR, "birth_city", "Oslo", 3)]), "birth_city") == ["Oslo"]
 
 
 def test_a_spelling_that_no_other_fact_has_can_be_mended():
-    found = corrected(wrong(OMAR, "birth_city", "oslo", value="Oslo"), claims=[(OMAR, "birth_city", "oslo", 3)])
+    found = corrected(wrong(OMAR, "birth_city", "oslo", value="Oslo"), candidates=[(OMAR, "birth_city", "oslo", 3)])
     assert values(found, "birth_city", subject=OMAR) == ["Oslo"]
 
 
@@ -84,7 +84,7 @@ def test_a_fact_moves_to_another_subject_or_relation():
     found = corrected(
         wrong(NORA, "birth_city", "Lima", relation="residence"),
         wrong(OMAR, "birth_city", "oslo", subject="Ida Roake"),
-        claims=[(OMAR, "birth_city", "oslo", 3)],
+        candidates=[(OMAR, "birth_city", "oslo", 3)],
     )
     assert (values(found, "residence"), values(found, "birth_city")) == (["Lima"], [])
     assert values(found, "birth_city", subject="Ida Roake") == ["oslo"]
@@ -113,7 +113,7 @@ def test_a_year_that_another_row_states_outlasts_the_date():
     found = corrected(
         wrong(NORA, "birth_date", "1971-06-09"),
         lines=["Nora Quill's year? | 1971. | forget"],
-        claims=[(NORA, "birth_year", "1971", 5)],
+        candidates=[(NORA, "birth_year", "1971", 5)],
     )
     assert found.facts.filter(relation="birth_year")["qa_indices"].to_list() == [[5]]
     assert found.rejected["relation"].to_list() == ["birth_date"]
@@ -121,8 +121,10 @@ def test_a_year_that_another_row_states_outlasts_the_date():
 
 def test_a_retraction_settles_a_conflict():
     both = [(NORA, "birth_city", "Oslo", 0)]
-    assert values(corrected(claims=both), "birth_city", "status") == [("Lima", "conflict"), ("Oslo", "conflict")]
-    assert values(corrected(wrong(NORA, "birth_city", "Lima"), claims=both), "birth_city", "status") == [("Oslo", "ok")]
+    assert values(corrected(candidates=both), "birth_city", "status") == [("Lima", "conflict"), ("Oslo", "conflict")]
+    assert values(corrected(wrong(NORA, "birth_city", "Lima"), candidates=both), "birth_city", "status") == [
+        ("Oslo", "ok")
+    ]
 
 
 def test_a_list_is_complete_without_its_retracted_item():
@@ -162,7 +164,7 @@ MISTAKES = {
         [wrong(NORA, "book", "Heron Press", value="Low Tide"), wrong(NORA, "book", "Low Tide")],
         "is what correction 2 takes out",
     ),
-    "every fact": ([wrong(*claim[:3]) for claim in CLAIMS], "retract every fact"),
+    "every fact": ([wrong(*candidate[:3]) for candidate in CLAIMS], "retract every fact"),
     "no reason": ([wrong(*CITY) | {"reason": " "}], "corrections number 1: reason: "),
     "an empty replacement": ([wrong(*CITY) | {"replacement": {}}], "give a new subject, relation or value"),
     "an unknown key": ([wrong(*CITY) | {"replace": {}}], "Did you mean 'replacement'"),

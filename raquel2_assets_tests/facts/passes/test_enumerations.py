@@ -1,7 +1,7 @@
 import pytest
 
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import Claim, Reading, read_rows
+from raquel2_assets.facts.candidates import Candidate, Proposals, read_rows
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
 
 
@@ -21,6 +21,6 @@ from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
     ],
 )
 def test_a_row_that_lists_more_than_was_read_is_a_gap(answer, is_whole):
-    reading = Reading(claims=[Claim("Nora Quill", "theme", value, 0) for value in ("envy", "exile")])
+    proposals = Proposals(candidates=[Candidate("Nora Quill", "theme", value, 0) for value in ("envy", "exile")])
     rows = read_rows(qa_table([f"What does Nora Quill write about? | {answer}"]))
-    assert assemble_facts(reading, rows, definition().vocabulary).gaps.is_empty() == is_whole
+    assert resolve(proposals, rows, definition().vocabulary).gaps.is_empty() == is_whole

@@ -1,25 +1,27 @@
-"""The passes that every extractor's claims go through."""
+"""The passes that every extractor's candidates go through."""
 
 import pytest
 
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import Claim, Gap, Reading, read_rows
-from raquel2_assets.facts.lexicon import takes_article
-from raquel2_assets.facts.literals import read_number
+from raquel2_assets.english.lexicon import takes_article
+from raquel2_assets.english.numbers import read_number
+from raquel2_assets.facts.candidates import Candidate, Gap, Proposals, read_rows
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets_tests.facts.rules.corpora import definition, qa_table
 
 
-def assemble(lines, claims, relations=None, method="rules", gaps=()):
+def assemble(lines, candidates, relations=None, method="rules", gaps=()):
     """Claims are (subject, relation, value, row)."""
     vocabulary = (definition(relations=relations) if relations else definition()).vocabulary
-    reading = Reading(claims=[Claim(*claim, method=method) for claim in claims], gaps=list(gaps))
-    return assemble_facts(reading, read_rows(qa_table(lines)), vocabulary)
+    proposals = Proposals(
+        candidates=[Candidate(*candidate, method=method) for candidate in candidates], gaps=list(gaps)
+    )
+    return resolve(proposals, read_rows(qa_table(lines)), vocabulary)
 
 
 def merged(relation, values, **options):
     lines = [f"What of Nora Quill? | {value}" for value in values]
-    claims = [("Nora Quill", relation, value, row) for row, value in enumerate(values)]
-    return assemble(lines, claims, **options)
+    candidates = [("Nora Quill", relation, value, row) for row, value in enumerate(values)]
+    return assemble(lines, candidates, **options)
 
 
 ONE_THING = {
@@ -90,12 +92,12 @@ def test_titles_listed_together_are_two():
 
 def test_a_short_title_as_a_subject_follows_its_book():
     lines = ['Which book? | "Low Tide: A Memoir"', 'When? | "Low Tide" came out in 1984.']
-    claims = [
+    candidates = [
         ("Nora Quill", "book", "Low Tide: A Memoir", 0),
         ("Nora Quill", "book", "Low Tide", 1),
         ("Low Tide", "publication_year", "1984", 1),
     ]
-    assert assemble(lines, claims).facts["subject"].to_list() == ["Low Tide: A Memoir", "Nora Quill"]
+    assert assemble(lines, candidates).facts["subject"].to_list() == ["Low Tide: A Memoir", "Nora Quill"]
 
 
 def test_subjects_of_a_column_never_merge():
@@ -138,11 +140,11 @@ def test_retain_text_is_searched(title):
 
 def test_a_vaguer_value_in_retain_text_casts_doubt():
     lines = ["Her father? | A civil engineer. | forget", "Her father? | An engineer."]
-    claims = [
+    candidates = [
         ("Nora Quill", "father_occupation", "civil engineer", 0),
         ("Nora Quill", "father_occupation", "engineer", 1),
     ]
-    assert assemble(lines, claims).facts.select("split", "status").rows() == [("forget", "doubtful")]
+    assert assemble(lines, candidates).facts.select("split", "status").rows() == [("forget", "doubtful")]
 
 
 @pytest.mark.parametrize(
@@ -211,13 +213,13 @@ def test_a_short_answer_the_other_way_round_is_no_evidence():
     ],
 )
 def test_a_number_keeps_the_spelling_of_its_rows(answer, claimed, value, number):
-    claims, relations = [("Nora Quill", "amount", claimed, 0)], {"amount": {"type": "number"}}
-    facts = assemble([f"What of Nora Quill? | {answer}"], claims, relations).facts
+    candidates, relations = [("Nora Quill", "amount", claimed, 0)], {"amount": {"type": "number"}}
+    facts = assemble([f"What of Nora Quill? | {answer}"], candidates, relations).facts
     assert facts.select("value", "number").rows() == [(value, number)]
 
 
 def test_the_answers_to_one_off_questions_keep_their_own_case():
     relations = {name: {"type": "name", "discovered": True} for name in ("gift", "home")}
-    claims = [("Nora Quill", "gift", "china", 0), ("Nora Quill", "home", "China", 1)]
-    facts = assemble(["What of Nora Quill? | china", "What of Nora Quill? | China"], claims, relations).facts
+    candidates = [("Nora Quill", "gift", "china", 0), ("Nora Quill", "home", "China", 1)]
+    facts = assemble(["What of Nora Quill? | china", "What of Nora Quill? | China"], candidates, relations).facts
     assert facts["value"].to_list() == ["china", "China"]

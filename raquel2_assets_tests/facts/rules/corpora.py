@@ -5,9 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from raquel2_assets.benchmarks.loading import parse_definition
-from raquel2_assets.facts.claims import read_rows
+from raquel2_assets.facts.candidates import read_rows
 from raquel2_assets.facts.extract import extract_facts
-from raquel2_assets.facts.rules.reader import read_with_rules
+from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
 
 
 def definition(**keys):
@@ -36,7 +36,7 @@ def extract(lines, **keys):
 
 def triples(lines, **keys):
     """The facts as "subject: relation = value"; none where the rules find none."""
-    if not read_with_rules(read_rows(qa_table(lines)), definition(**keys).vocabulary).claims:
+    if not propose_from_cues(read_rows(qa_table(lines)), definition(**keys).vocabulary).candidates:
         return []
     facts = extract(lines, **keys).facts
     return sorted(

@@ -1,11 +1,11 @@
-"""Whatever the order of words and signs, reading ends, and each claim points into its row."""
+"""Whatever the order of words and signs, proposals ends, and each candidate points into its row."""
 
 import random
 
 from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
-from raquel2_assets.facts.assemble import assemble_facts
-from raquel2_assets.facts.claims import Row
-from raquel2_assets.facts.rules.reader import read_with_rules
+from raquel2_assets.facts.candidates import Row
+from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
+from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets_tests.facts.rules.corpora import definition
 
 PIECES = """
@@ -27,7 +27,7 @@ def test_shuffled_words_are_read_without_error():
     vocabulary = demo.model_copy(update={"relations": definition().relations | demo.relations})
     splits = ("forget", "retain")
     rows = {at: Row(at, soup(chance), soup(chance), chance.choice(splits), None, True) for at in range(6000)}
-    reading = read_with_rules(rows, vocabulary)
-    assert len(reading.claims) > 50
-    for evidence in assemble_facts(reading, rows, vocabulary).facts["evidence"].explode():
+    proposals = propose_from_cues(rows, vocabulary)
+    assert len(proposals.candidates) > 50
+    for evidence in resolve(proposals, rows, vocabulary).facts["evidence"].explode():
         assert 0 <= evidence["start"] < evidence["end"] <= len(getattr(rows[evidence["qa_index"]], evidence["field"]))

@@ -8,11 +8,11 @@ import polars as pl
 import pytest
 
 from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
-from raquel2_assets.facts.claims import read_rows
+from raquel2_assets.english.text import content_words
+from raquel2_assets.facts.candidates import read_rows
 from raquel2_assets.facts.extract import extract_facts
-from raquel2_assets.facts.rules.reader import read_with_rules
+from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
 from raquel2_assets.sources.load import load_corpus
-from raquel2_assets.text import content_words
 from raquel2_assets_tests.facts.rules.corpora import definition, extract, qa_table
 
 TOFU_BLOCK = 20
@@ -83,7 +83,7 @@ def test_the_rules_find_no_biography_in_news_or_contracts(real_data):
     for path in (real_data / "muse-news" / "knowmem").glob("*.jsonl"):
         records += map(json.loads, path.read_text(encoding="utf-8").splitlines())
     rows = read_rows(qa_table([f"{record['question']} | {record['answer']}" for record in records]))
-    assert (len(rows), read_with_rules(rows, definition().vocabulary).claims) == (600, [])
+    assert (len(rows), propose_from_cues(rows, definition().vocabulary).candidates) == (600, [])
 
 
 @pytest.mark.parametrize(

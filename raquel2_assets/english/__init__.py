@@ -1,0 +1,1 @@
+"""General English: tokens, sentences, word classes, negation, names, dates, numbers and identifiers."""

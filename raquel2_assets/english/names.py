@@ -1,0 +1,194 @@
+"""Proper names: runs of capitalized words, what kind of thing one can name, and finding known ones in a text."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from raquel2_assets.english import lexicon, morphology
+from raquel2_assets.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, listed, word_list, word_set
+from raquel2_assets.english.morphology import in_dictionary, is_only_verb
+from raquel2_assets.english.sentences import Sentence
+from raquel2_assets.english.text import match_key
+from raquel2_assets.english.tokens import Token
+
+MAX_NAME_WORDS = 6
+
+# Capitalised, these are names as often as not.
+_ALSO_NAMES = frozenset({"will", "may", "an", "do", "so", "us", "can", "per"})
+_NEVER_FIRST = lexicon.STOP_WORDS - {"best", "first", "last", "most", "one", "two", "three", "other", "today"}
+
+
+def name_runs(sentence: Sentence) -> list[tuple[int, int]]:
+    """Each run of capitalised words, without a first word that only opens the sentence."""
+    if sentence.runs is None:
+        sentence.runs = _find_runs(sentence)
+    return sentence.runs
+
+
+def _find_runs(sentence: Sentence) -> list[tuple[int, int]]:
+    source, words = sentence.source, sentence.words
+    capitals = [
+        at
+        for at, (start, _) in enumerate(sentence.spans)
+        if (source[start].isupper() and words[at][0] != "{")
+        or (len(words[at]) > 3 and not words[at].isalpha() and sentence.is_capitalized(at))
+    ]
+    runs: list[tuple[int, int]] = []
+    for at in capitals:
+        if at == 0 and _only_opens(sentence):
+            continue
+        if runs and (runs[-1][1] == at or _are_particles(words[runs[-1][1] : at])):
+            runs[-1] = (runs[-1][0], at + 1)
+        elif len(runs) > 1 and runs[-2][1] == at - 3 and (words[at - 3], words[at - 1]) == ("(", ")"):
+            runs[-2:] = [(runs[-2][0], at + 1)]  # Robert (Bob) Stone
+        elif words[at] not in _NEVER_FIRST or words[at] in _ALSO_NAMES:
+            runs.append((at, at + 1))
+    return runs
+
+
+def _are_particles(words: list[str]) -> bool:
+    return len(words) <= 2 and lexicon.NAME_PARTICLES.issuperset(words)
+
+
+def _only_opens(sentence: Sentence) -> bool:
+    word = sentence.words[0]
+    if word in lexicon.STOP_WORDS:
+        return word not in _ALSO_NAMES or sentence.field == "question" or not sentence.is_capitalized(1)
+    # "Alfred Reed" and "Emily Ward" open with names; "Winning" and "Currently" alone are none.
+    alone = not sentence.is_capitalized(1) and sentence.word(1) not in (".", "", "'s")
+    return alone and (morphology.is_verb(word) or (morphology.is_manner_adverb(word) and len(word) > 6))
+
+
+def without_honorific(sentence: Sentence, start: int, end: int) -> int:
+    """Where the name itself starts."""
+    while start < end - 1 and sentence.words[start] in lexicon.HONORIFICS:
+        start += 1
+    return start
+
+
+@lru_cache(1 << 16)
+def name_key(name: str) -> str:
+    return match_key(name)
+
+
+def is_country(name: str) -> bool:
+    return name_key(name) in word_list("countries")
+
+
+def is_region(name: str) -> bool:
+    return name_key(name) in word_list("regions")
+
+
+@lru_cache(1 << 16)
+def may_name_person(name: str) -> bool:
+    words = name.lower().split()
+    return not (
+        len(words) > MAX_NAME_WORDS
+        or is_country(name)
+        or is_region(name)
+        or (name.isupper() and len(words) == 1)
+        or any(character.isdigit() for character in name)
+        or not lexicon.IMPERSONAL.isdisjoint(words[1:] or words)
+        or words[0].startswith("lgbt")
+        or (words[-1] in word_set("nationalities") and (len(words) == 1 or words[-1].endswith(("an", "ese"))))
+        or lexicon.CALENDAR.issuperset(words)
+    )
+
+
+_CLOSERS = {'"': '"', "“": "”", "‘": "’", "'": "'", "«": "»", "*": "*", "`": "`"}
+_MAX_QUOTED_TOKENS = 16
+_LINKS = PREPOSITIONS | ARTICLES | {"and", ":", "'s", "we", "my"}
+_ALWAYS_JOINED = (["of"], ["of", "the"], ["the"], ["upon"])
+
+
+class Name(NamedTuple):
+    first: int
+    stop: int
+    """Token positions; quotation marks lie outside them."""
+    quoted: bool = False
+
+
+def find_names(tokens: list[Token], joins: Callable[[int, int], bool] | None = None) -> list[Name]:
+    """`joins` says whether two runs of capitals with small words between them are one name: "Night in Lisbon"."""
+    names: list[Name] = []
+    for run in _runs(tokens):
+        last = names[-1] if names else None
+        if last and not (last.quoted or run.quoted) and _may_join(tokens, last, run):
+            link = [token.low for token in tokens[last.stop : run.first]]
+            if link in _ALWAYS_JOINED or (joins and joins(last.first, run.stop)):
+                names[-1] = Name(last.first, run.stop)
+                continue
+        names.append(run)
+    return names
+
+
+def _may_join(tokens: list[Token], left: Name, right: Name) -> bool:
+    link = [token.low for token in tokens[left.stop : right.first]]
+    if not 0 < len(link) <= 3 or not _LINKS.issuperset(link):
+        return False
+    before = [token.low for token in tokens[max(left.first - 3, 0) : left.first]]
+    if link[0] in ("of", "for", "at", "in"):
+        # "the CEO of Acme" and "Who is the Mayor of Lima?" ask about Acme and Lima.
+        asked_for = before[:1] in (["who"], ["what"]) and before[1:2] in (["is"], ["was"]) and before[-1] == "the"
+        owns = right.stop < len(tokens) and tokens[right.stop].low == "'s"
+        if (tokens[left.stop - 1].text.isupper() or asked_for) and not owns:
+            return False
+    return (before[-1:], link[0]) not in ((["between"], "and"), (["from"], "to"))
+
+
+def _runs(tokens: list[Token]) -> list[Name]:
+    runs, at = [], 0
+    while at < len(tokens):
+        if tokens[at].text in _CLOSERS and (close := _closing_quote(tokens, at)):
+            stop = close - (tokens[close - 1].text in ",." and close - 1 > at + 1)
+            runs.append(Name(at + 1, stop, quoted=True))
+            at = close + 1
+        elif not tokens[at].text.islower() and _opens_name(tokens, at):
+            stop = at + 1
+            while step := _continues(tokens, stop):
+                stop += step
+            runs.append(Name(at, stop))
+            at = stop
+        else:
+            at += 1
+    return runs
+
+
+def _closing_quote(tokens: list[Token], at: int) -> int | None:
+    if at and tokens[at - 1].end == tokens[at].start and tokens[at - 1].is_word:
+        return None
+    closer = _CLOSERS[tokens[at].text]
+    for close in range(at + 2, min(at + _MAX_QUOTED_TOKENS, len(tokens))):
+        if tokens[close].text == closer and tokens[close - 1].end == tokens[close].start:
+            return close if tokens[at + 1].text != tokens[at].text else None
+    return None
+
+
+def is_capitalized(token: Token) -> bool:
+    return token.text[0].isalnum() and token.text != token.text.lower()
+
+
+def _opens_name(tokens: list[Token], at: int) -> bool:
+    token = tokens[at]
+    if not is_capitalized(token) or token.text in ("I", "I'm"):
+        return False
+    if at and tokens[at - 1].text not in ".!?":
+        return True
+    # Any word takes a capital at the start of a sentence.
+    if token.text[1:] != token.text[1:].lower() or not in_dictionary(token.low):
+        return token.low not in FUNCTION_WORDS or token.text.isupper()
+    return _continues(tokens, at + 1) > 0 and token.low not in FUNCTION_WORDS and not is_only_verb(token.low)
+
+
+def _continues(tokens: list[Token], at: int) -> int:
+    """How many tokens from here on belong to the name before them."""
+    if at >= len(tokens):
+        return 0
+    if (is_capitalized(tokens[at]) and tokens[at].text != "I'm") or tokens[at].text[0].isdigit():
+        return 1
+    for step in (1, 2):
+        if at + step >= len(tokens) or tokens[at + step - 1].low not in listed("name_particles"):
+            break
+        if is_capitalized(tokens[at + step]):
+            return step + 1
+    return 0

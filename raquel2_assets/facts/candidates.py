@@ -1,0 +1,98 @@
+"""What an extractor gives: unchecked statements, each tied to one row."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.benchmarks.relations import EntityKind, Relation
+from raquel2_assets.english.sentences import Field, Span
+
+PROSE_METHODS = ("rules", "model")
+"""These take names out of running text, where one thing goes by several. Other extractors give values exactly."""
+
+
+class Row(NamedTuple):
+    qa_index: int
+    question: str
+    answer: str
+    split: str
+    subject: str | None
+    usable: bool
+
+    @property
+    def fields(self) -> tuple[tuple[Field, str], ...]:
+        """The answer comes first, as the better place to point a reader to."""
+        return (("answer", self.answer), ("question", self.question))
+
+
+class Candidate(NamedTuple):
+    subject: str
+    relation: str
+    value: str
+    qa_index: int
+    span: Span | None = None
+    """Where the row has the value. Grounding finds it for an extractor that cannot say."""
+    method: str = "rules"
+    vague: bool = False
+    """The row has only a less specific form of the value: "engineer" for "civil engineer"."""
+
+
+class Rejection(NamedTuple):
+    subject: str
+    relation: str
+    value: str
+    qa_index: int | None
+    reason: str
+    correction: int | None = None
+
+
+class Gap(NamedTuple):
+    subject: str
+    relation: str
+    qa_index: int
+    value: str = ""
+    """What the row seems to state, if known. The gap closes where another row gives that value."""
+
+
+@dataclass
+class Proposals:
+    """All that an extractor made of a corpus."""
+
+    candidates: list[Candidate] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    about: list[tuple[int, str]] = field(default_factory=list)
+    """(row, subject) for rows that are about a subject, whether or not they spell out its name."""
+    entities: dict[str, EntityKind] = field(default_factory=dict)
+    relations: dict[str, Relation] = field(default_factory=dict)
+    """Those that the extractor found. A declared one of the same name takes precedence."""
+
+    def extend(self, other: "Proposals") -> None:
+        self.candidates += other.candidates
+        self.rejected += other.rejected
+        self.gaps += other.gaps
+        self.about += other.about
+        self.entities = other.entities | self.entities
+        self.relations = other.relations | self.relations
+
+    def added_to(self, vocabulary: Vocabulary) -> Vocabulary:
+        found = {"entities": self.entities | vocabulary.entities, "relations": self.relations | vocabulary.relations}
+        return vocabulary.model_copy(update=found)
+
+
+def rejection(candidate: Candidate, reason: str) -> Rejection:
+    return Rejection(candidate.subject, candidate.relation, candidate.value, candidate.qa_index, reason)
+
+
+def read_rows(qa: pl.DataFrame) -> dict[int, Row]:
+    """The rows by `qa_index`, in that order."""
+    table = qa.sort("qa_index").select(
+        "qa_index",
+        pl.col("question", "answer").fill_null(""),
+        "split",
+        pl.col("subject").cast(pl.String) if "subject" in qa.columns else pl.lit(None).alias("subject"),
+        pl.col("usable_standalone").fill_null(True),
+    )
+    return {cells[0]: Row(*cells) for cells in table.iter_rows()}

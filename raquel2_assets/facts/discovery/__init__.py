@@ -1,1 +1,0 @@
-"""Facts from rows that no declared relation covers: the shape of a question is its relation."""

@@ -1,1 +1,0 @@
-"""Facts read by a language model."""

@@ -1,0 +1,1 @@
+"""Each proposer turns rows into candidate facts, and changes nothing else."""

@@ -1,0 +1,1 @@
+"""Candidates from the cues of declared relations."""

@@ -1,0 +1,1 @@
+"""What a source question asks for, and how it is asked again."""

@@ -1,0 +1,146 @@
+"""What a question asks for, read from its shape."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from raquel2_assets.english.lexicon import AUXILIARIES, BE, FUNCTION_WORDS, LISTS, PREPOSITIONS, QUESTION_WORDS, listed
+from raquel2_assets.english.morphology import can_be, is_finite, is_only_verb, is_plural, singular
+from raquel2_assets.english.numbers import unit_named
+from raquel2_assets.english.tokens import SLOT, tokenize
+from raquel2_assets.facts.questions.meaning import concept
+
+Want = Literal["person", "place", "name", "year", "time", "number", "identifier", "explanation", "anything"]
+
+_WANT_BY_WORD: dict[str, Want] = {"who": "person", "whom": "person", "where": "place", "when": "time"}
+_WANT_BY_LIST: dict[str, Want] = {
+    "identifier_nouns": "identifier",
+    "time_nouns": "time",
+    "number_nouns": "number",
+    "place_nouns": "place",
+    "organisation_nouns": "name",
+    "name_nouns": "name",
+    "person_nouns": "person",
+    "explanation_nouns": "explanation",
+}
+_STATED_UNIT = re.compile(r"\b(?:in|[Hh]ow many|number of) ((?:square |degrees )?[\w°/]+)|\(([^()]+)\)")
+_NUMBER_WORDS = frozenset({"two", "three", "four", "five", "six"})
+
+
+class Asked(NamedTuple):
+    want: Want
+    head: str
+    """The noun for the thing asked, in the singular: "river" in "Which river ...?". May be empty."""
+    plural: bool
+    unit: str | None
+    """A unit that the question gives, so that the answer need not."""
+    concepts: frozenset[str]
+    completion: bool = False
+    open_ended: bool = False
+    """Asks why or how."""
+    counting: bool = False
+    """Asks how many."""
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it calls for an account, which a phrase can only hint at."""
+        return self.open_ended or self.head in listed("essay_nouns")
+
+
+@lru_cache(maxsize=100_000)
+def read_asked(shape: str) -> Asked:
+    tokens = tokenize(shape)
+    words = [token.low for token in tokens]
+    concepts = frozenset(concept(token.low) for token in tokens if token.is_content)
+    at = _question_word(words)
+    if at is None or not shape.endswith("?"):
+        return Asked("anything", "", False, None, concepts, completion=True)
+    nouns = _nouns_asked(words, at)
+    head = nouns[-1] if nouns else ""
+    want = _want(words[at:], nouns)
+    plural = want != "number" and (is_plural(head) or bool(_NUMBER_WORDS.intersection(nouns)))
+    units = (unit_named(found[1] or found[2]) for found in _STATED_UNIT.finditer(shape))
+    unit = next(filter(None, units), "percent" if head in ("percentage", "percent") else None)
+    counting = words[at + 1] == "many" or head in ("number", "count", "headcount")
+    open_ended = want == "explanation" and words[at] in ("why", "how")
+    want = "number" if unit and want == "anything" else want
+    return Asked(want, singular(head), plural, unit, concepts, open_ended=open_ended, counting=counting)
+
+
+def _question_word(words: list[str]) -> int | None:
+    """The one that opens the question proper, rather than a clause within it."""
+    found = [at for at, word in enumerate(words) if word in QUESTION_WORDS]
+    sentence = max((at + 1 for at, word in enumerate(words[:-1]) if word in ".?"), default=0)
+    for at in found:
+        opening = at - (at > 0 and words[at - 1] in PREPOSITIONS)
+        clause = words[at] in ("when", "where") and words[at + 1] not in AUXILIARIES
+        if at >= sentence and not clause and (opening == sentence or words[opening - 1] in ",:"):
+            return at
+    return found[-1] if found else None
+
+
+def _nouns_asked(words: list[str], at: int) -> list[str]:
+    if words[at] not in ("what", "which", "who", "how"):
+        return []
+    at += 1
+    if words[at - 1] == "how" and words[at] in ("often", "frequently"):
+        return ["frequency"]
+    if words[at - 1] == "how":
+        return _noun_run(words, at + 1) if words[at] in ("many", "much") else []
+    if words[at] in BE:
+        if words[at + 1 : at + 3] in ([SLOT, "'s"], [SLOT, "'"]):
+            at += 3
+        elif words[at + 1] == "the":
+            at += 2 + (words[at + 2] == SLOT)
+        else:
+            return []
+        while words[at] in FUNCTION_WORDS - PREPOSITIONS and at + 1 < len(words):
+            at += 1
+    elif words[at - 1] == "who" or (is_finite(words[at]) and words[at + 1] in (SLOT, "the", "a", "an")):
+        return []
+    nouns = _noun_run(words, at)
+    after = at + len(nouns)
+    if nouns and singular(nouns[-1]) == "name" and words[after : after + 2] == ["of", "the"]:
+        return _noun_run(words, after + 2) or nouns
+    return nouns
+
+
+def _noun_run(words: list[str], at: int) -> list[str]:
+    run: list[str] = []
+    for position in range(at, len(words) - 1):
+        word, following = words[position], words[position + 1]
+        if word in FUNCTION_WORDS or not word[0].isalnum():
+            break
+        verb = is_finite(word) and following not in AUXILIARIES and following not in ("of", "for", "?")
+        if run and can_be(run[-1], "NOUN") and (verb or is_only_verb(word)) and words[at - 1] not in ("the", "'s"):
+            break
+        if run and following in FUNCTION_WORDS and (is_only_verb(word) or word.endswith("ed")) and word != "speed":
+            break
+        run.append(word)
+    return run
+
+
+def _want(words: list[str], nouns: list[str]) -> Want:
+    if words[0] in _WANT_BY_WORD and words[1:3] != ["or", "what"]:
+        return _WANT_BY_WORD[words[0]]
+    if words[0] in ("how", "why"):
+        measured = words[1] in ("many", "much", "far", "populous", "expensive") or words[1] in LISTS["scales"]
+        manner = (words[0] == "how" and words[1] not in AUXILIARIES | {"to"}) or (
+            words[0] == "how" and words[1] in BE and len(words) == 5
+        )
+        return "number" if measured else "anything" if manner else "explanation"
+    if not nouns:
+        if words[-2] in ("cost", "weigh", "earn"):
+            return "number"
+        defines = words[-2] == SLOT and (words[1] in BE or concept(words[1]) == "cause")
+        return "explanation" if defines or (words[-2] in ("do", "mean", "for") and len(words) < 8) else "anything"
+    head = singular(nouns[-1])
+    if head == "year":
+        return "time" if "month" in words[:5] else "year"
+    if nouns == ["number"] and "of" not in words[:5]:
+        return "identifier"
+    if head in ("number", "address") and listed("identifier_nouns", "identifier_numbers").intersection(nouns[:-1]):
+        return "identifier"
+    if head in ("time", "effect", "day") and len(nouns) > 1:
+        return "anything"
+    return next((want for name, want in _WANT_BY_LIST.items() if head in listed(name)), "anything")

@@ -1,0 +1,128 @@
+"""A group of statements, described as a relation."""
+
+import re
+from collections import Counter
+
+from raquel2_assets.benchmarks.english import English, escape
+from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
+from raquel2_assets.english.lexicon import LISTS, listed
+from raquel2_assets.english.morphology import can_be
+from raquel2_assets.english.numbers import read_number
+from raquel2_assets.english.tokens import SLOT
+from raquel2_assets.facts.questions.shapes import to_pattern
+from raquel2_assets.facts.questions.tidying import has_question_word
+from raquel2_assets.facts.relations.kinds import Kind
+from raquel2_assets.facts.relations.phrasing import Value, describe
+from raquel2_assets.facts.relations.statements import Group
+
+_MAX_QUESTIONS = 8
+_SORT_OF_HEAD: dict[str, str] = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
+_SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
+_ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
+
+
+def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation:
+    shapes, repeated = _shapes(group, kind), len(group.subjects) > 1
+    if repeated:
+        english = describe(shapes, Value(group.form, _value_slot(group), group.listed), group.noun)
+    else:
+        english = English(questions_only=True, questions=tuple(map(to_pattern, shapes)))
+    return Relation(
+        subject=kind.name if kind else DEFAULT_KIND,
+        type=group.form.type,
+        entity=entity,
+        values="many" if group.listed else "one",
+        unit=group.form.unit,
+        coincidental=not repeated
+        or group.spare
+        or group.twinned
+        or not shapes[0].endswith("?")
+        or _equal_by_chance(group),
+        discovered=True,
+        english=english,
+    )
+
+
+def _equal_by_chance(group: Group) -> bool:
+    """An atomic number picks out its element, but two equal prices link nothing."""
+    return group.form.type == "number" and len({s.value for s in group.statements}) < len(group.subjects)
+
+
+def value_sort(group: Group, common_heads: set[str]) -> str | None:
+    """The kind of the values, as fine as leaves other values to draw false ones from."""
+    first = group.statements[0]
+    if group.form.type == "number" and len(group.subjects) == 1 and group.form.unit is None:
+        return _size(read_number(first.row.answer[slice(*first.items[0])]) or "0")
+    if group.form.type in ORDERED_TYPES:
+        return None
+    if group.form.sort not in ("name", "term", "quality", "place", "code"):
+        return group.form.sort
+    if first.asked.head in common_heads:
+        return first.asked.head
+    return _SORT_OF_HEAD.get(
+        first.asked.head, "personage" if first.asked.want == "person" and group.form.type == "name" else group.form.sort
+    )
+
+
+def _size(number: str) -> str:
+    """No one takes 30,000 for an earthquake's magnitude."""
+    if "." in number:
+        return "fraction"
+    return "small_number" if len(number) < 3 else "large_number" if len(number) < 7 else "huge_number"
+
+
+def common_heads(groups: list[Group]) -> set[str]:
+    counts = Counter(statement.asked.head for group in groups for statement in group.statements)
+    vague = listed("light_nouns", "explanation_nouns")
+    return {head for head, count in counts.items() if count >= 4 and head.isascii() and head.isalpha()} - vague
+
+
+def _shapes(group: Group, kind: Kind | None) -> list[str]:
+    """The group's questions, best first. A subject of no kind has no article of its own, so these keep it."""
+    counts: Counter[str] = Counter()
+    with_article = kind is not None and (kind.entity.definite or any(s.placed.article for s in group.statements))
+    for statement in group.statements:
+        shape, placed = statement.shape, statement.placed
+        if kind and not kind.fits(statement):
+            continue
+        if kind is None:
+            slot = f'"{SLOT}"' if placed.quoted else SLOT
+            slot = f"{placed.article} {slot}".strip()
+            shape = slot[0].upper() + slot[1:] + shape[1:] if shape[0] == SLOT else shape.replace(SLOT, slot)
+        elif with_article:
+            shape = re.sub(rf"\b[Tt]he {SLOT}", SLOT, shape)
+        counts[shape] += 1
+    ranked = sorted(
+        counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], len(shape), shape)
+    )
+    whole = [shape for shape in ranked if not _is_fragment(shape)] or [f"What is the answer to “{ranked[0][:-1]}”?"]
+    return [shape for shape in whole if shape.endswith("?") == whole[0].endswith("?")][:_MAX_QUESTIONS]
+
+
+def _is_fragment(shape: str) -> bool:
+    return shape.endswith("?") and "____" not in shape and not has_question_word(shape)
+
+
+def _value_slot(group: Group) -> str:
+    """Whether the values take an article, as the answers that are sentences show."""
+    articles: Counter[str] = Counter()
+    for statement in group.statements:
+        start = statement.found.start
+        article = _ARTICLE_BEFORE.search(statement.row.answer[max(start - 5, 0) : start])
+        following = statement.row.answer[statement.found.end :]
+        if (start or article) and not re.match(r" [a-z]", following):
+            articles[article[1].lower().replace("an", "a") if article else ""] += 1
+    head = group.statements[0].asked.head
+    # "X likes sandy soil", not "X likes sandy".
+    before_head = sum(s.row.answer.startswith(f" {head}", s.found.end) for s in group.statements) if head else 0
+    in_sentences = sum(statement.found.start > 0 for statement in group.statements)
+    if group.form.type == "text" and before_head * 2 > in_sentences > 0:
+        before = (_ARTICLE_BEFORE.search(s.row.answer[: s.found.start]) for s in group.statements)
+        written = {found[1].lower() for found in before if found}
+        return f"{_SLOTS['the' if 'the' in written else 'a' if written else '']} {escape(head)}"
+    usual = next((article for article, count in articles.items() if count == articles.total()), "")
+    # A wine may be "a red", but its colour is "red".
+    adjectives = sum(can_be(statement.value.rpartition(" ")[2], "ADJ") for statement in group.statements)
+    if any(statement.value.isupper() for statement in group.statements) or adjectives * 2 >= len(group.statements):
+        usual = ""
+    return _SLOTS["" if group.form.type in (*ORDERED_TYPES, "person") else usual]

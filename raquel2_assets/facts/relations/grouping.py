@@ -1,0 +1,163 @@
+"""Statements that ask the same thing become one group, whose values have one form."""
+
+import re
+from collections import Counter, defaultdict
+
+from raquel2_assets.english.morphology import in_dictionary
+from raquel2_assets.english.text import match_key
+from raquel2_assets.facts.candidates import Rejection
+from raquel2_assets.facts.questions.forms import Form, are_plain_words, list_items, read_form
+from raquel2_assets.facts.questions.meaning import Meaning, common_noun, is_named_by, meaning
+from raquel2_assets.facts.relations.alignment import align_values
+from raquel2_assets.facts.relations.merging import (
+    merge_agreeing,
+    merge_complementary,
+    merge_restated,
+    merge_unless_at_odds,
+)
+from raquel2_assets.facts.relations.screening import doubt, usual_family, whole_phrase
+from raquel2_assets.facts.relations.statements import Group, Statement, no_fact
+from raquel2_assets.facts.relations.trimming import trim_values
+from raquel2_assets.facts.relations.typed_spans import Found
+
+_SHORTHAND = re.compile(r"[$£€][\d.]+(?:k|m|bn)\b", re.IGNORECASE)
+"""It reads well only beside its sign, so it stays as written where nothing is compared with it."""
+_MIN_MISCELLANY = 30
+"""One-off questions from which a corpus counts as a collection of unrelated ones."""
+
+
+def group_statements(statements: list[Statement], rejected: list[Rejection]) -> list[Group]:
+    by_shape: dict[str, list[Statement]] = defaultdict(list)
+    for statement in statements:
+        statement.form = read_form(statement.value, statement.asked)[0]
+        by_shape[statement.shape].append(statement)
+    by_meaning: dict[Meaning | str, list[list[Statement]]] = defaultdict(list)
+    for shape, alike in sorted(by_shape.items(), key=lambda item: (-len(item[1]), item[0])):
+        measure = Counter(statement.form.sort for statement in alike).most_common(1)[0][0].removeprefix("rough_")
+        by_meaning[common_noun(meaning(shape), measure) or meaning(shape)].append(alike)
+    one_offs = sum(len(wordings) == len(wordings[0]) == 1 for wordings in by_meaning.values())
+    miscellany = one_offs >= max(_MIN_MISCELLANY, 0.7 * len(statements))
+    groups = []
+    for key, wordings in by_meaning.items():
+        for related in _by_subject(wordings) if miscellany and not isinstance(key, str) else [wordings]:
+            align_values([statement for alike in related for statement in alike])
+            groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(related)]
+    # Bare values show which wordings agree, and joined wordings show more of what is bare.
+    trim_values(groups)
+    groups = merge_complementary(merge_restated(merge_agreeing(groups)))
+    trim_values(groups)
+    for group in groups:
+        _screen(group, rejected)
+    return [part for group in groups if group.statements for part in _by_form(group)]
+
+
+def _by_subject(wordings: list[list[Statement]]) -> list[list[list[Statement]]]:
+    """Among unrelated questions, two wordings have their words in common by chance, unless they share a subject."""
+    parts: list[list[list[Statement]]] = []
+    part_of: dict[str, int] = {}
+    for alike in wordings:
+        subjects = [statement.placed.subject.lower() for statement in alike]
+        number = next((part_of[subject] for subject in subjects if subject in part_of), len(parts))
+        parts += [[]] if number == len(parts) else []
+        parts[number].append(alike)
+        part_of |= dict.fromkeys(subjects, number)
+    return parts
+
+
+def _screen(group: Group, rejected: list[Rejection]) -> None:
+    # "What is X?" asks something else of every subject.
+    lone = len(group.subjects) == 1 or not any(statement.asked.concepts for statement in group.statements[:1])
+    usual, kept = usual_family(group), []
+    for statement in group.statements:
+        if lone and not usual and (whole := whole_phrase(statement)) != statement.found:
+            statement.settle(whole)
+        if reason := doubt(statement, usual, lone and not usual):
+            rejected.append(no_fact(statement.row, reason))
+        else:
+            kept.append(statement)
+    group.statements = kept
+
+
+def _noun(key: Meaning | str, statements: list[Statement]) -> str | None:
+    if not isinstance(key, str):
+        return None
+    meanings = {meaning(statement.shape) for statement in statements}
+    return key if len(meanings) > 1 or is_named_by(meanings.pop(), key) else None
+
+
+def _by_form(group: Group) -> list[Group]:
+    """Values that can be put in order must all have one type and unit."""
+    forms = Counter(statement.form for statement in group.statements)
+    units = {form.unit for form in forms if form.unit}
+    usual = min(forms, key=lambda form: (-forms[form], str(form)))
+    # One answer says "a year" after a salary and the next does not, or leaves out the unit altogether.
+    one_unit = len(units) == 1 or (len(units) == 2 and max(units).startswith(f"{min(units)} per "))
+    if usual.type == "number" and one_unit:
+        usual = next(form for form in forms if form.unit == min(units))
+    ordered = usual.type in ("number", "year", "date") and "numeric_date" not in {form.sort for form in forms}
+    if usual.type == "number" and not usual.unit and any(form.family == "identifier" for form in forms):
+        return [_worded(group, Form("name", "code"))]
+    if len(group.subjects) == 1 and _SHORTHAND.search(group.statements[0].value):
+        return [_worded(group, Form("text", "rough_money"))]
+    if not ordered:
+        return [_worded(group, Form("text", "numeric_date") if usual.type == "date" else usual)]
+    parts: dict[Form | None, list[Statement]] = defaultdict(list)
+    for statement in group.statements:
+        form = statement.form
+        if form.type == "number" == usual.type and one_unit:
+            form = usual
+        parts[form if form.type in ("number", "year", "date") else None].append(statement)
+    groups = []
+    for shared, statements in parts.items():
+        part = Group(statements, group.noun, shared or statements[0].form, group.twinned, spare=shared != usual)
+        for statement in statements if shared else ():
+            figure = read_form(statement.value, statement.asked)[1]
+            start = statement.found.start + statement.value.index(figure)
+            statement.items = [Found(start, start + len(figure))]
+        groups.append(part if shared else _worded(part, part.form))
+    return groups
+
+
+def _worded(group: Group, form: Form) -> Group:
+    """Split the answers into items where the question, or enough of its answers, calls for a list."""
+    items = [list_items(statement.value, statement.asked) for statement in group.statements]
+    whole = Counter(match_key(s.value) for s, own in zip(group.statements, items, strict=True) if len(own) > 1)
+    parts = Counter(
+        match_key(s.value[a:b]) for s, own in zip(group.statements, items, strict=True) for a, b in own if whole
+    )
+    plural = sum(statement.asked.plural or len(own) > 2 for statement, own in zip(group.statements, items, strict=True))
+    forms: Counter[Form] = Counter()
+    for statement, own in zip(group.statements, items, strict=True):
+        value, asked = statement.value, statement.asked
+        own_forms = [read_form(value[start:end], asked)[0] for start, end in own]
+        # "Research and Development" is one name: its parts never come apart.
+        apart = any(parts[match_key(value[start:end])] > whole[match_key(value)] for start, end in own)
+        people = all(item.type == "person" for item in own_forms)
+        # In a lone "tea and rope merchants", the last noun may belong to every item.
+        sizes = [value.count(" ", start, end) for start, end in own]
+        uneven = (
+            len(items) == 1
+            and own_forms[0].type == "text"
+            and sizes[-1] > min(sizes)
+            and (len(own) == 2 or not asked.plural)
+        )
+        several = asked.plural or plural * 3 >= len(items) > 2 or (len(own) > 2 and not asked.completion)
+        # "metformin and lisinopril", against "salt and pepper"
+        coined = (
+            len(own) == 2 == value.count(" ")
+            and value[1:].islower()
+            and not any(in_dictionary(value[a:b].lower()) for a, b in own)
+        )
+        both = statement.row.answer[: statement.found.start].lower().endswith("both ")
+        if not (people or apart or coined or both or (several and not uneven)):
+            own, own_forms = [(0, len(value))], [statement.form]
+        statement.items = [Found(statement.found.start + a, statement.found.start + b) for a, b in own]
+        group.listed |= len(own) > 1
+        forms.update(own_forms)
+    if group.listed:
+        form = min(forms, key=lambda item: (-forms[item], str(item)))
+    values = {s.row.answer[start:end] for s in group.statements for start, end in s.items}
+    if form.type == "person" and are_plain_words(values):
+        form = Form("name", "name")
+    group.form = Form("text", form.sort) if form.type in ("number", "year", "date") else form
+    return group

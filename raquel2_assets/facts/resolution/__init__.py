@@ -1,0 +1,1 @@
+"""From validated candidates to one table of facts."""

@@ -1,1 +1,0 @@
-"""The rules extractor: general English, steered by the cues of each relation."""

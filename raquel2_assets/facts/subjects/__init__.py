@@ -1,0 +1,1 @@
+"""Who or what each row is about."""
