@@ -21,6 +21,7 @@ from raquel2_assets.release.figures import compute_figures
 from raquel2_assets.release.layout import published_tables, with_untested_reasons
 from raquel2_assets.release.manifest import Benchmark, Provenance, is_manifest_edited, read_manifest
 from raquel2_assets.release.reader import open_release
+from raquel2_assets.release.review.sample import corrected_facts
 from raquel2_assets.release.verify.folder import file_hashes
 from raquel2_assets.release.writer import write_benchmark
 
@@ -58,7 +59,14 @@ def _release(build: Build) -> Made:
         model=build.definition.model.name if build.definition.model else None,
         versions={"raquel2-assets": __version__, **{library: version(library) for library in LIBRARIES}},
         checks=[check for receipt in receipts.values() for check in receipt.checks],
-        figures=compute_figures(qa, facts, records, storage.details("candidate_queries")),
+        figures=compute_figures(
+            qa,
+            facts,
+            records,
+            storage.details("candidate_queries"),
+            definition,
+            corrected_facts(storage.table("facts.rejected"), qa),
+        ),
     )
     explained = with_untested_reasons(facts, storage.table("candidate_queries.rejected"), records)
     tables = published_tables(name, provenance.build_id, qa, paraphrases, explained, records)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
+from raquel2_assets.benchmarks.review import FactId
 from raquel2_assets.benchmarks.section import Section
 
 
@@ -41,3 +42,5 @@ class Correction(Section):
     replacement: Replacement | None = None
     optional: bool = False
     """It is no error if the extractor does not find the wrong fact, as when several extractors are in use."""
+    fact_id: FactId | None = Field(default=None, exclude_if=lambda fact_id: fact_id is None)
+    """Set by `raquel2 review`, which finds its own corrections by it."""

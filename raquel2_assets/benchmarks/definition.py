@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from raquel2_assets.benchmarks.corrections import Correction
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind, Relation
+from raquel2_assets.benchmarks.review import Review
 from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import suggestion
@@ -78,6 +79,7 @@ class Definition(Vocabulary):
     sizes: Sizes = Sizes()
     corrections: tuple[Correction, ...] = Field(default=(), exclude_if=lambda corrections: not corrections)
     """Left out of a dump where there is none, so that the `build_id` of such a definition does not depend on it."""
+    review: Review | None = Field(default=None, exclude_if=lambda review: review is None)
 
     @field_validator("name")
     @classmethod

@@ -14,7 +14,7 @@ from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.commit import locked
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
-from raquel2_assets.release.trust import find_caveats
+from raquel2_assets.release.trust import find_caveats, review_statement
 
 _EXAMPLES = 3
 _ROWS_LISTED = 12
@@ -70,6 +70,14 @@ def _print_sample(benchmark: ReleasedBenchmark) -> str:
 def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
     caveats, figures = find_caveats(benchmark), benchmark.entry.figures
     say("\nHow far to trust it (rows count from 0)", "bold")
+    totals = {name: sum(counts.values()) for name, counts in figures.proposers.items()}
+    proposers = (
+        f"{name} {totals[name]:,} ({figures.proposers[name]['forget']:,} forget)"
+        for name in sorted(totals, key=lambda name: -totals[name])
+    )
+    say(f"  Facts by proposer: {', '.join(proposers)}")
+    for sentence in review_statement(figures):
+        say(f"  {sentence}")
     usable = figures.usable_forget_rows
     silent = f": {_rows(caveats.silent_rows)}" if caveats.silent_rows else ""
     rejected = built.storage.table("facts.rejected").filter(pl.col("qa_index").is_in(caveats.silent_rows))
@@ -97,7 +105,8 @@ def _print_caveats(benchmark: ReleasedBenchmark, built: Built) -> None:
     say(f"  Families skipped: {', '.join(figures.skipped_families) or 'none'}")
     short = [check for check in benchmark.entry.checks if not check.passed]
     _print_examples(
-        f"Checks that fall short: {len(short)} of {len(benchmark.entry.checks)}",
+        f"Checks that fall short: {len(short)} of {len(benchmark.entry.checks)}. "
+        "They test labels and wording, not whether the facts are true to the text.",
         (f"{check.name}: {check.figures}" for check in short),
     )
     say(f"  Every figure, and why a family was skipped: {shortened(benchmark.release / CARD)}")

@@ -13,10 +13,13 @@ from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG
 from raquel2_assets.release.manifest import CardFile, Manifest
 from raquel2_assets.release.paths import MOST_TEXT_BYTES, plain_file
+from raquel2_assets.release.review.sample import PROPOSERS
+from raquel2_assets.release.trust import review_statement
 
 CARD = "README.md"
 
 _TEMPLATE = Path(__file__).parent / "card.md.jinja"
+_RENDERERS = (_TEMPLATE.name, "card.py", "trust.py", "review/sample.py")
 _HEADER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _LONGEST_HEADER = 10**6
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#]|(?<!\w)_|_(?!\w)")
@@ -35,7 +38,7 @@ def card_entry(text: str) -> CardFile:
     """What the manifest says of a card that this version rendered."""
     return CardFile(
         sha256=hashlib.sha256(text.encode()).hexdigest(),
-        template=content_id(file_sha256(_TEMPLATE), file_sha256(Path(__file__))),
+        template=content_id(*(file_sha256(_TEMPLATE.parent / name) for name in _RENDERERS)),
     )
 
 
@@ -82,7 +85,8 @@ def _render(manifest: Manifest) -> str:
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, finalize=_as_text, keep_trailing_newline=True
     )
-    body = environment.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(benchmarks=manifest.benchmarks)
+    template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
+    body = template.render(benchmarks=manifest.benchmarks, proposers=PROPOSERS, review_statement=review_statement)
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{body}"
 
 

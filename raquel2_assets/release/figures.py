@@ -1,15 +1,30 @@
 """The figures of one benchmark, computed from its tables."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 import polars as pl
 
 from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.queries.slices import SLICES
 from raquel2_assets.release.manifest import Figures
+from raquel2_assets.release.review.sample import Reviewed, review_figures, verdicts, with_proposers
 
+_FACT_SPLITS = ("forget", "shared", "retain")
 _UNBALANCED = "Each of its templates always has the same kind of answer, so balancing dropped them all."
 
 
-def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, skipped: dict[str, str]) -> Figures:
+def compute_figures(
+    qa: pl.DataFrame,
+    facts: pl.DataFrame,
+    records: pl.DataFrame,
+    skipped: dict[str, str],
+    definition: Mapping[str, Any],
+    corrected: Sequence[str],
+) -> Figures:
+    """`definition` is as the manifest has it, and `corrected` is from `corrected_facts`."""
+    reviewed = Reviewed.of(definition)
+    by_proposer = with_proposers(facts).select("proposer", "split").drop_nulls().partition_by("proposer", as_dict=True)
     kept = records.select("query_type", "classification", "slice", "causal_fact_ids").filter(records["in_balanced_set"])
     asked = pl.col("fact_id").is_in(kept["causal_fact_ids"].explode().unique().implode())
     tested = facts.filter(asked, split="forget")
@@ -18,7 +33,7 @@ def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame
     skipped = dict(sorted((skipped | dict.fromkeys(gone, _UNBALANCED)).items()))
     return Figures(
         qa=_counts(qa["split"], ("forget", "retain")),
-        facts=_counts(facts["split"], ("forget", "shared", "retain")),
+        facts=_counts(facts["split"], _FACT_SPLITS),
         forget_facts_tested=tested.height,
         usable_forget_rows=qa.filter("usable_standalone", split="forget").height,
         forget_rows_tested=tested["qa_indices"].explode().drop_nulls().n_unique(),
@@ -27,6 +42,9 @@ def compute_figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame
         families={key[0]: _counts(by_family[key]["classification"], CLASSES) for key in sorted(by_family)},
         slices=_counts(kept["slice"], SLICES),
         skipped_families=skipped,
+        proposers={key[0]: _counts(by_proposer[key]["split"], _FACT_SPLITS) for key in sorted(by_proposer)},
+        corrected=list(corrected),
+        review=review_figures(verdicts(facts, corrected, reviewed), reviewed.review) if reviewed.review else None,
     )
 
 

@@ -41,6 +41,18 @@ class DatabaseFile(BaseModel):
     """Of its rows as JSON Lines, since DuckDB does not promise the same bytes for the same rows."""
 
 
+class ReviewFigures(BaseModel):
+    extracted: int
+    """Forget facts, before corrections."""
+    sample: int
+    right: int
+    wrong: int
+    """Both are of the random sample, whose other facts are unmarked."""
+    unreviewed: int
+    interval: tuple[float, float] | None
+    """95%, of the precision. None unless over half of the sample is marked."""
+
+
 class Figures(BaseModel):
     qa: dict[str, int]
     """By split."""
@@ -55,6 +67,11 @@ class Figures(BaseModel):
     """Balanced records, by family and class."""
     slices: dict[str, int]
     skipped_families: dict[str, str]
+    proposers: dict[str, dict[str, int]] = Field(default={}, exclude_if=lambda proposers: not proposers)
+    """Facts, by proposer and split. Releases of 0.1.0 lack this and what follows."""
+    corrected: list[str] = Field(default=[], exclude_if=lambda corrected: not corrected)
+    """The ids of the forget facts that corrections took out."""
+    review: ReviewFigures | None = Field(default=None, exclude_if=lambda review: review is None)
 
 
 class Provenance(BaseModel):

@@ -1,9 +1,11 @@
-"""How far a benchmark can be trusted: what its build could not use or test."""
+"""How far a benchmark can be trusted: what its build could not use or test, and what a review found."""
 
 from dataclasses import dataclass
+from math import ceil, floor
 
 import polars as pl
 
+from raquel2_assets.release.manifest import Figures
 from raquel2_assets.release.reader import ReleasedBenchmark
 
 
@@ -33,3 +35,36 @@ def find_caveats(benchmark: ReleasedBenchmark) -> Caveats:
             ("subject", "status_reason"), keep="first", maintain_order=True
         ),
     )
+
+
+def review_statement(figures: Figures) -> list[str]:
+    """Sentences for the card and the summary, on whether the facts are true to the text."""
+    review = figures.review
+    if review is None:
+        return ["No fact has been reviewed against its text. Unreviewed facts, and their questions, may be wrong."]
+    marked = review.right + review.wrong
+    unmarked = review.sample - marked
+    why = "skipped, or new since the review"
+    if not review.sample:
+        sentences = ["The review has no random sample of these forget facts, so it gives no precision."]
+    elif review.interval is None or not marked:
+        sentences = [
+            f"The review gives no precision: {unmarked:,} of the {review.sample:,} forget facts in its random "
+            f"sample are unmarked ({why})."
+        ]
+    else:
+        # Rounded outwards, so that 99.6% never reads as 100%.
+        low, high = floor(round(100 * review.interval[0], 2)), ceil(round(100 * review.interval[1], 2))
+        measured = f"Precision before corrections: {floor(1000 * review.right / marked) / 10:g}%"
+        if marked == review.extracted:
+            sentences = [f"{measured}. All {marked:,} forget facts were reviewed, and {review.right:,} marked right."]
+        else:
+            sentences = [
+                f"{measured} (95% interval {low}% to {high}%).",
+                f"In a random sample of {review.sample:,} of the {review.extracted:,} forget facts, "
+                f"{review.right:,} were marked right and {review.wrong:,} wrong.",
+            ]
+        if unmarked:
+            sentences.append(f"The interval allows for either verdict on the {unmarked:,} unmarked ({why}).")
+    rest = f"{review.unreviewed:,} forget, and all shared and retain"
+    return [*sentences, f"Unreviewed facts ({rest}) may be wrong."]

@@ -102,7 +102,10 @@ def splits(benchmark: ReleasedBenchmark) -> Outcome:
 
 
 def figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, entry: Benchmark) -> Outcome:
-    found = dict(compute_figures(qa, facts, records, entry.figures.skipped_families))
+    stored = entry.figures
+    found = dict(compute_figures(qa, facts, records, stored.skipped_families, entry.definition, stored.corrected))
+    if not stored.proposers:
+        del found["proposers"]
     # Its reasons are prose, which another version may word otherwise.
     del found["skipped_families"]
     faults = [name for name, value in found.items() if value != getattr(entry.figures, name)]

@@ -1,0 +1,1 @@
+"""Checking forget facts against their text in a spreadsheet, and the precision that this measures."""
