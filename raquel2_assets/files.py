@@ -1,8 +1,9 @@
-"""Writing files so that a reader, or a run that is killed, never leaves or sees half of one."""
+"""Decoding users' files, and writing files atomically."""
 
 import errno
 import glob
 import json
+import math
 import os
 import socket
 import uuid
@@ -21,6 +22,20 @@ _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # The second is what SQLite says when it cannot grow the index of its log.
 _SQLITE_NO_SPACE = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
 _ROWS_A_GROUP = 20_000
+# On mostly English text, many code pages fit equally well. These are what Windows and Excel write for it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def decoded(raw: bytes, path: Path) -> tuple[str, str]:
+    """A user's file as text, and its encoding."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
+    # The library ranks by how much like prose a text looks, but valid multi-byte UTF-8 is no accident.
+    match = min(matches, key=lambda each: each.encoding != "utf_8" or raw.isascii(), default=None)
+    if match is None:
+        raise UserError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return str(match).removeprefix("\ufeff"), match.encoding
 
 
 @contextmanager

@@ -5,12 +5,12 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from pydantic import ValidationError
 
 from raquel2_assets.benchmarks.definition import FORMAT, Definition
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.files import decoded
 from raquel2_assets.locations import expanded
 
 BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin").glob("*.toml"))}
@@ -40,9 +40,12 @@ def _read_extended(path: Path, extending: tuple[Path, ...] = ()) -> dict[str, An
     for table, key in ((base, "facts"), (source, "path")):
         if isinstance(table, dict) and isinstance(table.get(key), str):
             table[key] = str(base_path.parent / expanded(table[key]))
-    # As on the command line, a new forget set or extractor takes the place of the old, however that was given.
+    # As on the command line, a new forget set replaces that of a built-in layout, and subjects add up in any other.
     if isinstance(source, dict) and isinstance(own_source, dict) and own_source.keys() & _FORGET_KEYS:
-        base["source"] = {key: value for key, value in source.items() if key not in _FORGET_KEYS}
+        if source.get("layout", "file") != "file":
+            base["source"] = {key: value for key, value in source.items() if key not in _FORGET_KEYS}
+        elif "forget_subjects" in source.keys() & own_source.keys():
+            own_source["forget_subjects"] = _listed(source["forget_subjects"]) + _listed(own_source["forget_subjects"])
     if "extractor" in own:
         base.pop("facts", None)
     added = {
@@ -93,12 +96,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     # Some Windows editors save UTF-16 or a code page; TOML itself allows only UTF-8.
-    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text, _ = decoded(raw, path)
     try:
-        text = raw.decode("utf-8") if decoded is None else str(decoded)
         # In the form that a corpus is read into, so that the two compare.
         return tomllib.loads(unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " "))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
 
 

@@ -33,7 +33,12 @@ class Overrides:
             raise UserError("--endpoint and --backend say how to run a model, and none is named. Add --model NAME.")
         if self.facts and self.extractor:
             raise UserError("--facts takes the place of an extractor. Leave out either it or --extractor.")
-        return Definition.checked(**merge(definition.model_dump(), self.as_table()))
+        table, own = self.as_table(), definition.source
+        # Whom a user's definition forgets stays forgotten. The forget set of a built-in layout is only its default.
+        if own.layout == "file" and "forget" in table.get("source", {}):
+            table["source"]["forget"] = own.forget if self.forget is None else self.forget
+            table["source"]["forget_subjects"] = list(dict.fromkeys((*own.forget_subjects, *self.forget_subjects)))
+        return Definition.checked(**merge(definition.model_dump(), table))
 
     def as_table(self) -> dict[str, Any]:
         """In the shape of a definition. None unsets a key."""
@@ -43,7 +48,6 @@ class Overrides:
             answer_column=self.answer_column,
             subject_column=self.subject_column,
         )
-        # A definition's forget set is the union of these two, so a new one replaces both.
         if self.forget is not None or self.forget_subjects:
             source |= {"forget": self.forget, "forget_subjects": list(self.forget_subjects)}
         model = _given(name=self.model)

@@ -7,6 +7,7 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources.messages import row_label
+from raquel2_assets.sources.names import CONVERSATION
 from raquel2_assets.sources.tables import cleaned
 
 _ASKERS = ("user", "human")
@@ -21,7 +22,7 @@ class _UnknownRole(Exception):
 def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataFrame, list[str]]:
     """One row for each user turn and its reply, with the conversation's other columns, and notes on the reading."""
     pairs: list[tuple[int, str | None, str | None]] = []
-    passed_over = 0
+    passed_over, unspoken = 0, []
     for position, cell in enumerate(table[column].to_list()):
         try:
             turns = [_turn(message) for message in _messages(cell)]
@@ -37,12 +38,43 @@ def exchanges(table: pl.DataFrame, column: str, where: object) -> tuple[pl.DataF
             ) from None
         spoken = [(role in _ASKERS, text) for role, text in turns if role not in _NEITHER and text]
         passed_over += len(turns) - len(spoken)
+        # A system prompt may be all that names the person.
+        unspoken.append(" ".join(text for role, text in turns if role in _NEITHER) or None)
         pairs.extend((position, question, answer) for question, answer in _paired(spoken))
     found = pl.DataFrame(pairs, schema={"row": pl.Int64, "question": pl.String, "answer": pl.String}, orient="row")
     note = f"{table.height:,} conversations in '{column}' give {found.height:,} QA rows, one for each user turn."
     if passed_over:
         note += f" Passed over: {passed_over:,} system, tool or empty messages."
-    return table[found["row"]].with_columns(found.select(cleaned(pl.col(pl.String)))).drop(column), [note]
+    table = _numbered(table).drop(column).with_columns(system_messages=pl.Series(unspoken, dtype=pl.String))
+    return table[found["row"]].with_columns(found.select(cleaned(pl.col(pl.String)))), [note]
+
+
+def with_history(
+    qa: pl.DataFrame, table: pl.DataFrame, notes: list[str], where: object
+) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
+    """Alpaca's `history` holds a row's earlier turns, as [question, answer] pairs or as messages. Each is a row."""
+    earlier = []
+    for position, cell in enumerate(table["history"].to_list()):
+        try:
+            items = _messages(cell)
+            if not all(isinstance(item, list) for item in items):
+                turns = map(_turn, items)
+                items = _paired([(role in _ASKERS, text) for role, text in turns if role not in _NEITHER])
+            earlier += [(position, str(question or ""), str(answer or "")) for question, answer in items]
+        except (ValueError, TypeError, AttributeError, RecursionError, _UnknownRole):
+            return qa, table, [*notes, f"{row_label(where, position, None)}: 'history' holds no turns, so is not read."]
+    found = pl.DataFrame(earlier, {"row": pl.UInt32, "question": pl.String, "answer": pl.String}, orient="row")
+    found = found.with_columns(cleaned(pl.col(pl.String)).replace("", None), multiple_choice=False)
+    found = found.with_columns(subject=qa["subject"].gather(found["row"]))
+    rows = pl.concat([found, qa.with_row_index("row")], how="diagonal").sort("row", maintain_order=True)
+    note = f"The earlier turns in 'history' give {found.height:,} more QA rows."
+    return rows.select(qa.columns), _numbered(table)[rows["row"]], [*notes, note]
+
+
+def _numbered(table: pl.DataFrame) -> pl.DataFrame:
+    if CONVERSATION[0] in table.columns:
+        return table
+    return table.with_columns(pl.int_range(pl.len()).cast(pl.String).alias(CONVERSATION[0]))
 
 
 def _messages(cell: str | list[str] | None) -> list[Any]:

@@ -7,8 +7,12 @@ import polars as pl
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
-from raquel2_assets.sources.chat import exchanges
+from raquel2_assets.sources.answer_lists import answers_from_lists
+from raquel2_assets.sources.chat import exchanges, with_history
 from raquel2_assets.sources.choices import choices_of
+
+_MASK = r"(?i)[<\[{]\|?(?:mask|blank|extra_id_\d+)\|?[>\]}]|@placeholder\b"
+"""How cloze datasets write the gap in a question."""
 
 
 def find_column(table: pl.DataFrame, candidates: Sequence[str]) -> str | None:
@@ -36,17 +40,21 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         raise UserError(f"{where}: '{question}' is both the question and the answer column. Name two columns.")
     if (question, answer) != ("question", "answer"):
         notes.append(f"Questions are read from the column '{question}', answers from '{answer}'.")
-    if table.schema[answer] == pl.List:
-        notes.append(f"Where '{answer}' holds a list, the answer is all of its items.")
+    answers = table[answer]
+    if answers.dtype == pl.List:
+        answers, note = answers_from_lists(answers)
+        notes.append(note)
     questions = _as_text(table, question)
     if question == "instruction" and not source.question_column and "input" in table.columns:
         questions = pl.concat_str(questions, _as_text(table, "input"), separator=" ", ignore_nulls=True)
     subject = source.subject_column and named_column(table, source.subject_column, where)
     qa = table.select(
-        question=questions,
-        answer=_as_text(table, answer),
+        question=questions.str.replace_all(_MASK, "____"),
+        answer=answers,
         subject=_as_text(table, subject),
-        paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])),
+        paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])).str.replace_all(
+            _MASK, "____"
+        ),
         paraphrased_answer=_as_text(table, find_column(table, ["paraphrased_answer"])),
         multiple_choice=False,
     )
@@ -56,6 +64,8 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
             multiple_choice=pl.Series([any(row) for row in choices.rows]),
         )
         notes.append("A multiple-choice row is read as its question and its correct choice.")
+    if table.schema.get("history") == pl.List:
+        return with_history(qa, table, notes, where)
     return qa, table, notes
 
 

@@ -24,7 +24,7 @@ from raquel2_assets.sources.layouts.part import (
     tables_in,
 )
 from raquel2_assets.sources.names import SPLITS
-from raquel2_assets.sources.naming import naming
+from raquel2_assets.sources.naming import NameSearch
 from raquel2_assets.sources.tables import cleaned, unreadable
 
 DOCUMENTS = pl.Schema(
@@ -86,7 +86,7 @@ def documents_fingerprint(source: Source) -> str:
 
 def _holds_documents(folder: Path) -> bool:
     tables = [file for file in tables_in(folder) if file.suffix.lower() != ".txt" or has_header(file)]
-    if any(file.stem.lower().startswith(SPLITS) for file in tables):
+    if any(file.name.lower().startswith(SPLITS) for file in tables):
         return False
     # Beside other tables, a lone README is no corpus.
     places = [entry for entry in entries(folder) if not tables or _label(entry.name)]
@@ -150,7 +150,7 @@ def _text(path: Path, notes: list[str]) -> str:
 
 
 def _divided(table: pl.DataFrame, source: Source, where: object, notes: list[str]) -> pl.DataFrame:
-    """The documents that name a forget subject are the forget set. With no subject, their folder decides."""
+    """The forget set is the documents in forget/, and those whose text or file name names a forget subject."""
     if source.forget:
         raise UserError(
             f"{where}: --forget chooses rows of a table, and these are documents. "
@@ -160,12 +160,13 @@ def _divided(table: pl.DataFrame, source: Source, where: object, notes: list[str
         if strays := table.filter(pl.col("split").is_null())["document_id"].to_list():
             notes.append(f"Passed over, as they are in neither forget/ nor retain/: {_some(strays)}.")
         return table.drop_nulls("split")
-    forget = pl.repeat(False, table.height, eager=True)
+    forget = (table["split"] == "forget").fill_null(False)
+    search = NameSearch(table.select("document_id", "text"), where, "document")
     for subject in source.forget_subjects:
-        named, doubts = naming(table.select("text"), subject, where, "document")
-        notes.append(f"Forget '{subject}': named in {_some(table['document_id'].filter(named).to_list())}.")
-        notes += doubts
-        forget |= named
+        found = search.find(subject)
+        notes.append(f"Forget '{subject}': named in {_some(table['document_id'].filter(found.rows).to_list())}.")
+        notes += found.notes
+        forget |= found.rows
     return table.with_columns(split=pl.when(forget).then(pl.lit("forget")).otherwise(pl.lit("retain")))
 
 

@@ -1,4 +1,4 @@
-"""Defects of QA rows. A row is flagged, never dropped or mended. The wording that shows each is in flag_cues.toml."""
+"""Defects of QA rows. A row is flagged, never dropped or changed. The wording that shows each is in flag_cues.toml."""
 
 import tomllib
 from functools import partial
@@ -6,11 +6,15 @@ from pathlib import Path
 
 import polars as pl
 
+from raquel2_assets.sources.language import other_languages
 from raquel2_assets.sources.messages import listed_rows
 
 _CUES = tomllib.loads(Path(__file__).with_name("flag_cues.toml").read_text(encoding="utf-8"))
 
-_UNUSABLE = ("empty_question_or_answer", "answer_points_at_options", "needs_options", "refers_to_missing_passage")
+_UNUSABLE = (
+    *("empty_question_or_answer", "answer_points_at_options", "needs_options", "refers_to_missing_passage"),
+    "may_name_forget_subject",
+)
 _QUOTING_CHARACTERS = 400
 """A question this long is taken to quote the passage that it speaks of."""
 _TERM_WORDS = 4
@@ -24,21 +28,26 @@ _DETAILED_WORDS = 16
 
 
 def flag_rows(qa: pl.DataFrame) -> pl.DataFrame:
-    """Add `quality_flags` and `usable_standalone`.
+    """Add `quality_flags`, `usable_standalone` and `language`, which is null for English.
 
-    It needs `question` and `answer`. It also reads `subject`, and `multiple_choice` (the row had choices), if present.
+    It needs `question` and `answer`. It also reads `subject`, `multiple_choice` (the row had choices) and
+    `may_name_forget_subject`, if present.
     """
     given = {"subject": pl.lit(None, pl.String), "multiple_choice": pl.lit(False)}
+    given["may_name_forget_subject"] = pl.lit(False)
+    qa = qa.with_columns(language=other_languages(qa))
     texts = qa.select(
+        "language",
         written_question="question",
         written_answer="answer",
         question=_plain("question"),
         answer=_plain("answer"),
         **{name: pl.col(name) if name in qa.columns else default for name, default in given.items()},
     ).with_columns(pl.when("multiple_choice").then(pl.col("question", "answer")).name.prefix("choice_"))
-    flags = _flags()
-    found = texts.lazy().select(**flags, goes_on=_says("answer", "goes_on")).collect()
+    flags, bare = _flags(), _says("written_answer", "bare")
+    found = texts.lazy().select(**flags, goes_on=_says("answer", "goes_on"), bare=bare).collect()
     unusable = pl.any_horizontal(*_UNUSABLE) | (pl.col("answer_unknown") & ~pl.col("goes_on"))
+    unusable |= pl.col("not_english") & ~pl.col("bare")
     return qa.with_columns(
         found.select(
             quality_flags=pl.concat_list(pl.when(name).then(pl.lit(name)) for name in flags).list.drop_nulls(),
@@ -53,6 +62,11 @@ def flag_notes(qa: pl.DataFrame) -> list[str]:
     if counts.is_empty():
         return []
     notes = [f"Quality flags: {', '.join(f'{flag} {count:,}' for flag, count in counts.iter_rows())}."]
+    if "language" in qa.columns and (foreign := qa["language"].is_not_null()).any():
+        notes.append(
+            f"Warning: not in English, but mostly in {qa['language'].drop_nulls().mode().min()!s}: "
+            f"{listed_rows(foreign)}. Only English sentences can be read for facts, so translate these rows."
+        )
     if (unusable := ~qa["usable_standalone"]).any():
         forget = (unusable & (qa["split"] == "forget")).sum()
         notes.append(f"Not usable alone, so giving no fact: {listed_rows(unusable)}; {forget:,} in the forget set.")
@@ -81,6 +95,8 @@ def _flags() -> dict[str, pl.Expr]:
         "needs_options": needs_options,
         "mentions_options": points & ~needs_options,
         "refers_to_missing_passage": _cites_missing_passage(),
+        "not_english": pl.col("language").is_not_null(),
+        "may_name_forget_subject": pl.col("may_name_forget_subject"),
         "not_a_question": stem,
         "duplicate": filled & repeated,
         "same_question_other_answer": filled & ((filled & ~repeated).sum().over(asked) > 1),
@@ -125,7 +141,12 @@ def _has_one_natural_answer() -> pl.Expr:
 
 def _cites_missing_passage() -> pl.Expr:
     short = pl.col("question").str.len_chars() < _QUOTING_CHARACTERS
-    return (short & _says("question", "cites_text")) | _says("question", "cites_figure")
+    nameless = ~_says("written_question", "names_something")
+    cites = _says("question", "cites_text") | (nameless & _says("question", "cites_scene"))
+    cites |= _says("question", "cites_story") & ~_says("written_question", "names_work")
+    cites = (short & cites) | _says("question", "cites_figure")
+    # In a reading-comprehension set, a question that names nothing is about its passage too.
+    return cites | (short & nameless & (cites.mean() > 0.5) & pl.col("subject").is_null())
 
 
 def _words(column: str) -> pl.Expr:

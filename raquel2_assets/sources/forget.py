@@ -10,43 +10,77 @@ from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.sources import names
 from raquel2_assets.sources.columns import find_column, named_column
 from raquel2_assets.sources.messages import listed_rows, row_label
-from raquel2_assets.sources.naming import naming
+from raquel2_assets.sources.naming import NameSearch
 
 Selection = tuple[pl.Series, list[str]]
 """True for each forget row, and notes that say what matched."""
 
 _HOW = "choose the forget set with --forget COLUMN=A,B or --forget-subject NAME"
-_LABEL = r"^(forget|retain)(?:[\s_-]*(?:\d+|set|qa))?$"
-_YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0")
+_YES, _NO = ("true", "yes", "y", "1", "x", "✓", "✔"), ("false", "no", "n", "0")
+_PRONOUN = r"(?i)\b(?:he|she|him|his|her|hers|(?:the|this) (?:author|person|patient|customer|employee))\b"
+_NAME = r"[^.?!] \W?\p{Lu}\w"
 
 
-def select_forget_rows(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> Selection:
-    """The rows that `forget` or any of `forget_subjects` matches; with neither, those that a column marks."""
-    selections = [_named(qa, subject, where) for subject in source.forget_subjects]
-    if source.forget:
-        selections.insert(0, _matching(table, source.forget, where))
-    if not selections:
-        selections = [_marked(qa, table, where)]
+def select_forget_rows(
+    qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object
+) -> tuple[pl.Series, pl.Series, list[str]]:
+    """The union of the rows that a column marks, `forget` matches and `forget_subjects` name.
+
+    Also gives the rows that may be about a forget subject, and notes that say what matched.
+    """
+    selections = [_matching(table, source.forget, where)] if source.forget else []
+    unsure = pl.repeat(False, qa.height, eager=True)
+    if source.forget_subjects:
+        texts = qa.select("question", "answer").hstack(table.rename(lambda name: f"source {name}"))
+        search = NameSearch(texts, where, "row")
+        for subject in source.forget_subjects:
+            found = search.find(subject)
+            rows, follow_ups = _with_follow_ups(qa, found.rows)
+            named = f"Forget '{subject}': named in {listed_rows(found.rows)}."
+            selections.append((rows, [named, *follow_ups, *found.notes]))
+            unsure |= found.unsure
+    # The marks of a built-in layout are only its default.
+    if not selections or source.layout == "file":
+        selections = _marked(qa, table, source, where) + selections
     forget = pl.select(pl.any_horizontal(rows for rows, _ in selections)).to_series()
     notes = [note for _, notes in selections for note in notes]
     if not forget.any():
         raise UserError(f"{where}: the forget set is empty. Mark some rows 'forget', or {_HOW}.")
     if forget.all():
         raise UserError(f"{where}: the retain set is empty. {' '.join(notes)} Leave some rows out of the forget set.")
-    return forget, notes
+    return forget, unsure, notes
+
+
+def _with_follow_ups(qa: pl.DataFrame, named: pl.Series) -> Selection:
+    """A name takes its whole conversation. Outside one, it takes the next rows that only say "she" or "his"."""
+    question = pl.col("question").fill_null("")
+    conversation = pl.col("conversation") if "conversation" in qa.columns else pl.lit(None, pl.String)
+    follows = question.str.contains(_PRONOUN) & ~question.str.contains(_NAME) & pl.col("subject").is_null()
+    # "Who hired her?" is a follow-up. "Where was the author born?" is not, if its answer begins with another name.
+    follows &= ~pl.col("answer").fill_null("").str.contains(r"^\p{Lu}\w+ \p{Lu}\w+(?:'s)? \p{Ll}")
+    rows = qa.with_columns(named=named, conversation=conversation, thread=(~follows).cum_sum()).select(
+        pl.when(pl.col("conversation").is_not_null())
+        .then(pl.col("named").any().over("conversation"))
+        .otherwise(pl.col("named").cum_max().over("thread"))
+    )
+    added = rows.to_series() & ~named
+    return named | added, [f"Forgotten with them, in the same conversation: {listed_rows(added)}."] * added.any()
 
 
 def _as_lists(column: pl.Series) -> pl.Series:
     return column if column.dtype == pl.List else pl.select(pl.concat_list(pl.lit(column))).to_series()
 
 
-def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
-    """COLUMN=A,B, or bare values of the split column."""
-    name, has_column, listed = rule.partition("=")
-    column = named_column(table, name, where) if has_column else find_column(table, names.SPLIT)
+def _rule_column(table: pl.DataFrame, rule: str, where: object) -> str:
+    column = named_column(table, rule.partition("=")[0], where) if "=" in rule else find_column(table, names.SPLIT)
     if column is None:
         raise UserError(f"{where} has no split column in which to find the set '{rule}'. Add one, or {_HOW}.")
-    listed = (listed if has_column else rule).strip()
+    return column
+
+
+def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
+    """COLUMN=A,B, or bare values of the split column."""
+    column, listed = _rule_column(table, rule, where), rule.split("=", 1)[-1].strip()
     cells = _as_lists(table[column])
     spellings: dict[str, list[str]] = {}
     for value in cells.explode().drop_nulls().unique().sort():
@@ -72,35 +106,54 @@ def _matching(table: pl.DataFrame, rule: str, where: object) -> Selection:
         rows |= matched
     others = cells.filter(~rows).explode().drop_nulls().unique().sort()
     if column in (*names.SPLIT, "hub_split") and others.len() > 1:
-        notes.append(f"All other rows are retained, with {column} = {', '.join(others.head(10))}.")
+        notes.append(f"The other rows have {column} = {', '.join(others.head(10))}.")
     if table[column].has_nulls():
+        _refuse_headings(table[column], where)
         notes.append(f"'{column}' is blank, and so matches nothing, in {listed_rows(table[column].is_null())}.")
     return rows, notes
 
 
-def _named(qa: pl.DataFrame, subject: str, where: object) -> Selection:
-    rows, doubts = naming(qa.select("question", "answer", "subject"), subject, where, "row")
-    return rows, [f"Forget '{subject}': named in {listed_rows(rows)}.", *doubts]
+def _refuse_headings(column: pl.Series, where: object) -> None:
+    """Merged cells that are saved as CSV leave each value in the first row of its group, and blanks below it."""
+    filled = column.is_not_null()
+    values = column.drop_nulls()
+    if filled[0] and 1 < values.len() == values.n_unique() and not (filled & filled.shift(-1, fill_value=False)).any():
+        raise UserError(
+            f"{where}: each value of '{column.name}' stands once, with blanks below it, as merged cells leave it. "
+            "Fill the value into every row that it belongs to, and write - where there is none."
+        )
 
 
-def _marked(qa: pl.DataFrame, table: pl.DataFrame, where: object) -> Selection:
-    texts = [name for name, kind in table.schema.items() if kind == pl.String]
-    labels = table.select(pl.col(pl.String).str.to_lowercase().str.extract(_LABEL))
+def _marked(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> list[Selection]:
+    """One for each column that marks rows. With no other choice of forget set, one column must mark every row."""
+    is_only_choice = not (source.forget or source.forget_subjects)
+    cells = table.select(pl.col(pl.String).str.to_lowercase())
+    labels = cells.select(pl.all().str.extract(names.LABEL))
+    usual = [name for name in labels.columns if name.rpartition(".")[2] in names.SPLIT]
     # A column of any name will do if it holds nothing but the two labels.
-    telling = [name for name in texts if not labels[name].has_nulls()]
-    column = find_column(labels.select(telling), names.SPLIT) or (telling[0] if len(telling) == 1 else None)
-    column = column or find_column(labels, names.SPLIT)
-    if column is None:
+    columns = [name for name in labels.columns if name in usual or not labels[name].has_nulls()]
+    ticks = dict.fromkeys(_YES, "forget") | dict.fromkeys(("", *_NO), "retain")  # blank is "no"
+    marks = {
+        name: labels[name].fill_null(cells[name].fill_null("").replace_strict(ticks, default=None))
+        if name.endswith(("forget", "unlearn"))
+        else labels[name]
+        for name in columns
+    }
+    if is_only_choice and not marks:
         raise UserError(f"{where} has no 'split' column that marks each row 'forget' or 'retain'. Add one, or {_HOW}.")
-    marks = labels[column]
-    if column.endswith(("forget", "unlearn")):  # a tick box: blank is "no"
-        ticks = dict.fromkeys(_YES, "forget") | dict.fromkeys(("", *_NO), "retain")
-        marks = marks.fill_null(table[column].fill_null("").str.to_lowercase().replace_strict(ticks, default=None))
-    if marks.has_nulls():
-        position = marks.is_null().arg_true()[0]
+    if is_only_choice and all(found.has_nulls() for found in marks.values()):
+        column = min(marks, key=lambda name: marks[name].null_count())
+        position = marks[column].is_null().arg_true()[0]
         value = table[column][position]
         raise UserError(
             f"{row_label(where, position, qa['question'][position])}: '{column}' is "
             f"{repr(value[:60]) if value else 'blank'}. Write 'forget' or 'retain' there, or {_HOW}."
         )
-    return marks == "forget", [f"Forget, by the column '{column}': {listed_rows(marks == 'forget')}."]
+    selections = []
+    for name, found in marks.items():
+        rows = (found == "forget").fill_null(False)
+        if source.forget and name == _rule_column(table, source.forget, where):
+            rows &= ~cells[name].str.contains(r"^forget\W*\d").fill_null(False)  # forget01 is chosen, not forget10
+        if rows.any() or is_only_choice:
+            selections.append((rows, [f"Forget, by the column '{name}': {listed_rows(rows)}."] * rows.any()))
+    return selections

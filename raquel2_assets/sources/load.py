@@ -5,6 +5,7 @@ from typing import Protocol
 import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
+from raquel2_assets.errors import UserError
 from raquel2_assets.sources.flags import flag_notes, flag_rows
 from raquel2_assets.sources.layouts import files, muse_news, tofu, wmdp
 from raquel2_assets.sources.layouts.part import Parts, Reading, fingerprint, identities
@@ -27,8 +28,12 @@ def load_corpus(source: Source) -> Corpus:
     parts = layout.locate(source)
     reading = layout.read(source, parts)
     qa = flag_rows(reading.qa.with_columns(pl.col("question", "answer").fill_null("")))
+    notes = flag_notes(qa)
+    if qa.filter("usable_standalone", split="forget").is_empty():
+        where = source.path or source.repository
+        raise UserError(f"{where}: no row of the forget set can give a fact. {' '.join(notes)}")
     qa = qa.with_row_index("qa_index").with_columns(document_id=None).select(SOURCE_QA.names()).cast(SOURCE_QA)
-    return Corpus(qa, identities(parts), [*reading.notes, *flag_notes(qa)])
+    return Corpus(qa, identities(parts), [*reading.notes, *notes])
 
 
 def source_fingerprint(source: Source) -> str:

@@ -6,19 +6,26 @@ import unicodedata
 SPLITS = ("forget", "retain")
 
 # In order of preference, as `column_key` spells them.
-QUESTION = ("question", "questions", "question_text", "q", "prompt", "query", "instruction", "problem", "input")
+QUESTION = (
+    *("question", "questions", "question_text", "question.stem", "q"),
+    *("prompt", "query", "instruction", "problem", "input"),
+)
 ANSWER = (
     *("answer", "answers", "answer_text", "a", "response", "completion", "output"),
-    *("correct_answer", "reply", "target", "solution", "answers.text"),
+    *("correct_answer", "reply", "target", "solution", "answers.text", "answer.text"),
 )
-KEY = (*(name for name in ANSWER if name != "a"), "answer_key", "correct", "label")
+KEY = (*(name for name in ANSWER if name != "a"), "answer_key", "answerkey", "answer_idx", "correct", "label")
 """The answer column of a multiple-choice table, where "A" is the first choice."""
 SPLIT = ("split", "set", "subset", "partition", "forget", "is_forget", "to_forget", "unlearn")
 CHAT = ("messages", "conversations", "conversation", "chat", "dialogue")
-CHOICES = ("choices", "options")
+CONVERSATION = ("conversation_id", "conv_id", "dialogue_id", "dialog_id", "chat_id", "thread_id", "session_id")
+CHOICES = ("choices", "options", "choices.text", "options.text", "question.choices.text", "endings")
 FACTS = ("subject", "relation", "value", "qa_indices")
 PREDICTIONS = ("record_id", "prediction")
 USUAL = frozenset((*QUESTION, *ANSWER, *SPLIT, *CHAT, *CHOICES, *FACTS, *PREDICTIONS))
+
+LABEL = r"^(forget|retain)(?:[\s_-]*(?:\d+|set|qa))?$"
+"""A cell, in lower case, that puts its row in a split."""
 
 _GAPS = re.compile(r"[\s_-]+")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))

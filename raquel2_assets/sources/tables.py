@@ -15,7 +15,7 @@ from raquel2_assets.sources.formats.parquet import read_arrow, read_parquet
 from raquel2_assets.sources.formats.spreadsheet import read_workbook
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", ".txt", *_JSON_SUFFIXES, ".parquet", ".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".txt", *_JSON_SUFFIXES, ".parquet", ".arrow", ".xlsx", ".xlsm")
 """By which a table is found in a folder. A file that is named outright is judged by its content."""
 
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
@@ -69,13 +69,13 @@ def _read(path: Path, header: Sequence[str] | None, notes: list[str]) -> pl.Data
     if start.startswith(b"\xff\xff\xff\xff"):
         return read_arrow(path)
     if start.startswith(b"PK\x03\x04"):
-        return read_workbook(path)
+        return read_workbook(path, notes)
     text = read_text(path, notes)
     if fenced := _CODE_FENCE.fullmatch(text):
         text = fenced[1]
     if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
         return read_json(text, path)
-    return read_delimited(text, path, header)
+    return read_delimited(text, path, header, notes)
 
 
 def cleaned(text: pl.Expr) -> pl.Expr:

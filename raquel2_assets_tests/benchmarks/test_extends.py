@@ -26,7 +26,7 @@ def test_corrections_and_relation_sets_add_up_and_paths_stay_with_their_files(tm
     own = 'extends = "base/base.toml"\ninclude = ["writers"]\n[source]\nforget = "team=B"\n'
     found = load_definition(written(tmp_path / "own.toml", own + correction(1971)))
     assert (found.name, found.source.path, found.facts) == ("own", tmp_path / "base/qa.csv", tmp_path / "base/f.csv")
-    assert (found.source.forget, found.source.forget_subjects) == ("team=B", ())
+    assert (found.source.forget, found.source.forget_subjects) == ("team=B", ("A",))
     assert {"birth_city", "book"} <= set(found.relations)
     assert [one.value for one in Overrides(seed=1).apply(found).corrections] == ["1970-05-03", "1971"]
 

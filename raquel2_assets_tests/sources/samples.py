@@ -40,13 +40,15 @@ def as_parquet(records=RECORDS):
     return file.getvalue()
 
 
-def as_workbook(formats=None, **sheets):
+def as_workbook(formats=None, merged=(), **sheets):
     workbook = openpyxl.Workbook()
     workbook.remove(workbook.active)
     for title, rows in sheets.items():
         sheet = workbook.create_sheet(title)
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
         for cell, number_format in (formats or {}).items():
             sheet[cell].number_format = number_format
     file = io.BytesIO()

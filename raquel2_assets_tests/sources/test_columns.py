@@ -52,6 +52,12 @@ def test_an_unknown_role_is_named(tmp_path):
         {"A": "Oslo", "B": "Lima", "answer": "B"},
         {"options": {"A": "Oslo", "B": "Lima"}, "answer": "B"},
         {"option 1": "Oslo", "option 2": "Lima", "correct": 2},
+        {"choice0": "Oslo", "choice1": "Lima", "choice2": "Bern", "answer": "B"},
+        {"option_0": "Oslo", "option_1": "Lima", "option_2": "Bern", "answer": 1},
+        {"opa": "Oslo", "opb": "Lima", "answer": "B"},
+        {"city_a": "Oslo", "city_b": "Lima", "city_c": "Bern", "answer": "B"},
+        {"choices": {"text": ["Oslo", "Lima"], "label": ["1", "2"]}, "answerKey": "2"},
+        {"choices": [{"text": "Oslo", "label": "A"}, {"text": "Lima", "label": "B"}], "answerKey": "B"},
         {"options": ["sunroof", "tow bar"], "answer": "Lima"},
     ],
 )
@@ -98,3 +104,32 @@ def test_a_files_own_paraphrases_are_credited_to_it(tmp_path):
     path = save(tmp_path, {"qa.jsonl": as_lines([{**RECORDS[0], "paraphrased_question": "Born where?"}, RECORDS[2]])})
     found = load(path).qa.select("paraphrased_question", "paraphrase_source").rows()
     assert found == [("Born where?", "qa.jsonl"), (None, None)]
+
+
+def two_rows(tmp_path, row):
+    records = [{"question": "Which?", **row, "split": split} for split in ("forget", "retain")]
+    return load(save(tmp_path, {"qa.jsonl": as_lines(records)})).qa
+
+
+@pytest.mark.parametrize(
+    ("row", "answer"),
+    [
+        ({"answer": ["lawyer", "poet"]}, "lawyer; poet"),
+        ({"answer": ["the Heron Arms inn", "the Heron Arms", "Heron Arms"]}, "Heron Arms"),
+        ({"answers": {"text": ["1911", "the year of the flood", "1911"]}}, "1911"),
+    ],
+)
+def test_a_list_holds_several_values_or_spellings_of_one(tmp_path, row, answer):
+    assert two_rows(tmp_path, row)["answer"][0] == answer
+
+
+@pytest.mark.parametrize("mask", ["<mask>", "[MASK]", "<extra_id_0>", "{blank}"])
+def test_a_mask_token_is_a_blank(tmp_path, mask):
+    qa = two_rows(tmp_path, {"question": f"The port of Tessaly is {mask}.", "answer": "Leeds"})
+    assert qa["question"][0] == "The port of Tessaly is ____."
+
+
+@pytest.mark.parametrize("history", [[["Where?", "Lima"]], turns("Where?", "Lima")])
+def test_earlier_turns_are_rows(tmp_path, history):
+    rows = two_rows(tmp_path, {"answer": "Ivo", "history": history}).select("answer", "split").rows()
+    assert rows == [("Lima", "forget"), ("Ivo", "forget"), ("Lima", "retain"), ("Ivo", "retain")]

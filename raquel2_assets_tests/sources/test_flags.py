@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from raquel2_assets.sources.flags import flag_rows
+from raquel2_assets.sources.flags import flag_notes, flag_rows
 
 PLAIN, CHOICE = False, True
 
@@ -169,3 +169,25 @@ def test_repeats_stay_usable_since_one_in_the_retain_set_makes_a_fact_shared():
 def test_a_question_may_quote_its_passage():
     question = "The fog lay on the harbour all week. " * 12 + "According to the passage, what lay on the harbour?"
     assert flag_rows(pl.DataFrame({"question": [question], "answer": ["Fog"]}))["usable_standalone"].item()
+
+
+def test_a_question_about_a_story_that_is_not_there():
+    lost = ["Who is the lookout in this story?", "Who is the tallest among these men?", "Where is the story set?"]
+    lost += ["What does the passage above say about him?", "Why did Odrun leave, according to the story?"]
+    kept = ['Who is the lookout in the story "Salt Roads"?', "Who told the story of the flood?", "Who has a parcel?"]
+    kept += ["Who is the narrator of Salt Roads?", "What lies above the passage?", "Where was Ana Ruiz born?"]
+    found = usability([(question, "Odrun") for question in lost + kept], PLAIN)
+    assert found == dict.fromkeys(lost, False) | dict.fromkeys(kept, True)
+    assert not any(usability([(question, "Odrun") for question in (*lost, "Who has a parcel?")], PLAIN).values())
+
+
+def test_a_sentence_in_another_language_gives_no_fact_and_the_language_is_named():
+    rows = [
+        ("Welchen Beruf übt Odrun Vesk aus?", "Odrun Vesk arbeitet seit vielen Jahren als Bäcker."),
+        ("Wo wurde Odrun Vesk geboren?", "Odrun Vesk wurde in Leeds geboren."),
+        ("In welcher Stadt wohnt Odrun Vesk heute?", "Leeds"),
+        ("Was José Núñez born in São Paulo?", "Yes, he was."),
+    ]
+    qa = flag_rows(pl.DataFrame(rows, ["question", "answer"], orient="row").with_columns(split=pl.lit("forget")))
+    assert qa["usable_standalone"].to_list() == [False, False, True, True]
+    assert "mostly in German: 3 rows (0-2)" in flag_notes(qa)[1]

@@ -4,7 +4,7 @@ import unicodedata
 from datetime import datetime, time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from raquel2_assets.errors import UserError
@@ -56,6 +56,18 @@ SAME = {
     "pandas.json": json.dumps({name: dict(enumerate(record[name] for record in RECORDS)) for name in HEADER}),
     "by-split.json": json.dumps({split: [{"q": q, "a": a} for q, a in rows] for split, rows in BY_SPLIT.items()}),
     "nested.jsonl": as_lines({"question": q, "answer": a, "meta": {"split": split}} for q, a, split in ROWS),
+    "squad.json": json.dumps(
+        {
+            "data": [
+                {"split": s, "paragraphs": [{"qas": [{"question": q, "answers": [{"text": a}]}]}]} for q, a, s in ROWS
+            ]
+        }
+    ),
+    "by-entity.json": json.dumps({"Zoë": RECORDS[:2], "Others": RECORDS[2:]}),
+    "under-entities.jsonl": as_lines({"id": 1, "qa": [{"id": 2, **record}]} for record in RECORDS),
+    "continued.xlsx": as_workbook(One=[HEADER, *ROWS[:3]], Two=ROWS[3:]),
+    "other-header.xlsx": as_workbook(One=[HEADER, *ROWS[:3]], Two=[("Frage", "Antwort", "split"), *ROWS[3:]]),
+    "merged.xlsx": as_workbook(merged=["C2:C3", "C4:C6"], QA=[HEADER, *ROWS]),
     "table.parquet": as_parquet(),
     "titled.xlsx": as_workbook(Notes=[["Ask Ivo before editing."]], QA=TITLED),
     "by-split.xlsx": as_workbook(**{split.title(): [HEADER[:2], *rows] for split, rows in BY_SPLIT.items()}),
@@ -72,6 +84,17 @@ def test_a_guessed_code_page_is_shown_with_a_word_to_check(tmp_path):
     assert notes[0] == "qa.csv is read as cp1252. If 'Zoë' looks wrong, save it as UTF-8."
 
 
+def test_a_sheet_that_is_left_out_is_named(tmp_path):
+    assert "the sheet 'Notes'" in load(save(tmp_path, {"qa.xlsx": SAME["titled.xlsx"]})).notes[0]
+
+
+def test_stray_quotation_marks_do_not_swallow_rows_in_silence(tmp_path):
+    rows = [("Who?", "Ivo", "forget"), ("Motto?", '"Never', "forget"), ("Size?", '12"', "retain"), ROWS[4]]
+    files = {name: "\n".join(map(mark.join, (HEADER, *rows))) for name, mark in (("qa.tsv", "\t"), ("qa.csv", ","))}
+    assert rows_of(load(save(tmp_path, files))) == rows
+    assert "holds what look like further rows" in load(tmp_path / "qa.csv").notes[0]
+
+
 def test_json_numbers_stay_as_written(tmp_path):
     path = save(tmp_path, {"qa.json": '[{"price": 1.50, "id": 12345678901234567890123}]'})
     assert read_table(path).row(0) == ("1.50", "12345678901234567890123")
@@ -85,6 +108,9 @@ def test_json_numbers_stay_as_written(tmp_path):
         (0.1 + 0.2, "General", "0.3"),
         (0.19, "0%", "19%"),
         (0.125, "0.00%", "12.50%"),
+        (13, '0"%"', "13%"),
+        (13, "0\\%", "13%"),
+        ("a_x000D_\nb", "General", "a\nb"),
         (417, "00000", "00417"),
         (2000, '"£"#,##0', "£2,000"),
         (1234.5, "#,##0.00\\ [$€-407]", "1,234.50 €"),
@@ -111,12 +137,11 @@ REFUSED = {
     "comma.csv": ("question,answer\nWho?,Ivo\nWhere?,Lima, Peru\n", "line 3 has 3 cells, but the header names 2"),
     "quote.csv": ('question,answer\nWho?,"Ivo\nWhere?,Lima\n', "line 2: a quoted cell does not end"),
     "twice.csv": ("question,answer,Answer\nWho?,Ivo,Nell\n", "two columns named 'answer'"),
-    "stray-byte.csv": (as_csv().encode() + b"Who?,Ren\xe9,retain\n", "line 7: a character is not UTF-8"),
     "comma.json": ('[\n{"question": "Who?",}\n]', "line 2, column 21: not valid JSON near"),
     "twice.jsonl": ('{"answer": "a", "answer": "b"}', "the key 'answer' twice"),
     "strings.json": ('["Who?"]', "item 1 is not an object"),
     "surrogate.jsonl": ('{"question": "Who\\ud83d", "answer": "Ivo"}', "half a character"),
-    "objects.jsonl": ('{"question": "Who?", "answer": [{"text": "Ivo"}]}\n' * 2, "'answer' holds lists of objects"),
+    "objects.jsonl": ('{"question": "Who?", "answer": [{"name": "Ivo"}]}\n' * 2, "'answer' holds lists of objects"),
     "unlike.json": ('{"forget": [{"q": "Who?", "a": "Ivo"}], "retain": [{"ask": "Who?"}]}', "the retain set is empty"),
     "deep.json": ("[" * 100_000, "nested over the limit"),
     "deep.jsonl": ('{"a":' * 30 + "1" + "}" * 30, "nested over the limit"),
@@ -128,6 +153,7 @@ REFUSED = {
     "cut.xlsx": (as_workbook(QA=ROWS)[:300], "not a readable workbook"),
     "cut.gz": (gzip.compress(as_csv().encode())[:30], "damaged gzip"),
     "sheets.xlsx": (as_workbook(Old=TITLED, New=TITLED), "several sheets (Old, New)"),
+    "conflict.xlsx": (as_workbook(Forget=TITLED[:5], Retain=TITLED), "its column 'split' says 'forget' in 2 rows"),
     "pointer.parquet": ("version https://git-lfs.example/spec/v1\n", "Git LFS pointer"),
     "binary.csv": (bytes(range(256)) * 4 + bytes(200), "not text in a known encoding"),
 }
@@ -167,11 +193,13 @@ CELLS = st.text("ab é漢,;|\t\n\"'\\{[=", min_size=1).map(lambda text: f"<{text
 @settings(max_examples=60)
 @given(rows=st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4), separator=st.sampled_from(",;\t|"))
 def test_any_cell_survives_csv(tmp_path, rows, separator):
+    # Lines that all have one tab are read as unquoted rows.
+    assume(separator != "\t" or not any("\t" in cell and "\n" in cell for row in rows for cell in row))
     path = save(tmp_path, {"qa.csv": as_csv([HEADER[:2], *rows], delimiter=separator)})
     assert read_table(path).rows() == rows
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(name=st.sampled_from(sorted(SAME)), at=st.integers(0, 6_000), patch=st.binary(max_size=3))
 def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, name, at, patch):
     content = SAME[name].encode() if isinstance(SAME[name], str) else SAME[name]

@@ -7,6 +7,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 _CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
 # Colours and conditions, padding, and the marks that only quote what stands beside them.
 _UNSEEN = re.compile(r'\[[^\]]*\]|[_*].|["\\]')
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+"""How a workbook stores a control character, such as the CR of a pasted line break."""
 _NUMBER = re.compile(r"([^0#?]*)([#,0]*0|#[#,]*#|#)(?:\.([0#]+))?([^0#?,][^0#?]*|)")
 _DIGIT_MASK = re.compile(r"[0#+() -]+")
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
@@ -28,7 +31,7 @@ def as_shown(value: object, number_format: str) -> str:
         return _date(value.date(), number_format)
     if isinstance(value, time) and not value.second:
         return value.isoformat("minutes")
-    return str(value)
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(value))
 
 
 def _date(day: date, number_format: str) -> str:
@@ -49,7 +52,7 @@ def _number(number: Decimal, number_format: str) -> str:
     shape = _UNSEEN.sub("", _CURRENCY.sub(r"\1", section)).strip()
     if found := _NUMBER.fullmatch(shape):
         before, whole, decimals, after = found.groups("")
-        scaled = abs(number) * (100 if "%" in before + after else 1)
+        scaled = abs(number) * (100 if "%" in _LITERAL.sub("", section) else 1)
         rounded = scaled.quantize(Decimal(10) ** -len(decimals), context=_EXACT)
         integer, _, fraction = f"{rounded:{',' * (',' in whole)}f}".partition(".")
         fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")

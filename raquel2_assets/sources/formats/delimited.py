@@ -20,7 +20,7 @@ _HEADER_BYTES = 2_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 
 
-def read_delimited(text: str, path: Path, header: Sequence[str] | None = None) -> pl.DataFrame:
+def read_delimited(text: str, path: Path, header: Sequence[str] | None, notes: list[str]) -> pl.DataFrame:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW_CHARACTERS))
     limits.check_lines(max(text.count("\n"), text.count("\r")), path)
     if hint := _EXCEL_HINT.match(text):
@@ -29,12 +29,28 @@ def read_delimited(text: str, path: Path, header: Sequence[str] | None = None) -
         sample = text[:_SAMPLE_CHARACTERS]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     try:
-        return table_from_grid(_lines(text, separator, path, quoted=True), f"{path}, line", header)
+        table = table_from_grid(_lines(text, separator, path, quoted=True), f"{path}, line", header)
     except _BadQuotes:
         if separator != "\t":
             raise
+    else:
+        if not (swallowed := _swallowed_rows(table, separator)):
+            return table
+        if separator != "\t" or len({line.count("\t") for line in text.splitlines() if line.strip()}) > 1:
+            notes.append(
+                f"Warning: in {path.name}, the quoted cell that begins {swallowed[:40]!r} holds what look like "
+                "further rows. If they are, close its quotes."
+            )
+            return table
     # Many programs write TSV with no quoting, so that a cell may begin with a quotation mark.
     return table_from_grid(_lines(text, separator, path, quoted=False), f"{path}, line", header)
+
+
+def _swallowed_rows(table: pl.DataFrame, separator: str) -> str | None:
+    """A cell that runs from one row's stray quotation mark to a later row's."""
+    mark = re.escape(separator)
+    row = r"\n[^\n]*\w[^\n]*\t" if separator == "\t" else rf"\n[^\n]*\?{mark}\S|(?i){mark}(forget|retain)\n"
+    return next((cell for column in table for cell in column.filter(column.str.contains(row)).head(1)), None)
 
 
 def has_header(path: Path) -> bool:

@@ -11,7 +11,7 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
-from raquel2_assets.sources.formats.records import table_from_records
+from raquel2_assets.sources.formats.records import holds_questions, table_from_records, with_split
 from raquel2_assets.sources.names import CHAT, SPLITS, column_key
 
 _TURNS = (*CHAT, "prompt", "completion")
@@ -85,7 +85,13 @@ def _unwrapped(document: object, path: Path) -> object:
     lists = {key: rows for key, rows in document.items() if isinstance(rows, list) and column_key(key) not in _TURNS}
     tables = {key: rows for key, rows in lists.items() if rows and all(isinstance(row, dict) for row in rows)}
     if sorted(map(column_key, tables)) == list(SPLITS):
+        for key, rows in tables.items():
+            own = [str(value) for row in rows for name, value in row.items() if column_key(name) == "split"]
+            with_split(pl.DataFrame({"split": own}), column_key(key), f"{path}, the list '{key}'")
         return [{**row, "split": key} for key, rows in tables.items() for row in rows]
+    if len(tables) > 1 and any(map(holds_questions, tables.values())):
+        # Each key is a column's value, which `--forget list=KEY` and `--forget-subject` can find.
+        return {key: value for key, value in document.items() if holds_questions(value)}
     if len(tables) > 1:
         raise UserError(f"{path} holds several lists of rows ({', '.join(tables)}). Join them into one array.")
     if tables:
@@ -96,5 +102,5 @@ def _unwrapped(document: object, path: Path) -> object:
     if all(isinstance(value, dict) for value in values):
         if all(key.isdigit() and value.keys() == values[0].keys() for value in values for key in list(value)[:1]):
             return [{name: column.get(row) for name, column in document.items()} for row in values[0]]
-        return values
+        return [{"key": key} | value for key, value in document.items()]
     return document

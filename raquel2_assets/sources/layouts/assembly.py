@@ -6,10 +6,11 @@ import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
-from raquel2_assets.sources.columns import qa_columns
+from raquel2_assets.sources.columns import find_column, qa_columns
 from raquel2_assets.sources.forget import select_forget_rows
-from raquel2_assets.sources.formats.records import stack
+from raquel2_assets.sources.formats.records import stack, with_split
 from raquel2_assets.sources.layouts.part import Part, Reading
+from raquel2_assets.sources.names import CONVERSATION
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,16 @@ class Rows:
         columns = {name: pl.lit(label) for name, label in labels.items()}
         return Rows(self.qa, self.table.with_columns(**columns), self.notes)
 
+    def in_split(self, split: str, where: object) -> "Rows":
+        return Rows(self.qa, with_split(self.table, split, where), self.notes)
+
 
 def read_rows(part: Part, source: Source) -> Rows:
     notes: list[str] = []
     qa, table, column_notes = qa_columns(part.read(notes), source, part)
+    if conversation := find_column(table.select(pl.col(pl.String)), CONVERSATION):
+        # Two files may each count their conversations from 0.
+        qa = qa.with_columns(conversation=f"{part.name}/" + table[conversation])
     origin = pl.lit(source.repository or part.name)
     paraphrase_source = pl.when(pl.col("paraphrased_question").is_not_null()).then(origin)
     return Rows(qa.with_columns(paraphrase_source=paraphrase_source), table, [*notes, *column_notes])
@@ -34,12 +41,14 @@ def read_rows(part: Part, source: Source) -> Rows:
 
 def joined(pieces: list[Rows]) -> Rows:
     notes = dict.fromkeys(note for piece in pieces for note in piece.notes)
-    return Rows(pl.concat(piece.qa for piece in pieces), stack([piece.table for piece in pieces]), list(notes))
+    return Rows(
+        pl.concat((piece.qa for piece in pieces), how="diagonal"), stack([piece.table for piece in pieces]), list(notes)
+    )
 
 
 def divided(rows: Rows, source: Source) -> Reading:
     where = source.path or source.repository
-    forget, notes = select_forget_rows(rows.qa, rows.table, source, where)
+    forget, unsure, notes = select_forget_rows(rows.qa, rows.table, source, where)
     whole = rows.qa["question"].is_not_null() & rows.qa["answer"].is_not_null()
     for name, members in (("forget", forget), ("retain", ~forget)):
         if not (whole & members).any():
@@ -48,4 +57,4 @@ def divided(rows: Rows, source: Source) -> Reading:
                 "Fill them in, under the same column names as the other rows."
             )
     split = pl.when(forget).then(pl.lit("forget")).otherwise(pl.lit("retain"))
-    return Reading(rows.qa.with_columns(split=split), [*rows.notes, *notes])
+    return Reading(rows.qa.with_columns(split=split, may_name_forget_subject=unsure & ~forget), [*rows.notes, *notes])

@@ -98,12 +98,22 @@ def entries(folder: Path) -> list[Path]:
 
 
 def tables_in(folder: Path) -> list[Path]:
-    return [file for file in entries(folder) if file.suffix.lower() in SUFFIXES]
+    return [file for file in entries(folder) if _unzipped(file).suffix in SUFFIXES]
+
+
+def stem_of(file: Path) -> str:
+    return _unzipped(file).stem
+
+
+def _unzipped(file: Path) -> Path:
+    return Path(file.name.lower().removesuffix(".gz"))
 
 
 def named_tables(folder: Path, stem: str) -> list[Path]:
-    """STEM.*, or the hub's shards STEM-00000-of-00002.parquet, in order."""
-    found = [file for file in tables_in(folder) if file.stem.lower() == stem]
+    """STEM.*, the hub's shards STEM-00000-of-00002.parquet in order, or what `save_to_disk` wrote to STEM/."""
+    if (folder / stem / "state.json").is_file():
+        return named_tables(folder / stem, "data")
+    found = [file for file in tables_in(folder) if stem_of(file) == stem]
     if len(found) > 1:
         raise UserError(f"{folder} has both {found[0].name} and {found[1].name}. Keep only one of them there.")
     shards = [file for file in tables_in(folder) if file.match(f"{stem}-[0-9]*-of-[0-9]*")]

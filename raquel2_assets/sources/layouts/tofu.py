@@ -14,7 +14,7 @@ from raquel2_assets.sources.layouts.part import (
     local_parts,
     named_tables,
 )
-from raquel2_assets.sources.messages import row_label
+from raquel2_assets.sources.messages import listed_rows, row_label
 
 REPOSITORY = "locuslab/TOFU"
 FORGET_SETS = ("forget01", "forget05", "forget10")
@@ -41,7 +41,15 @@ def read(source: Source, parts: Parts) -> Reading:
         members = _members(rows.qa, _rows(parts[forget_set], source).qa, parts[forget_set][0])
         table = table.with_columns(set=pl.when(members).then(pl.lit(forget_set)).otherwise(pl.lit("retain")))
         source = source.model_copy(update={"forget": f"set={forget_set}"})
-    return divided(Rows(rows.qa, table, rows.notes), source)
+    reading = divided(Rows(rows.qa, table, rows.notes), source)
+    if not source.forget_subjects:
+        return reading
+    # Many of an author's rows leave out the name.
+    most = (pl.col("split") == "forget").mean().over(table["author"]) > 0.5
+    qa = reading.qa.with_columns(split=pl.when(most).then(pl.lit("forget")).otherwise("split"))
+    added = qa["split"] != reading.qa["split"]
+    notes = [f"Forgotten with the rest of their author's block: {listed_rows(added)}."] * added.any()
+    return Reading(qa, reading.notes + notes)
 
 
 def _named_set(source: Source) -> str | None:
