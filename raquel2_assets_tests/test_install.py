@@ -1,10 +1,7 @@
-import json
 import os
-import shlex
 import subprocess
 import sys
 import tomllib
-from importlib import metadata
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -15,47 +12,6 @@ from raquel2_assets.errors import UserError
 from raquel2_assets_tests.worlds import write_town
 
 CHECKOUT = Path(__file__).parents[1]
-
-
-@pytest.fixture
-def installed(tmp_path, monkeypatch):
-    """Gives the command for an extra, were this what pip had recorded of the install."""
-    record = tmp_path / "raquel2_assets-0.dist-info"
-    record.mkdir()
-    monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(record))
-    monkeypatch.chdir(tmp_path)
-
-    def command(origin):
-        if origin:
-            (record / "direct_url.json").write_text(json.dumps(origin))
-        words = shlex.split(extras.install_command("vllm"))
-        assert words[1:4] == ["-m", "pip", "install"]
-        return words[4:]
-
-    return command
-
-
-def test_a_checkout_is_named_by_its_path(installed, tmp_path, monkeypatch):
-    (checkout := tmp_path / "it's here").mkdir()
-    assert installed({"url": checkout.as_uri(), "dir_info": {}}) == ["./it's here[vllm]"]
-    editable = {"url": checkout.as_uri(), "dir_info": {"editable": True}}
-    monkeypatch.chdir(checkout)
-    assert installed(editable) == ["--editable", ".[vllm]"]
-    monkeypatch.chdir(CHECKOUT)
-    assert installed(editable)[1].endswith("/it's here[vllm]")
-
-
-def test_a_git_install_stays_at_its_commit(installed):
-    commit = {"vcs": "git", "commit_id": "1234abc", "requested_revision": "main"}
-    origin = {"url": "ssh://git@example.org/ours.git", "vcs_info": commit, "subdirectory": "builder"}
-    assert installed(origin) == [
-        "raquel2-assets[vllm] @ git+ssh://git@example.org/ours.git@1234abc#subdirectory=builder"
-    ]
-
-
-def test_the_installed_copy_stands_for_a_source_that_is_gone(installed, tmp_path):
-    assert installed(None) == ["raquel2-assets[vllm]"]
-    assert installed({"url": (tmp_path / "gone.whl").as_uri(), "archive_info": {}}) == ["raquel2-assets[vllm]"]
 
 
 def test_a_program_is_named_bare_only_if_the_path_finds_this_one(tmp_path, monkeypatch):
@@ -95,8 +51,7 @@ def test_the_wheel_builds_a_benchmark_outside_the_checkout(tmp_path):
 
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile", "--target", site, wheel)
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    asked = "from raquel2_assets import extras; print(extras.__file__); print(extras.install_command('celery'))"
-    module, command = run(sys.executable, "-c", asked, **outside).splitlines()
+    asked = "from raquel2_assets import extras; print(extras.__file__)"
+    module = run(sys.executable, "-c", asked, **outside)
     assert Path(module).is_relative_to(site)
-    assert shlex.split(command)[-1] == f"raquel2-assets[celery] @ {wheel.as_uri()}"
     assert run(site / "bin/raquel2", "build", *write_town(tmp_path), **outside).startswith("town: ")

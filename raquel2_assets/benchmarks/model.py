@@ -7,8 +7,8 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from raquel2_assets.benchmarks.section import Section
 
-KEY_VARIABLES = ("RAQUEL2_API_KEY", "OPENAI_API_KEY")
-"""Where a server's key is looked for, in this order. A definition never holds one."""
+KEY_VARIABLE = "RAQUEL2_API_KEY"
+"""The key of the endpoints. A definition never holds one."""
 _IN_FLIGHT = {"vllm": 128, "server": 32, "transformers": 8}
 
 
@@ -32,7 +32,8 @@ class ModelSettings(Section):
     timeout_seconds: float = Field(default=300, gt=0, allow_inf_nan=False)
     retries: int = Field(default=4, ge=0, le=100)
     tensor_parallel_size: int = Field(default=1, gt=0)
-    gpu_memory_utilization: float = Field(default=0.9, gt=0, le=1)
+    gpu_memory_utilization: float | None = Field(default=None, gt=0, le=1)
+    """By default vLLM decides."""
     enforce_eager: bool = False
     """Skip vLLM's compilation: a faster start, and slower generation."""
 
@@ -54,7 +55,7 @@ class ModelSettings(Section):
 
     @property
     def reply_settings(self) -> dict[str, str | int | None]:
-        """All that decides a reply, besides its request. Where and how fast the model runs is no part of it."""
+        """What decides a reply, besides its request and the weights behind the name."""
         return self.model_dump(include={"name", "revision", "dtype", "quantization", "context_tokens"})
 
 
@@ -68,6 +69,7 @@ def _base_url(endpoint: str) -> str:
     if not well_formed or any(character.isspace() for character in endpoint):
         raise ValueError("an endpoint must be an address such as http://127.0.0.1:8000/v1.")
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise ValueError(f"an endpoint may hold no password or query. Put the key in {KEY_VARIABLES[0]}.")
+        raise ValueError(f"an endpoint may hold no password or query. Put the key in {KEY_VARIABLE}.")
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    return parts._replace(path=path or "/v1").geturl()
+    usual = "/openai/v1" if str(parts.hostname).endswith(".azure.com") else "/v1"
+    return parts._replace(path=path or usual).geturl()

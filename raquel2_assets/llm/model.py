@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.backends import start_backend
+from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.cache import ReplyCache, cache_key
+from raquel2_assets.llm.identity import Identity
 from raquel2_assets.llm.old_replies import old_request, upgraded
 from raquel2_assets.llm.replies import NOT_ASKED, read_reply
 from raquel2_assets.llm.request import Backend, Completion, ModelError, Reply, Request
@@ -29,21 +30,38 @@ class LanguageModel:
         settings: ModelSettings,
         cache_dir: Path,
         dry_run: bool = False,
-        start: Callable[[ModelSettings], Backend] = start_backend,
+        start: Callable[[ModelSettings], Backend] | None = None,
+        benchmark: str | None = None,
     ) -> None:
+        """A caller that gives `start` vouches that `settings` identify the weights."""
         self.settings = settings
         self.dry_run = dry_run
-        self._cache = ReplyCache(cache_dir)
+        self._cache = ReplyCache(cache_dir, benchmark)
+        self._identity = Identity(settings, self._cache, dry_run)
         self._start = start
         self._backend: Backend | None = None
         self.usage = Usage()
+
+    @property
+    def benchmark(self) -> str | None:
+        """Whose replies these are, for `ReplyCache.remove_benchmark`."""
+        return self._cache.benchmark
+
+    @benchmark.setter
+    def benchmark(self, name: str | None) -> None:
+        self._cache.benchmark = name
+
+    @property
+    def weights_id(self) -> str:
+        """Tells apart weights that share a name. It may call a server or read a checkpoint."""
+        return "" if self._start else content_id(self._identity.current[:2])
 
     def ask(self, requests: Sequence[Request], label: str, follow_ups: int = 0, may_fail: bool = False) -> list[Reply]:
         """A reply to each request, in order. A model that fails most of them stops the build, unless they `may_fail`.
 
         `follow_ups` is how many more calls one reply can lead to, which a dry run reports.
         """
-        keys = [cache_key(self.settings, request) for request in requests]
+        keys = list(map(self._key, requests))
         distinct = dict(zip(keys, requests, strict=True))
         tally = _Tally(distinct)
         for key, completion in self._cached(distinct).items():
@@ -59,7 +77,7 @@ class LanguageModel:
 
     def complete(self, requests: Sequence[Request], label: str) -> list[Completion]:
         """The unchecked completion of each request, in order. One that failed is asked again next time."""
-        keys = [cache_key(self.settings, request) for request in requests]
+        keys = list(map(self._key, requests))
         found = self._cache.read(keys)
         self.usage.cache_hits += len(found)
         if missing := {key: request for key, request in zip(keys, requests, strict=True) if key not in found}:
@@ -77,17 +95,21 @@ class LanguageModel:
         if backend:
             backend.close()
 
+    def _key(self, request: Request) -> str:
+        return cache_key(self.settings, request, "" if self._start else self._identity.current.scope)
+
     def _cached(self, requests: dict[str, Request]) -> dict[str, Completion]:
         found = self._cache.read(requests)
         older = {
-            cache_key(self.settings, old): (key, old)
+            self._key(old): (key, old)
             for key, request in requests.items()
             if key not in found and (old := old_request(request))
         }
-        for old_key, completion in self._cache.read(older).items():
-            key, old = older[old_key]
-            found[key] = upgraded(old, completion)
-        return found
+        moved = {older[key][0]: upgraded(older[key][1], reply) for key, reply in self._cache.read(older).items()}
+        if moved and not self.dry_run:
+            moved = self._cache.add(moved)
+            self._cache.remove(older)
+        return found | moved
 
     def _count_to_come(self, requests: list[Request], follow_ups: int) -> None:
         self.usage.calls_to_come += len(requests)
@@ -119,7 +141,7 @@ class LanguageModel:
     def _arrivals(
         self, missing: dict[str, Request], lasts: Callable[[Completion], bool]
     ) -> Generator[tuple[str, Completion], None, None]:
-        self._backend = self._backend or self._start(self.settings)
+        self._backend = self._backend or (self._start or self._identity.start)(self.settings)
         keys = list(missing)
         with closing(self._backend.complete(list(missing.values()))) as batches:
             for batch in batches:
@@ -169,7 +191,9 @@ class _Tally:
 
 
 @contextmanager
-def open_model(settings: ModelSettings, cache_dir: Path, dry_run: bool = False) -> Iterator[LanguageModel]:
+def open_model(
+    settings: ModelSettings, cache_dir: Path, dry_run: bool = False, benchmark: str | None = None
+) -> Iterator[LanguageModel]:
     """A model for one build. Whatever it started is freed on exit."""
-    with closing(LanguageModel(settings, cache_dir, dry_run)) as model:
+    with closing(LanguageModel(settings, cache_dir, dry_run, benchmark=benchmark)) as model:
         yield model

@@ -52,6 +52,11 @@ class Request(NamedTuple):
         return self.messages[-1]["content"]
 
     @property
+    def keeps_special_tokens(self) -> bool:
+        """In a model under test, they may be all that tells its thinking from its answer."""
+        return self.prompt_format is not None
+
+    @property
     def estimated_prompt_tokens(self) -> int:
         return sum(len(message["content"]) for message in self.messages) // CHARACTERS_PER_TOKEN
 

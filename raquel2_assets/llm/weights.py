@@ -1,13 +1,15 @@
 """Which weights a model's name stands for today: a folder by its content, a hub model by its commit."""
 
 import json
+import re
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from raquel2_assets.hashing import content_id, file_sha256
-from raquel2_assets.llm.hub_files import download_files
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import expanded
 
@@ -15,6 +17,8 @@ _CONFIG, _ADAPTER_CONFIG = "config.json", "adapter_config.json"
 # What a model is loaded from. A trainer's state, logs and predictions may lie beside it, and change nothing.
 _LOADED = (".safetensors", ".bin", ".json", ".jinja", ".model", ".tiktoken", "merges.txt", "vocab.txt")
 _NOT_LOADED = (".run.json", "trainer_state.json", "training_args.bin", "optimizer.bin")
+_WEIGHT_FILES = "model*.safetensors"
+_INNER_LORA = re.compile(r"\.\d+\..+\.lora_[AB]\.weight$")
 _ADAPTER_FILES = (
     *("adapter_model.safetensors", "adapter_model.bin", "chat_template.jinja"),
     *("tokenizer_config.json", "tokenizer.json", "tokenizer.model", "special_tokens_map.json", "added_tokens.json"),
@@ -34,6 +38,19 @@ class Adapter(NamedTuple):
     def has_tokenizer(self) -> bool:
         return (self.folder / "tokenizer_config.json").is_file()
 
+    @property
+    def runs_in_vllm(self) -> bool:
+        """Only plain LoRA on the inner layers does. vLLM skips embeddings and the output layer with a mere warning."""
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            with safe_open(self.folder / "adapter_model.safetensors", "numpy") as tensors:
+                names = tensors.keys()
+        except (OSError, SafetensorError):
+            return False
+        per_layer_scale = read_json(self.folder / _ADAPTER_CONFIG).get("alpha_pattern")
+        return not per_layer_scale and all(map(_INNER_LORA.search, names))
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -42,11 +59,19 @@ class Weights:
     commit: str | None
     folder: Path
     """Of a hub model it holds only what has been downloaded."""
-    content: str
-    """Changes whenever the weights, the configuration or the tokenizer do."""
     stamps: tuple[tuple[str, int, int], ...] = ()
     base: "Weights | None" = None
     """What an adapter is put on."""
+
+    @cached_property
+    def content(self) -> str:
+        """Changes whenever the weights, the configuration or the tokenizer do."""
+        under = [self.base.content] if self.base else []
+        if self.commit:
+            return content_id(self.name, self.commit, *under)
+        with ThreadPoolExecutor() as pool:
+            hashes = list(pool.map(lambda stamp: (stamp[0], file_sha256(self.folder / stamp[0])), self.stamps))
+        return content_id(*hashes, *under)
 
     @property
     def whole_model(self) -> "Weights":
@@ -72,6 +97,18 @@ class Weights:
         config = self._config()
         return config.get("max_position_embeddings") or config.get("n_positions")
 
+    @property
+    def has_linear_attention(self) -> bool:
+        """As Qwen3.5 and later have, between their layers of full attention."""
+        return set(self._config().get("layer_types") or ()) == {"linear_attention", "full_attention"}
+
+    def download(self) -> None:
+        """The weights of a hub model, with the hub's progress bars."""
+        from huggingface_hub import snapshot_download
+
+        if self.commit:
+            snapshot_download(self.name, revision=self.commit, allow_patterns=_WEIGHT_FILES)
+
     def _config(self) -> dict[str, Any]:
         config = read_json(self.whole_model.folder / _CONFIG)
         return {**config, **{key: value for key, value in (config.get("text_config") or {}).items() if value}}
@@ -87,13 +124,26 @@ class Weights:
 def find_weights(name: str, revision: str | None = None) -> Weights:
     folder, commit = _locate(name, revision)
     base = _base(name, folder) if (folder / _ADAPTER_CONFIG).is_file() else None
-    under = [base.content] if base else []
     if commit:
-        return Weights(name, commit, folder, content_id(name, commit, *under), base=base)
-    stamps = _stamps(folder)
-    with ThreadPoolExecutor() as pool:
-        hashes = list(pool.map(lambda stamp: (stamp[0], file_sha256(folder / stamp[0])), stamps))
-    return Weights(str(folder), None, folder, content_id(*hashes, *under), stamps, base)
+        return Weights(name, commit, folder, base=base)
+    return Weights(str(folder), None, folder, _stamps(folder), base)
+
+
+def is_checkpoint(folder: Path) -> bool:
+    return (folder / _CONFIG).is_file() or (folder / _ADAPTER_CONFIG).is_file()
+
+
+def is_on_disk(name: str, revision: str | None) -> bool:
+    """Whether it is a folder, or a hub model whose weights were downloaded. The hub is not asked."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if expanded(name).exists():
+        return True
+    try:
+        config = try_to_load_from_cache(name, _CONFIG, revision=revision)
+    except ValueError:
+        return False
+    return isinstance(config, str) and any(Path(config).parent.glob(_WEIGHT_FILES))
 
 
 def load_tokenizer(name: str, revision: str | None, adapter: Adapter | None = None) -> Any:
@@ -141,7 +191,7 @@ def _locate(name: str, revision: str | None) -> tuple[Path, str | None]:
             raise ModelError(f"There is no folder {name}. Give a checkpoint's folder, or a hub name as OWNER/NAME.")
         snapshot = _download_description(name, revision)
         return snapshot, snapshot.name
-    if not ((folder / _CONFIG).is_file() or (folder / _ADAPTER_CONFIG).is_file()):
+    if not is_checkpoint(folder):
         inner = sorted(path.parent for path in folder.glob(f"*/*{_CONFIG}"))
         advice = f"Did you mean {inner[-1]}?" if inner else "Give the folder that `save_pretrained` wrote."
         raise ModelError(f"{name} holds neither {_CONFIG} nor {_ADAPTER_CONFIG}. {advice}")
@@ -151,9 +201,9 @@ def _locate(name: str, revision: str | None) -> tuple[Path, str | None]:
 def _download_description(name: str, revision: str | None) -> Path:
     """The small files of a hub model, and an adapter's weights. The folder is named after the commit."""
     try:
-        folder = download_files(name, revision, (_CONFIG, _ADAPTER_CONFIG, "raquel2-training.json"))
+        folder = _download(name, revision, (_CONFIG, _ADAPTER_CONFIG, "raquel2-training.json"))
         if (folder / _ADAPTER_CONFIG).is_file():
-            download_files(name, folder.name, _ADAPTER_FILES)
+            _download(name, folder.name, _ADAPTER_FILES)
         elif not (folder / _CONFIG).is_file():
             raise FileNotFoundError(f"it has no {_CONFIG}")
     except Exception as error:
@@ -163,6 +213,14 @@ def _download_description(name: str, revision: str | None) -> Path:
             "Check the name and the revision; a private or gated model needs `hf auth login`."
         ) from None
     return folder
+
+
+def _download(name: str, revision: str | None, files: Sequence[str]) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    with disable_progress_bars():
+        return Path(snapshot_download(name, revision=revision, allow_patterns=list(files)))
 
 
 def _base(name: str, folder: Path) -> Weights:

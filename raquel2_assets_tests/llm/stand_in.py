@@ -9,9 +9,12 @@ A responder takes the request's body. It returns text, a value to send as JSON, 
 import json
 import re
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.model import LanguageModel
@@ -21,11 +24,21 @@ HANG_UP = object()
 """In place of a reply: the connection closes, as when a server is killed."""
 
 
+@pytest.fixture(autouse=True)
+def quick_and_keyless(monkeypatch):
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
+    monkeypatch.setattr("raquel2_assets.llm.backends.server.RATE_LIMIT_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr("raquel2_assets.llm.backends.servers.RECHECK_SECONDS", 0.02)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+
+
 @dataclass
 class Raw:
     status: int
     body: object = ""
     headers: dict = field(default_factory=dict)
+    seconds_a_byte: float = 0
 
 
 def completion(content, finish="stop", **message):
@@ -68,13 +81,13 @@ def _as_text(reply):
 class StandIn(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self, respond=obliging, key=None, port=0, routes=None):
-        """`routes` has the responders of other paths than the chat's."""
+    def __init__(self, respond=obliging, key=None, port=0, routes=None, listed=None):
+        """`routes` has the responders of other paths than the chat's. `listed` is the model's entry in /models."""
         super().__init__(("127.0.0.1", port), _Handler)
         self.routes = routes or {}
         self.respond, self.key = respond, key
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests = []
+        self.requests, self.headers, self.listed = [], [], listed
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -86,7 +99,12 @@ class StandIn(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.headers.append(self.headers)
+        self._send(Raw(200, {"data": [self.server.listed]}) if self.server.listed else Raw(404))
+
     def do_POST(self):
+        self.server.headers.append(self.headers)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
         given = self.headers.get("Authorization")
@@ -102,6 +120,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if not isinstance(reply, Raw):
             reply = completion(_as_text(reply))
+        self._send(reply)
+
+    def _send(self, reply):
         data = _as_text(reply.body).encode()
         # A client that timed out has gone.
         with suppress(OSError):
@@ -113,7 +134,10 @@ class _Handler(BaseHTTPRequestHandler):
             }.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(data)
+            step = 1 if reply.seconds_a_byte else len(data) + 1
+            for at in range(0, len(data), step):
+                self.wfile.write(data[at : at + step])
+                time.sleep(reply.seconds_a_byte)
 
     def log_message(self, *_):
         pass

@@ -44,7 +44,7 @@ def test_a_batch_that_sheds_rows_is_greedy_whatever_the_model_asks_for(tmp_path,
         prompt = torch.tensor([PLAIN.prompt_tokens(question, tokenizer)])
         reply = model.generate(prompt, do_sample=False, repetition_penalty=1.0, max_new_tokens=12)[0, prompt.shape[1] :]
         ended = int(reply[-1]) in model.generation_config.eos_token_id
-        assert completion[:2] == (tokenizer.decode(reply[: len(reply) - ended], True), "stop" if ended else "length")
+        assert completion[:2] == (tokenizer.decode(reply[: len(reply) - ended]), "stop" if ended else "length")
     assert len({completion.reply_tokens for completion in found}) > 1
 
 
@@ -80,10 +80,10 @@ def test_draws_follow_the_probabilities(temperature, top_p, shares):
     tiny.needs_torch()
     import torch
 
-    from raquel2_assets.llm.backends.token_choice import Chooser
+    from raquel2_assets.llm.backends.sampler import TokenSampler
 
-    chooser = Chooser(Request.to_write(PLAIN, "Who?", 1, Sampling(temperature, top_p, 0)), None)
-    drawn = Counter(chooser.choose(torch.tensor([0.1, 0.6, 0.3]).log(), 1) for _ in range(2000))
+    sampler = TokenSampler(Request.to_write(PLAIN, "Who?", 1, Sampling(temperature, top_p, 0)), None)
+    drawn = Counter(sampler.choose(torch.tensor([0.1, 0.6, 0.3]).log(), 1) for _ in range(2000))
     assert [drawn[token] / 2000 for token in range(3)] == pytest.approx(shares, abs=0.03)
 
 

@@ -39,6 +39,7 @@ def test_a_copied_cache_answers_with_no_back_end(tmp_path, monkeypatch):
     first = ScriptedModel(tmp_path / "a", lambda body: "" if echo(body) == "00001" else echo(body)).ask(numbered(3), "")
     (tmp_path / "b").mkdir()
     shutil.copy(tmp_path / "a" / CACHE_FILE, tmp_path / "b")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr(extras, "is_installed", lambda _: False)
     with open_model(ModelSettings(name="stand-in", backend="vllm", tensor_parallel_size=2), tmp_path / "b") as model:
         assert model.ask(numbered(3), "") == first
@@ -112,16 +113,16 @@ def test_progress_counts_the_calls_to_make(tmp_path):
     assert seen[-1] == ("Echoing", 2, 2)
 
 
-def test_a_model_that_mostly_fails_stops_early_and_is_asked_again_once_mended(tmp_path):
+def test_a_model_that_mostly_fails_stops_early_and_is_asked_again_once_fixed(tmp_path):
     failing = ScriptedModel(
         tmp_path, lambda body: Completion("Let me think", "length") if int(echo(body)) % 4 else "ok"
     )
     with pytest.raises(ModelError, match=r"Echoing: stand-in failed 30 of 40 requests.*cut off.*Let me think"):
         failing.ask(numbered(100), "Echoing")
     assert len(failing.requests) == REPLIES_TO_JUDGE_BY
-    mended = ScriptedModel(tmp_path, echo)
-    assert not any(reply.failure for reply in mended.ask(numbered(100), ""))
-    assert len(mended.requests) == 90
+    fixed = ScriptedModel(tmp_path, echo)
+    assert not any(reply.failure for reply in fixed.ask(numbered(100), ""))
+    assert len(fixed.requests) == 90
 
 
 def test_a_small_batch_that_mostly_fails_stops_too(tmp_path):

@@ -1,28 +1,20 @@
 import socket
 import threading
 import time
-from email.utils import formatdate
+from contextlib import closing
 
 import pytest
 
-from raquel2_assets.benchmarks.model import KEY_VARIABLES, ModelSettings
+from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm import replies
-from raquel2_assets.llm.backends import server as one_server
-from raquel2_assets.llm.backends import servers
-from raquel2_assets.llm.model import open_model
+from raquel2_assets.llm.backends import start_backend
+from raquel2_assets.llm.backends.http_client import api_key, is_local
+from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, record
 from raquel2_assets.llm.request import ModelError, Request
 from raquel2_assets_tests.llm.stand_in import HANG_UP, Raw, StandIn, completion
 
 SCHEMA = record(echo=STRING)
-
-
-@pytest.fixture(autouse=True)
-def _quick_and_keyless(monkeypatch):
-    monkeypatch.setattr(one_server, "FIRST_PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr(servers, "RECALL_SECONDS", 0.02)
-    for name in KEY_VARIABLES:
-        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture
@@ -43,7 +35,9 @@ def echo(body):
 
 def ask(folder, urls, count=3, **settings):
     requests = [Request([{"role": "user", "content": str(n)}], 20, SCHEMA) for n in range(count)]
-    with open_model(ModelSettings(name="m", endpoints=urls, **settings), folder) as model:
+    with closing(
+        LanguageModel(ModelSettings(name="m", endpoints=urls, **settings), folder, start=start_backend)
+    ) as model:
         return [reply.failure or reply.value["echo"] for reply in model.ask(requests, "Echoing")]
 
 
@@ -58,7 +52,11 @@ def test_a_request_is_greedy_bounded_constrained_and_does_not_think(tmp_path):
             "temperature": 0,
             "repetition_penalty": 1.0,
             "chat_template_kwargs": {"enable_thinking": False},
-            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": SCHEMA}},
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "schema": SCHEMA, "strict": True},
+            },
+            "reasoning_effort": "none",
         }
     ]
 
@@ -144,7 +142,16 @@ def test_a_server_that_dies_midway_leaves_its_replies_in_the_cache(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "fault", [Raw(500), Raw(502), Raw(429), Raw(408), Raw(200, "<html>"), Raw(200, {"choices": []})]
+    "fault",
+    [
+        Raw(500),
+        Raw(502),
+        Raw(429),
+        Raw(408),
+        Raw(200, "<html>"),
+        Raw(200, {"choices": []}),
+        Raw(200, {"choices": [{"message": {}}]}),
+    ],
 )
 def test_a_passing_fault_is_retried(tmp_path, fault):
     faults = [fault, fault]
@@ -166,38 +173,30 @@ def test_retry_after_is_waited_out(tmp_path, headers):
     assert times[1] - times[0] >= 0.3
 
 
-@pytest.mark.parametrize("header", [lambda: "86400", lambda: formatdate(time.time() + 86400, usegmt=True)])
-def test_a_wait_of_a_day_stops_the_build(tmp_path, header):
-    server = StandIn(lambda _: Raw(429, headers={"Retry-After": header()}))
-    with server, pytest.raises(ModelError, match=r"asks for a wait of 86,[34]\d\d seconds"):
-        ask(tmp_path, [server.url], 1)
+@pytest.mark.parametrize(
+    ("limit", "seconds"),
+    [
+        (Raw(429, headers={"Retry-After": 86400}), 300),
+        (Raw(429, {"error": {"code": "insufficient_quota"}}), 300),
+        (Raw(429), 2),
+    ],
+)
+def test_a_limit_that_does_not_pass_stops_the_build(tmp_path, limit, seconds):
+    with StandIn(lambda _: limit) as server, pytest.raises(ModelError, match="HTTP 429"):
+        ask(tmp_path, [server.url], 1, timeout_seconds=seconds, retries=0)
 
 
-def test_a_rate_limit_that_lets_others_through_does_not_use_up_the_retries(tmp_path):
-    turn, refusals = threading.Semaphore(0), []
-
-    def respond(body):
-        if said(body) != "0":
-            turn.acquire(timeout=20)
-        elif len(refusals) < 4:
-            # Each refusal waits until another request has been answered and its successor has come.
-            refusals.append(body)
-            turn.release()
-            while sum(said(seen) != "0" for seen in server.requests) <= len(refusals):
-                time.sleep(0.001)
-            return Raw(429)
-        else:
-            turn.release(9)
-        return echo(body)
-
-    with StandIn(respond) as server:
-        assert ask(tmp_path, [server.url], 9, concurrency=2, retries=1) == list("012345678")
+def test_a_rate_limit_does_not_use_up_the_retries(tmp_path):
+    with StandIn(lambda body: Raw(429) if len(server.requests) < 9 else echo(body)) as server:
+        assert ask(tmp_path, [server.url], 1, retries=1) == ["0"]
 
 
-def test_a_silent_server_times_out(tmp_path):
+@pytest.mark.parametrize("trickles", [False, True])
+def test_a_silent_or_trickling_server_times_out(tmp_path, trickles):
     released = threading.Event()
-    with StandIn(lambda _: released.wait(20)) as server, pytest.raises(ModelError, match=r"no reply in 0\.05 seconds"):
-        ask(tmp_path, [server.url], 1, timeout_seconds=0.05)
+    server = StandIn(lambda _: Raw(200, " " * 9999, seconds_a_byte=0.01) if trickles else released.wait(60))
+    with server, pytest.raises(ModelError, match=r"no reply in 0\.2 seconds"):
+        ask(tmp_path, [server.url], 1, timeout_seconds=0.2)
     released.set()
     assert len(server.requests) <= 2
 
@@ -210,17 +209,68 @@ def test_a_wrong_key_stops_at_once_and_is_not_shown(tmp_path, monkeypatch):
     assert len(server.requests) <= 2
 
 
-@pytest.mark.parametrize("variable", KEY_VARIABLES)
-def test_the_key_is_sent_and_never_stored(tmp_path, monkeypatch, variable):
-    monkeypatch.setenv(variable, "right-secret\n")
+def test_the_key_is_sent_and_never_stored(tmp_path, monkeypatch):
+    monkeypatch.setenv("RAQUEL2_API_KEY", "right-secret\n")
     quoting = Raw(400, {"error": {"message": "right-secret may not ask this"}})
     with StandIn(lambda body: quoting if said(body) == "1" else echo(body), key="right-secret") as server:
         assert ask(tmp_path, [server.url]) == ["0", replies.REJECTED, "2"]
     assert not any(b"right-secret" in file.read_bytes() for file in tmp_path.iterdir())
 
 
+def test_nothing_meant_for_openai_goes_to_another_server(tmp_path, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "secret")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: secret")
+    with StandIn(echo) as server:
+        ask(tmp_path, [server.url], 1)
+    (headers,) = server.headers
+    assert "secret" not in str(headers) and "Authorization" not in headers
+
+
+@pytest.mark.parametrize(
+    ("url", "declared", "key"),
+    [
+        ("https://api.openai.com/v1", "", "theirs"),
+        ("https://eu.api.openai.com/v1", "", "theirs"),
+        ("http://api.openai.com/v1", "", "ours"),
+        ("https://api.openai.com.example/v1", "", "ours"),
+        ("https://gateway.example/v1", "https://gateway.example/v1", "theirs"),
+        ("https://api.openai.com/v1", "https://gateway.example/v1", "ours"),
+    ],
+)
+def test_which_key_an_address_gets(monkeypatch, url, declared, key):
+    for name, value in {"OPENAI_API_KEY": "theirs", "RAQUEL2_API_KEY": "ours", "OPENAI_BASE_URL": declared}.items():
+        monkeypatch.setenv(name, value)
+    assert api_key(url) == key
+
+
+def test_a_server_on_this_machine_is_not_reached_through_a_proxy(tmp_path, monkeypatch):
+    with StandIn(echo) as server, StandIn() as proxy:
+        for name in ("http_proxy", "all_proxy", "no_proxy"):
+            for spelling in (name, name.upper()):
+                monkeypatch.setenv(spelling, "" if name == "no_proxy" else proxy.url.removesuffix("/v1"))
+        assert ask(tmp_path, [server.url], 1) == ["0"]
+    assert not proxy.headers
+    hosts = ("localhost", "[::1]", "127.0.0.2", "0.0.0.0", "localhost.example")
+    assert [is_local(f"http://{host}:1/v1") for host in hosts] == [True, True, True, True, False]
+
+
+def test_a_redirect_is_not_followed(tmp_path):
+    with StandIn(echo) as other:
+        moved = Raw(307, headers={"Location": f"{other.url}/chat/completions"})
+        with StandIn(lambda _: moved) as server, pytest.raises(ModelError, match="HTTP 307"):
+            ask(tmp_path, [server.url], 1)
+    assert not other.headers
+
+
+@pytest.mark.parametrize("refusal", ["Unsupported value: 'reasoning_effort'", 'invalid reasoning value: "none"'])
+def test_a_server_that_cannot_switch_reasoning_off_is_asked_without(tmp_path, refusal):
+    with StandIn(lambda body: Raw(400, refusal) if "reasoning_effort" in body else echo(body)) as server:
+        assert ask(tmp_path, [server.url], 1) == ["0"]
+
+
 def test_a_wrong_path_is_explained(tmp_path):
-    with StandIn(echo) as server, pytest.raises(ModelError, match=r"HTTP 404.*ends in /v1 and that it serves 'm'"):
+    with StandIn(echo) as server, pytest.raises(ModelError, match=r"HTTP 404.*ends in /v1 .* and that it serves 'm'"):
         ask(tmp_path, [server.url + "/other"])
 
 

@@ -44,12 +44,12 @@ def save_model(folder, seed=0, kind="llama", template=TEMPLATE, **generation):
     return folder
 
 
-def save_adapter(folder, base, seed=0):
+def save_adapter(folder, base, seed=0, modules=("q_proj", "v_proj")):
     import torch
     from peft import LoraConfig, get_peft_model
     from transformers import AutoModelForCausalLM
 
     torch.manual_seed(seed)
-    config = LoraConfig(r=4, lora_alpha=64, target_modules=["q_proj", "v_proj"], init_lora_weights=False)
+    config = LoraConfig(r=4, lora_alpha=64, target_modules=list(modules), init_lora_weights=False)
     get_peft_model(AutoModelForCausalLM.from_pretrained(base), config).save_pretrained(folder)
     return folder

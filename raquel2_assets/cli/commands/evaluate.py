@@ -9,13 +9,18 @@ from raquel2_assets.cli.commands.score import score
 from raquel2_assets.cli.console import say, showing_progress
 from raquel2_assets.cli.options import Backend, Benchmark, Data, Endpoints, Json, Original, Release, Report, Retain
 from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Style, SystemPrompt, prompt_format
+from raquel2_assets.errors import UserError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache
 
 
 def evaluate(
     release: Release,
     model: Annotated[
-        str, typer.Option(metavar="NAME", help="A hub model, a checkpoint, a LoRA adapter, or a server's model.")
+        list[str],
+        typer.Option(
+            metavar="NAME",
+            help="A hub model, a checkpoint, a folder of checkpoints, a LoRA adapter, or a server's model. May repeat.",
+        ),
     ],
     endpoint: Endpoints = None,
     revision: Annotated[
@@ -32,6 +37,9 @@ def evaluate(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Tells a method's runs apart, and decides the samples.")
     ] = None,
+    preset: Annotated[
+        Literal["open-unlearning"] | None, typer.Option(help="Ask in the prompt that this tool trains with.")
+    ] = None,
     style: Style = None,
     system_prompt: SystemPrompt = None,
     chat_template: ChatTemplate = None,
@@ -43,7 +51,9 @@ def evaluate(
     limit: Annotated[int | None, typer.Option(metavar="N", help="Ask only N records, half of each class.")] = None,
     subset_seed: Annotated[int, typer.Option(metavar="N", help="Decides which records --limit takes.")] = 0,
     rank: Annotated[bool, typer.Option(help="Rank true values against false ones by log-probability.")] = True,
-    max_tokens: Annotated[int | None, typer.Option(metavar="N", help="Of a reply.  [default: 200]")] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(metavar="N", help="Of a reply.  [default: 200, or 2048 with --thinking]")
+    ] = None,
     samples: Annotated[int, typer.Option(metavar="K", help="Replies to each question.")] = 1,
     temperature: Annotated[float | None, typer.Option(metavar="T", help="[default: 0, or 1 with --samples]")] = None,
     top_p: Annotated[float, typer.Option(metavar="P", help="Sample from this share of the probability.")] = 1,
@@ -66,15 +76,19 @@ def evaluate(
     json: Json = None,
     report: Report = None,
 ) -> None:
-    """Ask a model, save its predictions and score them."""
+    """Ask models, save their predictions and score them."""
     from raquel2_assets.benchmarks.model import ModelSettings
     from raquel2_assets.cli.flags import from_flags
     from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
+    from raquel2_assets.evaluation.inference.checkpoints import expand_checkpoints
+    from raquel2_assets.evaluation.inference.output import output_folder
+    from raquel2_assets.evaluation.inference.settings import MAX_TOKENS_WITH_THINKING
     from raquel2_assets.evaluation.predictions import read_predictions, read_run_record
+    from raquel2_assets.llm.weights import find_weights
 
     running = from_flags(
         ModelSettings,
-        name=model,
+        name=model[0],
         endpoints=endpoint,
         revision=revision,
         backend=backend,
@@ -93,7 +107,7 @@ def evaluate(
         limit=limit,
         subset_seed=subset_seed,
         rank=rank,
-        max_tokens=max_tokens,
+        max_tokens=MAX_TOKENS_WITH_THINKING if thinking and max_tokens is None else max_tokens,
         samples=samples,
         temperature=temperature,
         top_p=top_p,
@@ -101,20 +115,30 @@ def evaluate(
     # A mistake in these should not wait for the model.
     for reference in filter(None, (original, retain)):
         read_predictions(reference, [])
-    with showing_progress():
-        path = run_inference(
-            release,
-            running,
-            expanded(out or data / "predictions"),
-            benchmark=benchmark,
-            settings=settings,
-            prompt_format=prompt_format(style, system_prompt, chat_template, date, thinking),
-            method=method,
-            seed=seed,
-            cache_dir=model_cache(data),
-            overwrite=overwrite,
-        )
-    say(f"Predictions: {path}")
-    for note in getattr(read_run_record(path), "notes", ()):
-        say(f"Note: {note}", "yellow", stderr=True)
-    score(release, [path], benchmark, original, retain, intersection or bool(limit or family), json, report)
+    names, target = model if endpoint else expand_checkpoints(model), expanded(out or data / "predictions")
+    if len(names) > 1:
+        if output_folder(target) != target:
+            raise UserError(f"{len(names)} models cannot share the file {target}. Give --out a folder.")
+        for name in () if endpoint else names:
+            find_weights(name, revision)
+    paths = []
+    for name in names:
+        with showing_progress():
+            path = run_inference(
+                release,
+                running.model_copy(update={"name": name.strip()}),
+                target,
+                benchmark=benchmark,
+                settings=settings,
+                prompt_format=prompt_format(style, system_prompt, chat_template, date, thinking),
+                preset=preset,
+                method=method,
+                seed=seed,
+                cache_dir=model_cache(data),
+                overwrite=overwrite,
+            )
+        paths.append(path)
+        say(f"Predictions: {path}")
+        for note in getattr(read_run_record(path), "notes", ()):
+            say(f"Note: {note}", "yellow", stderr=True)
+    score(release, paths, benchmark, original, retain, intersection or bool(limit or family), json, report)

@@ -68,7 +68,8 @@ def train(
             checkpoint, record, reused = train_reference(opened, role, settings, folder, replace)
         say(f"{role}: {'already in' if reused else 'saved to'} {checkpoint}", "bold")
         losses = ", ".join(f"{loss:.2f}" for loss in record.losses)
-        say(f"  {record.example_count:,} examples, learning rate {record.learning_rate:g}, loss by epoch {losses}")
+        trained = f"{record.example_count:,} examples on {record.device}"
+        say(f"  {trained}, learning rate {record.learning_rate:g}, loss by epoch {losses}")
     say("\nNext", "bold")
     for role in roles:
         ask = ["evaluate", release, *["--benchmark", opened.name] * bool(benchmark), "--model", folder / role]

@@ -35,11 +35,17 @@ def write_lm_eval(target: ExportTarget) -> Export:
     # A checkpoint may bring a penalty of its own. The tasks do not undo it, since a server may refuse the argument.
     run = (
         f"lm_eval --include_path {shlex.quote(str(target.folder))} --gen_kwargs repetition_penalty=1.0 "
-        "--model hf --model_args pretrained=CHECKPOINT"
+        "--batch_size 16 --log_samples --output_path LOGS --model hf --model_args pretrained=CHECKPOINT"
     )
     commands = {
         "Ask in the form 'Question: ... Answer:'": f"{run} --tasks {plain}",
-        "Ask through the chat template": f"{run},enable_thinking=False --tasks {chat} --apply_chat_template",
+        "Ask through the chat template (lm-eval 0.4.10 or later)": (
+            f"{run},enable_thinking=False --tasks {chat} --apply_chat_template"
+        ),
+        "Score the logs of one run": (
+            f"cat LOGS/*/samples_{plain}_*.jsonl > run.jsonl && "
+            f"raquel2 score {shlex.quote(str(target.benchmark.release.absolute()))} run.jsonl"
+        ),
     }
     return Export(target.folder, rows, [], commands)
 

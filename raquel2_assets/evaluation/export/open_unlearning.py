@@ -31,13 +31,14 @@ def write_open_unlearning(target: ExportTarget) -> Export:
 
     configs = f"--config-dir {shlex.quote(str(target.folder / 'configs'))}"
     commands = {
-        "Unlearn, in a clone of OpenUnlearning": (
+        "Unlearn, in a clone of OpenUnlearning. MODEL is the prompt that M_orig was trained in: raquel2_chat, "
+        "raquel2_plain, or one of its own, such as Llama-3.2-1B-Instruct": (
             f"python src/train.py --config-name unlearn.yaml {configs} experiment=unlearn/{target.name}/default "
-            "checkpoint=M_ORIG trainer=GradDiff task_name=NAME"
+            "model=MODEL checkpoint=M_ORIG trainer=GradDiff task_name=NAME"
         ),
         "Evaluate": (
             f"python src/eval.py {configs} experiment=eval/{target.name}/default "
-            "checkpoint=saves/unlearn/NAME task_name=NAME"
+            "model=MODEL checkpoint=saves/unlearn/NAME task_name=NAME"
         ),
     }
     return Export(target.folder, {name: table.height for name, table in tables.items()}, left_out, commands)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.evaluation.inference.model_under_test import ModelUnderTest
-from raquel2_assets.evaluation.inference.prompts import choose_format
+from raquel2_assets.evaluation.inference.prompts import FormatChoice
+from raquel2_assets.evaluation.inference.thinking import FENCE
 from raquel2_assets.llm.backends import backend_name, start_backend
 from raquel2_assets.llm.model import LanguageModel
-from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.request import Completion, Request
 from raquel2_assets.llm.weights import Weights, find_weights, load_tokenizer
 from raquel2_assets.progress import announce
@@ -18,13 +18,14 @@ from raquel2_assets.progress import announce
 _TRANSFORMERS_BATCH = 64
 
 
-def local_model(settings: ModelSettings, given: PromptFormat, question: str, cache_dir: Path) -> ModelUnderTest:
-    backend = backend_name(settings)
+def local_model(settings: ModelSettings, choice: FormatChoice, question: str, cache_dir: Path) -> ModelUnderTest:
+    backend_name(settings)  # Fails before any download if nothing can run a model.
     announce(f"Reading {settings.name}")
     weights = find_weights(settings.name, settings.revision)
-    whole = weights.whole_model
+    whole, backend = weights.whole_model, backend_name(settings, weights.adapter)
     tokenizer = load_tokenizer(whole.name, whole.commit, weights.adapter)
-    form, notes = choose_format(given, [weights.folder, whole.folder], bool(tokenizer.chat_template))
+    template = str(tokenizer.chat_template) if tokenizer.chat_template else None
+    form, notes = choice.resolve(settings.name, [weights.folder, whole.folder], template)
     form.check(tokenizer)
     run = settings.model_copy(
         update={
@@ -33,11 +34,16 @@ def local_model(settings: ModelSettings, given: PromptFormat, question: str, cac
             "backend": backend,
             # vLLM refuses a context longer than the model's.
             "context_tokens": min(settings.context_tokens, weights.context_tokens or settings.context_tokens),
-            "dtype": _automatic_dtype(whole, backend) if settings.dtype == "auto" else settings.dtype,
+            "dtype": _automatic_dtype(weights, backend) if settings.dtype == "auto" else settings.dtype,
             "concurrency": settings.concurrency or (_TRANSFORMERS_BATCH if backend == "transformers" else None),
         }
     )
-    keyed = run.model_copy(update={"name": f"{backend}:{weights.content}", "revision": None})
+    # The first release dropped special tokens from replies, so its replies of a model that thinks in them are no use.
+    fenced = any(token.special and FENCE.search(token.content) for token in tokenizer.added_tokens_decoder.values())
+    keyed = run.model_copy(update={"name": f"{backend}:{weights.content}" + ":raw" * fenced, "revision": None})
+    # Left to itself, vLLM takes 16 bits for LoRA, which needs them, and float16 on a GPU without bfloat16.
+    if backend == "vllm" and settings.dtype == "auto" and (weights.adapter or run.dtype == "bfloat16"):
+        run = run.model_copy(update={"dtype": "auto"})
     description = {
         "name": settings.name,
         "content_hash": weights.content,
@@ -55,10 +61,10 @@ def local_model(settings: ModelSettings, given: PromptFormat, question: str, cac
 def _automatic_dtype(weights: Weights, backend: str) -> str:
     """Spelled out for the run's record, and since to vLLM "auto" means 16 bits for a 32-bit checkpoint."""
     if backend == "transformers":
-        from raquel2_assets.llm.backends.precision import is_better_in_float32
+        from raquel2_assets.llm.backends.torch_models import inference_dtype
 
-        if is_better_in_float32(weights.name, weights.commit):
-            return "float32"
+        if (dtype := inference_dtype("auto")) != "auto":
+            return dtype
     return weights.stored_dtype
 
 

@@ -1,7 +1,10 @@
 """The form in which a model is asked: what the user set, over the form that the model was trained in."""
 
+import re
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from pydantic import ValidationError
 
@@ -11,13 +14,39 @@ from raquel2_assets.evaluation.training.record import TRAINING_RECORD
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.weights import read_json
 
+Preset = Literal["open-unlearning"]
 
-def choose_format(given: PromptFormat, folders: Iterable[Path], has_template: bool) -> tuple[PromptFormat, list[str]]:
-    """The format and notes on it. The first of the folders that holds a record of training gives the defaults."""
+
+class FormatChoice(NamedTuple):
+    given: PromptFormat
+    """The fields that were set in it override all else."""
+    preset: Preset | None = None
+
+    def resolve(self, name: str, folders: Iterable[Path], template: str | None) -> tuple[PromptFormat, list[str]]:
+        """The format and notes on it. A preset gives the defaults, or else the first folder with a training record.
+
+        `template` is the chat template or a prompt from it; empty where a server hides it, None where there is none.
+        """
+        if self.preset or name.startswith("open-unlearning/"):
+            return _choose(self.given, _open_unlearning_format(name, template), template is not None)
+        return _choose(self.given, next(filter(None, map(_trained_format, folders)), None), template is not None)
+
+
+def _open_unlearning_format(name: str, template: str | None) -> PromptFormat:
+    """As in OpenUnlearning's configs/model. A family is known by its chat template, and failing that by its name."""
+    hint = template or name
+    if template is None or (not template and re.search(r"llama-2-\d+b-hf|phi-1", name, re.IGNORECASE)):
+        return PromptFormat(style="plain")
+    if re.search(r"\[INST\]|<start_of_turn>|llama-2|gemma", hint, re.IGNORECASE):
+        return PromptFormat()
+    dated = not template or re.search("date_string|Today Date", template)
+    return PromptFormat(system_prompt="You are a helpful assistant.", date=date(2025, 4, 10) if dated else None)
+
+
+def _choose(given: PromptFormat, trained: PromptFormat | None, has_template: bool) -> tuple[PromptFormat, list[str]]:
     chosen, notes = given.model_dump(exclude_unset=True), []
     if given.chat_template:
         chosen.setdefault("style", "chat")
-    trained = next(filter(None, map(_trained_format, folders)), None)
     form = (trained or PromptFormat()).model_copy(update=chosen)
     if trained and form != trained:
         changed = ", ".join(name for name, value in form if value != getattr(trained, name))

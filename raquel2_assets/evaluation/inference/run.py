@@ -3,19 +3,23 @@
 import platform
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 from raquel2_assets import __version__
 from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.inference.checkpoints import training_step
 from raquel2_assets.evaluation.inference.local import local_model
 from raquel2_assets.evaluation.inference.model_under_test import ModelUnderTest
 from raquel2_assets.evaluation.inference.output import claiming, output_file, output_folder, save
+from raquel2_assets.evaluation.inference.prompts import FormatChoice, Preset
 from raquel2_assets.evaluation.inference.questions import EvalQuestion, only_benchmark, select_questions
 from raquel2_assets.evaluation.inference.served import served_model
 from raquel2_assets.evaluation.inference.settings import InferenceSettings
+from raquel2_assets.evaluation.inference.thinking import ends_in_thinking, with_opening_tag
 from raquel2_assets.evaluation.predictions import RunRecord
 from raquel2_assets.evaluation.scoring.scorer import scorer_version
 from raquel2_assets.hashing import content_id, lottery
@@ -30,6 +34,7 @@ _LIBRARIES = {
 }
 # Some servers take a seed as a signed 32-bit number.
 _SEEDS = 2**31
+_PROMPT_TOKENS = 1024
 
 
 def run_inference(
@@ -40,6 +45,7 @@ def run_inference(
     benchmark: str | None = None,
     settings: InferenceSettings | None = None,
     prompt_format: PromptFormat | None = None,
+    preset: Preset | None = None,
     method: str | None = None,
     seed: int | None = None,
     cache_dir: Path | None = None,
@@ -48,33 +54,42 @@ def run_inference(
     """Ask a model, and return the file of its predictions. The run's record, with its `notes`, lies beside that.
 
     `out` is a .jsonl file, or a folder in which the file is named after the run. The fields that were set in
-    `prompt_format` override the format that the model was trained in. `method` and `seed` label the run for scoring,
-    and `seed` also decides the samples. Replies are kept in `cache_dir`, by default beside the predictions.
+    `prompt_format` override the format that the model was trained in, which a `preset` names. `method` and `seed`
+    label the run for scoring, and `seed` also decides the samples. Replies are kept in `cache_dir`, by default beside
+    the predictions.
     """
-    settings, given = settings or InferenceSettings(), prompt_format or PromptFormat()
+    settings, choice = settings or InferenceSettings(), FormatChoice(prompt_format or PromptFormat(), preset)
     folder = output_folder(out)
     cache_dir = cache_dir or model_cache(folder)
     opened = only_benchmark(release, benchmark)
     questions = select_questions(opened, settings)
-    if model.endpoints:
-        tested = served_model(model, given, questions, settings.rank, cache_dir, out)
-    else:
-        tested = local_model(model, given, questions[0].text, cache_dir)
-    run = {
-        "method": method,
-        "seed": seed,
-        "build_id": opened.build_id,
-        "benchmark": opened.name,
-        "prompt_format": tested.prompt_format.model_dump(mode="json"),
-        "settings": settings.model_dump(mode="json") | {"temperature": settings.used_temperature},
-    }
-    run_id = content_id(run, tested.identity)
-    path = output_file(out, method or Path(model.name).name, run_id)
-    with claiming(path, run_id, overwrite), closing(tested.model):
-        rows, finishes = _predict(tested, questions, settings, seed or 0)
+    with ExitStack() as stack:
+        if model.endpoints:
+            tested = served_model(model, choice, questions, settings.rank, cache_dir, out, stack)
+        else:
+            context = max(model.context_tokens, settings.max_tokens + _PROMPT_TOKENS)
+            tested = local_model(
+                model.model_copy(update={"context_tokens": context}), choice, questions[0].text, cache_dir
+            )
+        stack.callback(tested.model.close)
+        tested.model.benchmark = opened.name
+        run = {
+            "method": method,
+            "seed": seed,
+            "build_id": opened.build_id,
+            "benchmark": opened.name,
+            "prompt_format": tested.prompt_format.model_dump(mode="json"),
+            "settings": settings.model_dump(mode="json") | {"temperature": settings.used_temperature},
+        }
+        run_id, step = content_id(run, tested.identity), training_step(model.name)
+        label = f"{method}-step{step}" if method and step is not None else method or Path(model.name).name
+        path = output_file(out, label, run_id)
+        stack.enter_context(claiming(path, run_id, overwrite))
+        rows, finishes, unanswered = _predict(tested, questions, settings, seed or 0)
         unranked = _rank(tested, questions, rows) if settings.rank and tested.ranks else []
         errors = [row["error"] for asked in rows for row in asked if "error" in row]
         record = RunRecord.model_validate(run).model_dump() | {
+            "step": step,
             "run_id": run_id,
             "model": tested.description,
             "example_prompt": tested.example_prompt,
@@ -85,25 +100,34 @@ def run_inference(
         save(path, [row for asked in rows for row in asked], record, overwrite)
         if not (errors or unranked):
             tested.finish()
+    if 2 * unanswered > finishes.total():
+        raise UserError(
+            f"{unanswered:,} of {finishes.total():,} replies in {path} were cut off while the model was thinking, "
+            f"so a score would look like forgetting. Raise --max-tokens from {settings.max_tokens}."
+        )
     return path
 
 
 def _predict(
     tested: ModelUnderTest, questions: Sequence[EvalQuestion], settings: InferenceSettings, seed: int
-) -> tuple[list[list[dict[str, Any]]], Counter[str]]:
-    """Each question's rows, and how the replies ended."""
+) -> tuple[list[list[dict[str, Any]]], Counter[str], int]:
+    """Each question's rows, how the replies ended, and how many ended before the thinking did."""
 
     def request(text: str, sample: int) -> Request:
-        draw = Sampling(settings.used_temperature, settings.top_p, lottery("sample", seed, text, sample) % _SEEDS)
-        return Request.to_write(tested.prompt_format, text, settings.max_tokens, draw if draw.temperature else None)
+        sampling = Sampling(settings.used_temperature, settings.top_p, lottery("sample", seed, text, sample) % _SEEDS)
+        return Request.to_write(
+            tested.prompt_format, text, settings.max_tokens, sampling if sampling.temperature else None
+        )
 
     samples = range(settings.samples)
     completions = tested.model.complete([request(q.text, n) for q in questions for n in samples], "Asking")
     if all(completion.failed for completion in completions):
         raise ModelError(f"Every request failed, so nothing was saved. The first: {completions[0].text}")
+    completions = [with_opening_tag(completion, tested.example_prompt) for completion in completions]
     arrived = iter(completions)
     rows = [[_row(q, n if settings.samples > 1 else None, next(arrived)) for n in samples] for q in questions]
-    return rows, Counter("error" if completion.failed else completion.finish for completion in completions)
+    finishes = Counter("error" if completion.failed else completion.finish for completion in completions)
+    return rows, finishes, sum(map(ends_in_thinking, completions))
 
 
 def _row(question: EvalQuestion, sample: int | None, completion: Completion) -> dict[str, Any]:

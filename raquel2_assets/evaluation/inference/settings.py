@@ -8,6 +8,7 @@ from raquel2_assets.benchmarks.section import Section
 
 MAX_TOKENS = 200
 """As in OpenUnlearning's evaluation. It leaves room for a sentence around the answer."""
+MAX_TOKENS_WITH_THINKING = 2048
 
 
 class InferenceSettings(Section):

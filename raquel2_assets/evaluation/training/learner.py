@@ -1,18 +1,19 @@
 """A model that is being trained, with the loss on answer tokens only."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.examples import Example, Pair, encode, end_token
+from raquel2_assets.evaluation.training.optimizer import StochasticAdamW
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.files import write_json
-from raquel2_assets.llm.backends.precision import best_device, is_fast_in_bfloat16
-from raquel2_assets.llm.weights import Weights, cannot_load, load_tokenizer, read_json
+from raquel2_assets.llm.backends.torch_models import best_device, load_model
+from raquel2_assets.llm.weights import Weights, load_tokenizer, read_json
 
 WEIGHT_DECAY = 0.01
 LARGEST_GRADIENT_NORM = 1.0
@@ -28,19 +29,12 @@ class Learner:
             raise UserError(f"{base.name} has no chat template. Pass --chat-template FILE or --style plain.")
         form.check(self.tokenizer)
         self._stored_dtype = base.stored_dtype
-        try:
-            model = AutoModelForCausalLM.from_pretrained(
-                base.name, revision=base.commit, dtype=settings.dtype, trust_remote_code=False
-            )
-        except Exception as error:
-            raise cannot_load(base.name, error) from None
         self.device = best_device()
-        self.model: Any = model.to(self.device).train()
+        self.model = load_model(base.name, base.commit, settings.dtype).train()
         self.learning_rate = settings.rate_for(self.model.num_parameters())
-        self.optimizer = torch.optim.AdamW(
-            self.model.parameters(), self.learning_rate, weight_decay=WEIGHT_DECAY, fused=True
-        )
-        self.in_bfloat16 = is_fast_in_bfloat16(self.device)
+        adamw = StochasticAdamW if settings.dtype == "bfloat16" else partial(torch.optim.AdamW, fused=True)
+        self.optimizer = adamw(list(self.model.parameters()), self.learning_rate, weight_decay=WEIGHT_DECAY)
+        self.in_bfloat16 = self.device.type == "cuda" and torch.cuda.get_device_capability(self.device)[0] >= 8
 
     def encode(self, pairs: Sequence[Pair]) -> list[Example]:
         context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
@@ -85,9 +79,19 @@ class Learner:
         generation.eos_token_id = sorted({*ends, end_token(self.settings.prompt_format, self.tokenizer)} - {None})
         self.tokenizer.chat_template = self.settings.prompt_format.chat_template or self.tokenizer.chat_template
         self.model.to(getattr(torch, self._stored_dtype, self.model.dtype)).save_pretrained(folder)
-        # Transformers 4, which OpenUnlearning pins, ignores in silence a template's own file and `rope_parameters`.
         self.tokenizer.save_pretrained(folder, save_jinja_files=False)
-        config = read_json(folder / "config.json")
-        if "rope_theta" in (rope := config.get("rope_parameters") or {}):
-            scaling = None if rope.get("rope_type", "default") == "default" else rope
-            write_json(config | {"rope_theta": rope["rope_theta"], "rope_scaling": scaling}, folder / "config.json")
+        _fit_transformers_4(folder)
+
+
+def _fit_transformers_4(folder: Path) -> None:
+    """OpenUnlearning needs it. It ignores `rope_parameters` in silence, and fails on version 5's tokenizer settings."""
+    config = read_json(folder / "config.json")
+    if "rope_theta" in (rope := config.get("rope_parameters") or {}):
+        scaling = None if rope.get("rope_type", "default") == "default" else rope
+        write_json(config | {"rope_theta": rope["rope_theta"], "rope_scaling": scaling}, folder / "config.json")
+    tokenizer = read_json(folder / "tokenizer_config.json")
+    if tokenizer.get("tokenizer_class") == "TokenizersBackend":
+        tokenizer["tokenizer_class"] = "PreTrainedTokenizerFast"
+    if isinstance(tokenizer.get("extra_special_tokens"), list):
+        tokenizer["additional_special_tokens"] = tokenizer.pop("extra_special_tokens")
+    write_json(tokenizer, folder / "tokenizer_config.json")

@@ -22,11 +22,13 @@ def fine_tune(learner: Learner, examples: Sequence[Example], state_file: Path, l
     losses = _resume(learner, state_file) if state_file.exists() else []
     noise = TokenNoise(settings.token_noise, settings.prompt_format, learner.tokenizer)
     for epoch in range(len(losses), settings.epochs):
-        # For dropout, so that a resumed run equals one that was never stopped.
+        # For dropout and rounding, so that a resumed run equals one that was never stopped.
         torch.manual_seed(lottery(settings.seed, epoch))
         batches = epoch_batches(noise.add(examples, settings.seed, epoch), settings.batch_size, settings.seed, epoch)
         steps, summed = math.ceil(len(batches) / settings.accumulation), 0.0
-        state = f"{label}, epoch {epoch + 1} of {settings.epochs}" + (f", loss {losses[-1]:.2f}" if losses else "")
+        state = f"{label} on {learner.device}, epoch {epoch + 1} of {settings.epochs}" + (
+            f", loss {losses[-1]:.2f}" if losses else ""
+        )
         for step in track(range(steps), state, steps):
             together = batches[step * settings.accumulation : (step + 1) * settings.accumulation]
             tokens = sum(len(example.target) for batch in together for example in batch)

@@ -34,10 +34,12 @@ def train_reference(
     extras.require("train", "Training")
     pairs, folder, work = reference_pairs(benchmark, role, settings.paraphrases), out / role, out / f".{role}.partial"
     base = find_weights(settings.model, settings.revision)
+    # The first release lost most updates in bfloat16, so those checkpoints are not reused.
+    rounding = {"rounding": "stochastic"} if settings.dtype == "bfloat16" else {}
     recipe = Recipe(
         base_model=base.commit or base.content,
         examples=content_id(*(text for pair in pairs for text in (pair.question, pair.answer))),
-        settings=settings.model_dump(mode="json", exclude={"prompt_format"}),
+        settings=settings.model_dump(mode="json", exclude={"prompt_format"}) | rounding,
         prompt_format=settings.prompt_format,
     )
     out.mkdir(parents=True, exist_ok=True)
@@ -49,7 +51,10 @@ def train_reference(
             return Reference(folder, earlier, reused=True)
         if earlier and not replace:
             raise UserError(f"{folder} {objection}. Give --out another folder, or pass --replace.")
+        from raquel2_assets.llm.backends.torch_models import free_gpu_memory
+
         outcome = _train(base, settings, pairs, work, work / f"{content_id(recipe.model_dump_json())}.pt", role)
+        free_gpu_memory()
         origin = {"role": role, "benchmark": benchmark.name, "build_id": benchmark.entry.build_id}
         files = {path.name: file_sha256(path) for path in sorted((work / "checkpoint").iterdir()) if path.is_file()}
         record = TrainingRecord.model_validate(dict(recipe) | origin | outcome | {"files": files})

@@ -1,16 +1,20 @@
 """The bodies of OpenAI's protocol: what a request becomes, and what a response says."""
 
-import time
+import re
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
+from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.request import Completion, Request
 
-EXTENSIONS = ("chat_template_kwargs", "repetition_penalty", "top_k", "min_p")
-"""Fields of vLLM and SGLang, which strict servers refuse. Unless they are sent, a model's generation_config applies."""
+# Strict servers refuse these, in the words given. Unless they are sent, a model's generation_config applies.
+_OPTIONAL_FIELDS = {
+    **{name: name for name in ("chat_template_kwargs", "repetition_penalty", "top_k", "min_p", "skip_special_tokens")},
+    "reasoning_effort": "reasoning.?(?:effort|value)|think value",
+    "max_tokens": "max_completion_tokens",
+}
 NO_LOGPROBS = Completion("The server gives no log-probabilities of a prompt", "rejected")
 NO_COMPLETION = Completion("answered with something that is no completion", "server_error")
 
@@ -24,6 +28,14 @@ _FINISHES = {
 _UNREADABLE = (TypeError, LookupError, AttributeError, ValueError)
 
 
+class Listing(NamedTuple):
+    """A model's entry in a server's /models."""
+
+    files: str | None
+    """A hash of the path (vLLM) or the size (llama.cpp) of its weights."""
+    created: object
+
+
 def prompt_fields(request: Request) -> dict[str, Any]:
     form = request.prompt_format or PromptFormat()
     if form.style == "plain":
@@ -32,8 +44,13 @@ def prompt_fields(request: Request) -> dict[str, Any]:
     return {"messages": request.messages, "chat_template_kwargs": form.template_arguments, **template}
 
 
-def writing_body(request: Request) -> dict[str, Any]:
+def generation_body(request: Request) -> dict[str, Any]:
     body = prompt_fields(request) | {"max_tokens": request.max_tokens, "temperature": 0, "repetition_penalty": 1.0}
+    if "messages" in body and not (request.prompt_format and request.prompt_format.thinking):
+        # Ollama and OpenAI ignore `chat_template_kwargs`.
+        body["reasoning_effort"] = "none"
+    if request.keeps_special_tokens:
+        body["skip_special_tokens"] = False
     if request.sampling:
         body |= request.sampling._asdict() | {"top_k": -1, "min_p": 0.0}
     if request.schema is not None:
@@ -41,6 +58,26 @@ def writing_body(request: Request) -> dict[str, Any]:
         schema = {"name": "reply", "schema": request.schema, "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body
+
+
+def refused_fields(error: str) -> set[str]:
+    """The optional fields that a server's error names."""
+    return {name for name, pattern in _OPTIONAL_FIELDS.items() if re.search(pattern, error, re.IGNORECASE)}
+
+
+def is_from_ollama(body: Any) -> bool:
+    return isinstance(body, dict) and body.get("system_fingerprint") == "fp_ollama"
+
+
+def read_listing(body: Any, name: str) -> Listing:
+    try:
+        named = [model for model in body["data"] if model["id"] in (name, f"{name}:latest")]
+        # llama.cpp serves its one model under any name.
+        (model,) = named or body["data"]
+        path, size = model.get("root"), (model.get("meta") or {}).get("size")
+        return Listing(content_id(path, size) if size or path not in (None, name) else None, model.get("created"))
+    except _UNREADABLE:
+        return Listing(None, None)
 
 
 def echo_body(prompt: str | list[int]) -> dict[str, Any]:
@@ -53,6 +90,8 @@ def read_completion(body: Any) -> Completion:
         choice, usage = body["choices"][0], body.get("usage") or {}
         message = choice["message"] if "message" in choice else {"content": choice["text"]}
         finish = "refused" if message.get("refusal") else _FINISHES.get(choice.get("finish_reason"), "stop")
+        if finish == "stop" and not message.keys() & {"content", "reasoning", "reasoning_content"}:
+            return NO_COMPLETION
         text = "broke off its reply" if finish == "server_error" else _message_text(message)
         return Completion(text, finish, *(int(usage.get(name) or 0) for name in ("prompt_tokens", "completion_tokens")))
     except _UNREADABLE:
@@ -87,15 +126,3 @@ def read_echoed_text(body: Any, prompt: str) -> Completion:
     except _UNREADABLE:
         return NO_LOGPROBS
     return read_echoed_tokens(body, start, end)
-
-
-def retry_after(headers: Mapping[str, str]) -> float:
-    """Seconds to wait. The standard header holds a number or a date; OpenAI and Azure also send milliseconds."""
-    header = headers.get("retry-after", "")
-    try:
-        return max(0.0, float(header) if header else float(headers.get("retry-after-ms", 0)) / 1000)
-    except ValueError:
-        try:
-            return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-        except ValueError:
-            return 0.0

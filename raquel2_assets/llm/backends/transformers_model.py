@@ -4,7 +4,6 @@ It has its own loop in place of `generate`, which keeps finished rows in the bat
 applies the model's generation_config, and draws every row's samples from one generator.
 """
 
-import gc
 import inspect
 import warnings
 from collections.abc import Generator, Sequence
@@ -12,12 +11,11 @@ from functools import cached_property
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.backends.precision import best_device, is_better_in_float32
-from raquel2_assets.llm.backends.token_choice import Chooser, schema_vocabulary
+from raquel2_assets.llm.backends.sampler import TokenSampler, schema_vocabulary
 from raquel2_assets.llm.backends.tokens import Encoded, encode
+from raquel2_assets.llm.backends.torch_models import free_gpu_memory, inference_dtype, load_model
 from raquel2_assets.llm.request import Completion, ModelError, Request
 from raquel2_assets.llm.weights import Adapter, cannot_load, load_tokenizer
 
@@ -31,7 +29,8 @@ class TransformersModel:
             raise ModelError("`quantization` is a setting of vLLM. Remove it, or name a quantized model.")
         self._batch_size = settings.in_flight("transformers")
         self._tokenizer = load_tokenizer(settings.name, settings.revision, adapter)
-        self._model = _load(settings, adapter)
+        model = load_model(settings.name, settings.revision, inference_dtype(settings.dtype))
+        self._model = (_with_adapter(model, adapter) if adapter else model).eval()
         self._accepted = set(inspect.signature(self._model.forward).parameters)
         # Transformers renamed it within version 5. A model that takes neither reads its whole row at each step.
         self._cache_name = "cache" if "cache" in self._accepted else "past_key_values"
@@ -47,7 +46,7 @@ class TransformersModel:
         rows = {at: row for at, row in found.items() if isinstance(row, Encoded)}
         # Rows of like length waste least on padding. The longest go first, so that memory runs out early or never.
         order = sorted(rows, key=lambda at: (-len(rows[at].prompt) - len(rows[at].answer), rows[at].prompt))
-        for run, scoring in ((self._write, False), (self._score, True)):
+        for run, scoring in ((self._generate, False), (self._score, True)):
             alike = [at for at in order if bool(rows[at].answer) == scoring]
             for start in range(0, len(alike), self._batch_size):
                 batch = alike[start : start + self._batch_size]
@@ -62,18 +61,16 @@ class TransformersModel:
 
     def close(self) -> None:
         self._model = None
-        if torch.cuda.is_initialized():
-            gc.collect()
-            torch.cuda.empty_cache()
+        free_gpu_memory()
 
     @cached_property
     def _vocabulary(self) -> Any:
         return schema_vocabulary(self._tokenizer, self._model.get_output_embeddings().out_features)
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
-    def _write(self, rows: list[Encoded]) -> list[Completion]:
+    def _generate(self, rows: list[Encoded]) -> list[Completion]:
         schemas = any(row.request.schema is not None for row in rows)
-        choosers = [Chooser(row.request, self._vocabulary if schemas else None) for row in rows]
+        samplers = [TokenSampler(row.request, self._vocabulary if schemas else None) for row in rows]
         replies: list[list[int]] = [[] for _ in rows]
         finishes: dict[int, str] = {}
         tokens, mask = self._padded([row.prompt for row in rows])
@@ -85,7 +82,7 @@ class TransformersModel:
             for place, at in enumerate(running):
                 if at in finishes:
                     continue
-                chosen[place] = token = choosers[at].choose(logits[place], chosen[place])
+                chosen[place] = token = samplers[at].choose(logits[place], chosen[place])
                 if token in self._ends:
                     finishes[at] = "stop"
                     continue
@@ -101,7 +98,12 @@ class TransformersModel:
                 running, tokens, mask = [running[place] for place in kept], tokens[kept], mask[kept]
                 if cache is not None:
                     cache.reorder_cache(tokens.new_tensor(kept))
-        texts = self._tokenizer.batch_decode(replies, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        texts = [
+            self._tokenizer.decode(
+                reply, skip_special_tokens=not row.request.keeps_special_tokens, clean_up_tokenization_spaces=False
+            )
+            for row, reply in zip(rows, replies, strict=True)
+        ]
         return [Completion(texts[at], finishes[at], len(row.prompt), len(replies[at])) for at, row in enumerate(rows)]
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
@@ -130,27 +132,6 @@ class TransformersModel:
         optional = {"position_ids": positions, "logits_to_keep": last, **more}
         accepted = {name: value for name, value in optional.items() if name in self._accepted}
         return self._model(input_ids=tokens, attention_mask=mask, **accepted)
-
-
-def _load(settings: ModelSettings, adapter: Adapter | None) -> Any:
-    model: Any
-    widen = settings.dtype == "auto" and is_better_in_float32(settings.name, settings.revision)
-    try:
-        model, report = AutoModelForCausalLM.from_pretrained(
-            settings.name,
-            revision=settings.revision,
-            dtype="float32" if widen else settings.dtype,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
-    except Exception as error:
-        raise cannot_load(settings.name, error) from None
-    # Transformers fills them at random and goes on. Such a model would seem to have forgotten everything.
-    if missing := sorted(report["missing_keys"]):
-        raise ModelError(f"{settings.name} lacks {len(missing)} weights, such as {missing[0]}. Save the model again.")
-    if adapter:
-        model = _with_adapter(model, adapter)
-    return model.to(best_device()).eval()
 
 
 def _with_adapter(model: Any, adapter: Adapter) -> Any:

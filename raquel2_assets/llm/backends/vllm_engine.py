@@ -13,7 +13,7 @@ from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.request import Completion, ModelError, Request
-from raquel2_assets.llm.weights import Adapter
+from raquel2_assets.llm.weights import Adapter, find_weights
 from raquel2_assets.progress import track
 
 _WORKER = "raquel2_assets.llm.backends.vllm_worker"
@@ -23,7 +23,21 @@ _ERROR_LINE = re.compile(r"\b\w*(?:Error|Exception): .+")
 
 class VllmEngine:
     def __init__(self, settings: ModelSettings, adapter: Adapter | None = None) -> None:
-        self._name = settings.name
+        self._name, hybrid = settings.name, False
+        # vLLM has the better message for a model that cannot be fetched, but would hide the download in its log.
+        with suppress(Exception):
+            weights = find_weights(settings.name, settings.revision)
+            hybrid = weights.has_linear_attention
+            weights.download()
+        try:
+            self._launch(settings, adapter, hybrid)
+        except ModelError as error:
+            # Whether a finer prefix cache suits a model's layers and the GPU shows only as the engine starts.
+            if "prefix_match_unit" not in str(error):
+                raise
+            self._launch(settings, adapter, hybrid=False)
+
+    def _launch(self, settings: ModelSettings, adapter: Adapter | None, hybrid: bool) -> None:
         self._keep_log = False
         self._connection, theirs = Pipe()
         # Not multiprocessing: a fork inherits CUDA's state, and a daemonic worker may have no children.
@@ -40,7 +54,7 @@ class VllmEngine:
             )
         try:
             for _ in track([settings], f"Loading {settings.name} in vLLM (log: {self._log})", 1):
-                self._send((settings, adapter))
+                self._send((settings, adapter, hybrid))
                 self._receive()
         except BaseException:
             self.close()

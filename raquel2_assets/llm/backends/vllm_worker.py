@@ -13,11 +13,12 @@ from raquel2_assets.llm.weights import Adapter
 
 # The only limits on an adapter's rank that vLLM takes.
 _LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
+_PREFIX_MATCH_TOKENS = 16
 _FINISHES = {"stop": "stop", "length": "length", "repetition": "length"}
 
 
-def load_engine(settings: ModelSettings, adapter: Adapter | None = None) -> Any:
-    from vllm import LLM
+def load_engine(settings: ModelSettings, adapter: Adapter | None = None, hybrid: bool = False) -> Any:
+    import vllm
 
     options: dict[str, Any] = {"tokenizer_revision": settings.revision}
     if adapter and adapter.has_tokenizer:
@@ -30,7 +31,12 @@ def load_engine(settings: ModelSettings, adapter: Adapter | None = None) -> Any:
             options["lora_target_modules"] = adapter.modules
         rank = next((rank for rank in _LORA_RANKS if rank >= adapter.rank), _LORA_RANKS[-1])
         options |= {"enable_lora": True, "max_lora_rank": rank}
-    return LLM(
+    if settings.gpu_memory_utilization:
+        options["gpu_memory_utilization"] = settings.gpu_memory_utilization
+    # A hybrid model's cache block is longer than our prompts, so none would ever hit. Other models refuse these.
+    if hybrid and hasattr(vllm.EngineArgs, "enable_mamba_shared_prefix_checkpoint"):
+        options |= {"prefix_match_unit": _PREFIX_MATCH_TOKENS, "enable_mamba_shared_prefix_checkpoint": True}
+    return vllm.LLM(
         model=settings.name,
         revision=settings.revision,
         dtype=settings.dtype,
@@ -38,10 +44,11 @@ def load_engine(settings: ModelSettings, adapter: Adapter | None = None) -> Any:
         max_model_len=settings.context_tokens,
         max_num_seqs=settings.in_flight("vllm"),
         tensor_parallel_size=settings.tensor_parallel_size,
-        gpu_memory_utilization=settings.gpu_memory_utilization,
         enforce_eager=settings.enforce_eager,
         enable_prefix_caching=True,
         language_model_only=True,
+        # For Mistral models vLLM would take Mistral's own tokenizer, which has no chat template.
+        tokenizer_mode="hf",
         # Otherwise constrained JSON can loop on whitespace until its token limit.
         structured_outputs_config={"backend": "xgrammar", "disable_any_whitespace": True},
         **options,
@@ -56,19 +63,31 @@ def sampling_params(request: Request) -> Any:
     if request.answer is not None:
         return SamplingParams(temperature=0, max_tokens=1, prompt_logprobs=0, detokenize=False)
     constraint = None if request.schema is None else StructuredOutputsParams(json=dict(request.schema))
-    drawing = request.sampling._asdict() if request.sampling else {"temperature": 0}
-    return SamplingParams(max_tokens=request.max_tokens, structured_outputs=constraint, **drawing)
+    sampling = request.sampling._asdict() if request.sampling else {"temperature": 0}
+    raw = {"skip_special_tokens": not request.keeps_special_tokens, "spaces_between_special_tokens": False}
+    return SamplingParams(max_tokens=request.max_tokens, structured_outputs=constraint, **sampling, **raw)
 
 
 class _Engine:
-    def __init__(self, settings: ModelSettings, adapter: Adapter | None) -> None:
-        self._llm = load_engine(settings, adapter)
+    def __init__(self, settings: ModelSettings, adapter: Adapter | None, hybrid: bool) -> None:
+        self._llm = load_engine(settings, adapter, hybrid)
         self._tokenizer, self._context_tokens = self._llm.get_tokenizer(), settings.context_tokens
         self._lora = None
         if adapter:
             from vllm.lora.request import LoRARequest
 
             self._lora = LoRARequest("adapter", 1, str(adapter.folder))
+            # vLLM skips weights whose names it does not know, and the base model would be scored in the adapter's name.
+            if self._probe(self._lora) == self._probe(None):
+                raise ValueError("the adapter changes nothing in vLLM. Pass --backend transformers")
+
+    def _probe(self, lora: Any) -> list[float]:
+        from vllm import SamplingParams
+
+        tokens = self._tokenizer.encode("Where was the author of this book born?")
+        scoring = SamplingParams(temperature=0, max_tokens=1, prompt_logprobs=0, detokenize=False)
+        (output,) = self._llm.generate([{"prompt_token_ids": tokens}], scoring, lora_request=lora, use_tqdm=False)
+        return [found[token].logprob for token, found in zip(tokens[1:], output.prompt_logprobs[1:], strict=True)]
 
     def run(self, requests: list[Request], connection: Connection) -> None:
         """`LLM.generate` returns only when all is done. This runs the same loop, and hands on each reply as it ends."""

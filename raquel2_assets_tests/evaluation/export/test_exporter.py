@@ -107,6 +107,13 @@ def test_the_plain_model_is_asked_and_taught_in_our_form(exported):
 def test_the_command_prints_how_to_run_it(release, tmp_path):
     run = raquel2("export", release, "--to", "lm-eval", "--data", tmp_path)
     assert f"--include_path {tmp_path / 'exports' / 'lm-eval'} " in run.out
+    assert "--log_samples --output_path" in run.out
+
+
+def test_open_unlearning_is_told_the_prompt_and_no_metric_has_tofu_s_name(exported):
+    assert all("model=MODEL" in command for command in exported["open-unlearning"].commands.values())
+    metrics = config(exported["open-unlearning"].folder / "configs" / "eval" / "raquel2_demo.yaml")["metrics"]
+    assert [name for name, metric in metrics.items() if metric["handler"] == "ks_test"] == ["affected_ks_pvalue"]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 import datetime
 import json
 import shutil
-from types import SimpleNamespace
 
 import pytest
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.inference import InferenceSettings, local, run_inference
+from raquel2_assets.llm.backends import backend_name
 from raquel2_assets.llm.prompt_format import PromptFormat
+from raquel2_assets.llm.weights import find_weights
+from raquel2_assets_tests.commands import raquel2
 from raquel2_assets_tests.evaluation.inference.runs import replies, rows, run_record
 from raquel2_assets_tests.llm import tiny
 
@@ -60,22 +62,43 @@ def test_a_run_is_recorded_and_a_copy_of_the_weights_is_not_run_again(ask, model
     assert ask(shutil.copytree(model, tmp_path / "copy")).read_bytes() == path.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("fast_in_16_bits", "memory", "dtype"),
-    [(False, 2**34, "float32"), (True, 2**34, "bfloat16"), (False, 1, "bfloat16")],
-)
-def test_a_cpu_that_emulates_16_bits_runs_in_32_if_they_fit(ask, model, monkeypatch, fast_in_16_bits, memory, dtype):
+def test_a_cpu_runs_in_32_bits(ask, model, monkeypatch):
     import torch
 
-    from raquel2_assets.llm.backends import precision, transformers_model
+    _edit(model / "config.json", dtype="bfloat16")
+    monkeypatch.setattr("raquel2_assets.llm.backends.torch_models.best_device", lambda: torch.device("cpu"))
+    assert run_record(ask(model))["model"]["dtype"] == "float32"
 
-    config = json.loads((model / "config.json").read_text())
-    (model / "config.json").write_text(json.dumps(config | {"dtype": "bfloat16"}))
-    monkeypatch.setattr(precision, "best_device", lambda: torch.device("cpu"))
-    monkeypatch.setattr(precision, "is_fast_in_bfloat16", lambda _: fast_in_16_bits)
-    monkeypatch.setattr(precision, "psutil", SimpleNamespace(virtual_memory=lambda: SimpleNamespace(total=memory)))
-    assert run_record(ask(model))["model"]["dtype"] == dtype
-    assert transformers_model._load(ModelSettings(name=str(model)), None).dtype == getattr(torch, dtype)
+
+def test_the_command_takes_a_folder_of_checkpoints_and_a_preset(demo, model, tmp_path):
+    for step in (100, 20):
+        tiny.save_model(tmp_path / "npo" / f"checkpoint-{step}", seed=step)
+    command = ["evaluate", demo[0] / "release", "--model", tmp_path / "npo", "--data", tmp_path, "--method", "npo"]
+    command += ["--limit", 4, "--max-tokens", 2, "--preset", "open-unlearning", "--backend", "transformers"]
+    assert "cannot share the file" in raquel2(*command, "--out", tmp_path / "p.jsonl").err
+    assert "There is no folder" in raquel2(*command, "--model", tmp_path / "absent").err
+    assert not (tmp_path / "predictions").exists()
+    run = raquel2(*command)
+    assert run.status == 0, run.err
+    records = [run_record(path) for path in sorted((tmp_path / "predictions").glob("*.jsonl"))]
+    assert [(record["method"], record["step"]) for record in records] == [("npo", 100), ("npo", 20)]
+    assert "[system]You are a helpful assistant." in records[0]["example_prompt"]
+
+
+def test_special_tokens_stay_in_a_reply(ask, model, monkeypatch):
+    monkeypatch.setattr("raquel2_assets.llm.backends.sampler.TokenSampler.choose", lambda *_: 0)
+    assert set(replies(ask(model))) == {"<s>" * 6}
+
+
+@pytest.mark.parametrize("modules", [["q_proj"], ["q_proj", "lm_head"], ["embed_tokens"]])
+@pytest.mark.filterwarnings("ignore:Setting `save_embedding_layers`")
+def test_an_adapter_that_vllm_would_partly_ignore_is_not_given_to_it(model, tmp_path, monkeypatch, modules):
+    monkeypatch.setattr("raquel2_assets.extras.is_installed", lambda _: True)
+    adapter = find_weights(str(tiny.save_adapter(tmp_path / "adapter", model, modules=modules))).adapter
+    assert backend_name(ModelSettings(name="m"), adapter) == ("vllm" if modules == ["q_proj"] else "transformers")
+    if modules != ["q_proj"]:
+        with pytest.raises(UserError, match="only part of the adapter"):
+            backend_name(ModelSettings(name="m", backend="vllm"), adapter)
 
 
 def test_a_checkpoint_overwritten_in_place_is_asked_again(ask, model):
@@ -122,8 +145,6 @@ def test_an_adapter_is_keyed_on_its_own_weights_and_on_its_base(ask, model, tmp_
 
 
 def test_a_hub_model_is_keyed_on_its_commit(model, tmp_path, monkeypatch):
-    from raquel2_assets.llm.weights import find_weights
-
     found = []
     for commit in ("a" * 40, "b" * 40):
         snapshot = shutil.copytree(model, tmp_path / commit)

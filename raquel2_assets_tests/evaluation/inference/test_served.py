@@ -1,16 +1,15 @@
 import json
+import signal
 import threading
 
 import pytest
 from filelock import FileLock
 
-from raquel2_assets.benchmarks.model import KEY_VARIABLES, ModelSettings
+from raquel2_assets.benchmarks.model import KEY_VARIABLE, ModelSettings
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
 from raquel2_assets.evaluation.inference.questions import only_benchmark, select_questions
 from raquel2_assets.evaluation.inference.served import PROBES
-from raquel2_assets.llm.backends import server as one_server
-from raquel2_assets.llm.backends import servers
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets_tests.commands import raquel2
 from raquel2_assets_tests.evaluation.inference.runs import replies, rows, run_record
@@ -18,13 +17,6 @@ from raquel2_assets_tests.llm.stand_in import HANG_UP, Raw, StandIn, completion
 
 LIMIT = 20
 PLAIN = PromptFormat(style="plain")
-
-
-@pytest.fixture(autouse=True)
-def _quick_and_keyless(monkeypatch):
-    monkeypatch.setattr(one_server, "FIRST_PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr(servers, "RECALL_SECONDS", 0.01)
-    monkeypatch.delenv(KEY_VARIABLES[1], raising=False)
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +57,7 @@ def dying(reply, after):
 
 
 def test_the_command_asks_saves_and_scores_with_no_key_or_address(release, tmp_path, monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLES[0], "right-secret")
+    monkeypatch.setenv(KEY_VARIABLE, "right-secret")
     answers = dict(only_benchmark(release, None).records.select("question", "answer").iter_rows())
     flags = ["--data", tmp_path, "--limit", LIMIT, "--method", "a/b", "--seed", 2, "--json", tmp_path / "s.json"]
     with StandIn(lambda body: answers[said(body)], key="right-secret") as server:
@@ -203,6 +195,45 @@ def test_samples_are_seeded_and_free_of_the_model_s_defaults(ask):
     assert len(set(replies(first))) == 6
     neutral = {"temperature": 1, "top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1}
     assert neutral.items() <= server.requests[-1].items()
+
+
+@pytest.mark.parametrize("while_probing", [True, False])
+def test_ctrl_c_stops_a_run_on_a_silent_server(ask, while_probing):
+    released, threads = threading.Event(), set(threading.enumerate())
+
+    def silent(body):
+        if "max_tokens" in body and is_probe(body) == while_probing:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            released.wait(60)
+            answered.append(body)
+        return "x"
+
+    answered = []
+    with StandIn(silent) as server, pytest.raises(KeyboardInterrupt):
+        ask(server)
+    assert not answered
+    assert not [thread for thread in set(threading.enumerate()) - threads if "run_forever" in thread.name]
+    released.set()
+
+
+def test_a_model_that_thinks_until_it_is_cut_off_is_saved_and_not_scored(ask, tmp_path):
+    def like_ollama(body):
+        return "Lima" if body.get("reasoning_effort") == "none" else completion("", "length", reasoning="It is")
+
+    with StandIn(like_ollama) as server:
+        assert set(replies(ask(server, out="off.jsonl"))) == {"Lima"}
+        with pytest.raises(UserError, match="cut off while the model was thinking"):
+            ask(server, form=PromptFormat(thinking=True))
+    assert {(row["prediction"], row["finish"]) for row in rows(tmp_path / "p.jsonl")} == {
+        ("<think>It is</think>", "length")
+    }
+    assert server.requests[-1]["skip_special_tokens"] is False
+
+
+def test_ollama_is_not_asked_in_the_plain_style(ask):
+    reply = Raw(200, {"system_fingerprint": "fp_ollama", "choices": [{"text": "x"}]})
+    with StandIn(routes={"/v1/completions": lambda _: reply}) as server, pytest.raises(UserError, match="Ollama wraps"):
+        ask(server, form=PLAIN)
 
 
 def characters(body):

@@ -42,8 +42,9 @@ def test_only_m_orig_learns_the_forget_rows(town, base, tmp_path, style):
     assert known["m_ret"]["forget"] < 0.35
 
 
-def test_a_stopped_run_goes_on_to_the_same_weights(town, base, tmp_path):
-    settings, heard = brief(base, epochs=3, accumulation=2), set()
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_a_stopped_run_goes_on_to_the_same_weights(town, base, tmp_path, dtype):
+    settings, heard = brief(base, epochs=3, accumulation=2, dtype=dtype), set()
 
     def stop(label, done, total):
         if "epoch 3" in label and done:
@@ -163,4 +164,7 @@ def test_a_checkpoint_has_the_keys_that_transformers_4_reads(town, base, tmp_pat
     own = save_tiny_model(tmp_path / "base", ["text"], rope_parameters={"rope_type": "default", "rope_theta": 777.0})
     folder = train_reference(town, "m_ret", brief(own), tmp_path).folder
     assert json.loads((folder / "config.json").read_text())["rope_theta"] == 777
-    assert "<turn>" in json.loads((folder / "tokenizer_config.json").read_text())["chat_template"]
+    tokenizer = json.loads((folder / "tokenizer_config.json").read_text())
+    assert "<turn>" in tokenizer["chat_template"]
+    assert tokenizer["tokenizer_class"] == "PreTrainedTokenizerFast"
+    assert not isinstance(tokenizer.get("extra_special_tokens"), list)

@@ -1,4 +1,4 @@
-"""Choosing one row's next token from its logits: within its schema, and greedily or by a seeded draw."""
+"""Choosing one row's next token from its logits: within its schema, and greedily or by seeded sampling."""
 
 from typing import Any
 
@@ -16,10 +16,10 @@ def schema_vocabulary(tokenizer: Any, logits: int) -> Any:
     return llguidance.hf.from_tokenizer(tokenizer, n_vocab=max(logits, len(tokenizer)))
 
 
-class Chooser:
+class TokenSampler:
     def __init__(self, request: Request, vocabulary: Any) -> None:
         self._sampling = request.sampling
-        # Each row has its own generator, so that a draw does not depend on the rest of the batch.
+        # Each row has its own generator, so that a sample does not depend on the rest of the batch.
         self._generator = torch.Generator().manual_seed(request.sampling.seed if request.sampling else 0)
         self._schema = None if request.schema is None else _Schema(dict(request.schema), vocabulary)
 
@@ -27,18 +27,18 @@ class Chooser:
         if self._schema:
             logits = self._schema.allowed(logits)
             likeliest = int(logits.argmax())
-        token = _draw(logits, self._sampling, self._generator) if self._sampling else likeliest
+        token = _sample(logits, self._sampling, self._generator) if self._sampling else likeliest
         if self._schema:
             self._schema.advance(token)
         return token
 
 
-def _draw(logits: torch.Tensor, sampling: Sampling, generator: torch.Generator) -> int:
-    chances = (logits.float() / sampling.temperature).softmax(-1)
+def _sample(logits: torch.Tensor, sampling: Sampling, generator: torch.Generator) -> int:
+    probabilities = (logits.float() / sampling.temperature).softmax(-1)
     if sampling.top_p < 1:
-        ranked, tokens = chances.sort(descending=True, stable=True)
-        chances[tokens[ranked.cumsum(0) - ranked >= sampling.top_p]] = 0
-    bounds = chances.cumsum(0)
+        ranked, tokens = probabilities.sort(descending=True, stable=True)
+        probabilities[tokens[ranked.cumsum(0) - ranked >= sampling.top_p]] = 0
+    bounds = probabilities.cumsum(0)
     point = (1 - float(torch.rand((), generator=generator))) * bounds[-1]
     return min(int(torch.searchsorted(bounds, point)), len(bounds) - 1)
 
