@@ -47,7 +47,8 @@ def served_model(
     servers = Servers(settings)
     stack.callback(servers.close)
     announce(f"Probing {settings.name}")
-    shown = choice.preset and servers.run(servers.members[0].rendered(Request.to_write(PromptFormat(), "Who?", 1)))
+    any_chat = Request.to_write(PromptFormat(), "Who?", 1)
+    shown = servers.run(servers.members[0].rendered(any_chat)) if choice.preset else None
     # vLLM serves a checkpoint under its folder's path.
     form, notes = choice.resolve(settings.name, [expanded(settings.name)], shown or "")
     # Unlearning changes the answers to affected questions first.
