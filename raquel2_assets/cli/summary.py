@@ -133,6 +133,7 @@ def _print_next_steps(built: Built, out: Path, record_id: str) -> None:
     benchmark = f" --benchmark {built.name}" if len(open_release(out)) > 1 else ""
     steps = {
         f"{command} explain {release} {record_id}{benchmark}{data * elsewhere}": "why the first question has its label",
+        f"{command} review {release} --out sheet.csv{benchmark}": "check the facts against the text",
         f"{command} ui{data}{f' --out {release}' * elsewhere}": "the assets, their checks and this run",
     }
     if built.name == "demo":

@@ -139,7 +139,7 @@ def _correction(stated: Stated, benchmark: ReleasedBenchmark) -> Iterator[Line]:
     if _corrected_because(stated, benchmark):
         yield Line("If the fact is wrong, change the correction that put it in.")
         return
-    yield Line("If the fact is wrong, add this to the benchmark's definition (docs/corrections.md)", is_heading=True)
+    yield Line("If the fact is wrong, add this to the benchmark's definition (docs/review.md)", is_heading=True)
     correction = {part: str(stated.fact[part]) for part in _TRIPLE} | {"reason": "say why"}
     yield from map(Line, tomlkit.dumps({"corrections": [correction]}).strip().split("\n"))
     yield Line('# replacement = { value = "the right one" }')

@@ -76,6 +76,8 @@ def test_the_summary_shows_what_the_tool_is_for(demo):
         "Ilse Marrowby | birth_city | Issendal (retain row 40)",
         "Halvard Quennimore: the rows disagree on birth_city",
         "Not usable alone",
+        "Facts by proposer: ",
+        "No fact has been reviewed against its text",
         "Checks that fall short: 0 of",
         "raquel2 explain",
     ):

@@ -104,20 +104,20 @@ def least_certain(facts: pl.DataFrame, qa: pl.DataFrame, among: Sequence[str]) -
 def review_figures(marked: Mapping[str, bool | None], review: Review) -> ReviewFigures:
     end = sort_key(review.seed, review.sample_through) if review.sample_through else ""
     sample = [verdict for fact_id, verdict in marked.items() if sort_key(review.seed, fact_id) <= end]
-    right, wrong, everything = sample.count(True), sample.count(False), list(marked.values())
+    right, wrong = sample.count(True), sample.count(False)
     interval = None
     if 2 * (right + wrong) > len(sample):
         # People skip the hard facts, or the right ones, so unmarked facts count as wrong at one end and right at the
-        # other. The facts outside the sample limit both ends too, so a review of every fact has no sampling error.
-        low = max(_wilson(right, len(sample), -1), everything.count(True) / len(marked))
-        high = min(_wilson(len(sample) - wrong, len(sample), 1), 1 - everything.count(False) / len(marked))
+        # other. The population is finite, which limits both ends: a sample of every fact has no sampling error.
+        low = max(_wilson(right, len(sample), -1), right / len(marked))
+        high = min(_wilson(len(sample) - wrong, len(sample), 1), 1 - wrong / len(marked))
         interval = (round(min(low, high), 4), round(max(low, high), 4))
     return ReviewFigures(
         extracted=len(marked),
         sample=len(sample),
         right=right,
         wrong=wrong,
-        unreviewed=everything.count(None),
+        unreviewed=list(marked.values()).count(None),
         interval=interval,
     )
 

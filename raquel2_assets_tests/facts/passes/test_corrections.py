@@ -203,7 +203,7 @@ def test_a_retracted_value_is_never_offered_as_false(tmp_path):
 
 
 def test_the_corrections_in_the_manual_apply(tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "corrections.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "review.md").read_text(encoding="utf-8")
     (tmp_path / "mended.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
     own = load_definition(tmp_path / "mended.toml")
     found = extract_facts(load_corpus(own.source).qa, own)
