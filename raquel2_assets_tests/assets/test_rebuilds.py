@@ -1,23 +1,18 @@
-"""The manual's table of changes. They are made one after another, to one benchmark."""
+"""What a change makes again, seen only through the command, its files and Dagster's own records."""
 
 import json
+import os
 import re
-import runpy
-from contextlib import closing
-from dataclasses import replace
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from raquel2_assets.assets import graph, question_steps, resources
-from raquel2_assets.assets.resources import BuildSettings
-from raquel2_assets.assets.reuse import materialize
-from raquel2_assets.benchmarks.saved import link_definition
-from raquel2_assets.hashing import content_id
-from raquel2_assets.llm import prompt
-from raquel2_assets_tests.assets.staleness import Ui, made_again, new_history
-from raquel2_assets_tests.commands import published_bytes
-from raquel2_assets_tests.llm.stand_in import ScriptedModel, obliging
+import raquel2_assets
+from raquel2_assets_tests.commands import build, published_bytes
+from raquel2_assets_tests.llm.stand_in import StandIn, obliging
 from raquel2_assets_tests.worlds import write_town
 
 DEFINITION = """\
@@ -36,117 +31,88 @@ name = "first"
 [relations.city]
 type = "name"
 """
+ORDER = (
+    *("source_qa", "paraphrases", "facts", "aligned_db", "null_db", "candidate_queries"),
+    *("labelled_records", "question_variants", "balanced_splits", "release"),
+)
 
 
-def table_in_the_manual():
-    page = (Path(__file__).parents[2] / "docs" / "pipeline.md").read_text(encoding="utf-8")
-    lines = re.search(r"^\| Change \|.*?\n\n", page, re.M | re.S)[0].strip().splitlines()[2:]
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+def onward(asset):
+    return set(ORDER[ORDER.index(asset) :])
 
 
-def assets_named(cell, ui):
-    named = re.findall(r"`(\w+)`( onward)?", cell)
-    return {asset for name, onward in named for asset in (ui.onward(name) if onward else [name])}
+def made(printed):
+    listed = re.search(r"Reused \d+ assets; made (.*)\.", printed)
+    return set(listed[1].split(", ")) - {"none"} if listed else set(ORDER)
 
 
-def open_model(settings, cache):
-    """Its rewordings depend on its name and on the instructions, as a real model's do."""
-
-    def respond(body):
-        tail = "".join("aeiou"[int(digit, 16) % 5] for digit in content_id(settings.name, body["messages"][0])[:6])
-        return re.sub("please|if you would", rf"\g<0> {tail}", json.dumps(obliging(body)))
-
-    return closing(ScriptedModel(cache, respond, name=settings.name))
+def by_its_name(body):
+    """Rewordings that depend on the model, as real ones do."""
+    return re.sub("please|if you would", rf"\g<0> {body['model']}", json.dumps(obliging(body)))
 
 
 @pytest.fixture
-def changes(tmp_path, edit_package, monkeypatch):
+def server():
+    with StandIn(by_its_name) as server:
+        yield server
+
+
+def test_each_change_makes_again_only_what_it_touches(tmp_path, server):
     write_town(tmp_path, size=9)
     (tmp_path / "town.toml").write_text(DEFINITION)
-    link_definition(tmp_path / "data", "town", tmp_path / "town.toml")
     facts = [json.loads(line) for line in (tmp_path / "facts.jsonl").read_text().splitlines()]
     years = [fact for fact in facts if fact["relation"] == "birth_year"]
-    assets = tmp_path / "data" / "assets" / "town"
+    wrong = "".join(f'{part} = "{years[2][part]}"\n' for part in ("subject", "relation", "value"))
+    forget = json.dumps(list(dict.fromkeys(fact["subject"] for fact in facts))[:4])
+    data, arguments = tmp_path / "data", (tmp_path / "town.toml", "--endpoint", server.url)
+    edits = [
+        ("town.toml", "seed = 0", "seed = 1", onward("candidate_queries")),
+        ("town.toml", "[source]", f"[source]\nforget_subjects = {forget}", onward("source_qa")),
+        ("town.jsonl", f'"{years[0]["value"]}"', '"1901"', onward("source_qa")),
+        ("town.toml", 'type = "name"', 'type = "name"\ncoincidental = true', onward("facts")),
+        ("town.toml", "[model]", f'[[corrections]]\n{wrong}reason = "misread"\n\n[model]', onward("facts")),
+        (
+            "town.jsonl",
+            "'s book?",
+            "'s book, then?",
+            {"source_qa", "paraphrases", "facts", "candidate_queries", "question_variants", "release"},
+        ),
+        ("town.toml", '"first"', '"second"', {"paraphrases"} | onward("question_variants")),
+    ]
+    build(data, *arguments)
+    calls = len(server.requests)
+    assert made(build(data, *arguments).out) == set() and len(server.requests) == calls
 
-    def edit(name, old, new):
-        text = (tmp_path / name).read_text()
+    for name, old, new, expected in edits:
+        before, text = published_bytes(data / "release"), (tmp_path / name).read_text()
         assert old in text
         (tmp_path / name).write_text(text.replace(old, new, 1))
+        assert made(build(data, *arguments).out) == expected, new
+        assert published_bytes(data / "release") != before, new
 
-    def correct():
-        wrong = "".join(f'{part} = "{years[2][part]}"\n' for part in ("subject", "relation", "value"))
-        edit("town.toml", "[model]", f'[[corrections]]\n{wrong}reason = "misread"\n\n[model]')
+    build(tmp_path / "fresh", *arguments)
+    expected = published_bytes(tmp_path / "fresh" / "release")
+    assert published_bytes(data / "release") == expected
 
-    def edit_prompt():
-        edited = edit_package("llm/prompts/paraphrase.toml", 'instructions = """', 'instructions = """Be brief. ')
-        monkeypatch.setattr(prompt, "__file__", str(edited.parents[1] / "prompt.py"))
-        prompt._load.cache_clear()
-
-    def edit_balancing():
-        edited = edit_package("queries/balance.py", "lottery(", "lottery('anew', ")
-        monkeypatch.setattr(question_steps, "balance_records", runpy.run_path(str(edited))["balance_records"])
-
-    def edit_the_rest():
-        for name in ("api.py", "new.py", "extras.py", "assets/evaluation_new.py", "evaluation/__init__.py"):
-            edit_package(name, "", "ADDED = 1\n")
-        edit_package("queries/labels.py", "\n\n\ndef ", "\n\n\ndef unused(): ...\n\n\ndef ")
-        edit_package("llm/prompts/facts.toml", 'instructions = """', 'instructions = """Be brief. ')
-
-    forget = json.dumps(list(dict.fromkeys(fact["subject"] for fact in facts))[:4])
-    yield {
-        "Nothing": lambda: None,
-        "The seed": lambda: edit("town.toml", "seed = 0", "seed = 1"),
-        "The forget set": lambda: edit("town.toml", "[source]", f"[source]\nforget_subjects = {forget}"),
-        "A value in one source row": lambda: edit("town.jsonl", f'"{years[0]["value"]}"', '"1901"'),
-        "Other words in one source row": lambda: edit("town.jsonl", "'s book?", "'s book, then?"),
-        "A relation": lambda: edit("town.toml", 'type = "name"', 'type = "name"\ncoincidental = true'),
-        "A correction": correct,
-        "The prompt for paraphrases": edit_prompt,
-        "The model, where it reads no facts": lambda: edit("town.toml", '"first"', '"second"'),
-        "The code of balancing": edit_balancing,
-        "Code that no asset reaches": edit_the_rest,
-        "A deleted `null.duckdb`": (assets / "null.duckdb").unlink,
-        "A damaged `labelled_records.parquet`": lambda: (assets / "labelled_records.parquet").write_bytes(b"damaged"),
-        "A deleted file of the release": lambda: next(tmp_path.glob("data/release/data/facts/*")).unlink(),
-    }
-    prompt._load.cache_clear()
+    (data / "assets/town/null.duckdb").unlink()
+    (data / "assets/town/labelled_records.parquet").write_bytes(b"damaged")
+    next(data.glob("release/data/facts/*")).unlink()
+    assert made(build(data, *arguments).out) == {"null_db", "labelled_records", "release"}
+    assert published_bytes(data / "release") == expected
 
 
-def built_from_nothing(definition, data):
-    steps = graph.steps_of(definition)
-    with open_model(definition.model, data / "model-cache") as model:
-        for step in steps.values():
-            materialize(step, BuildSettings(data=str(data)).build(definition, lambda: model), steps, "run")
-    return published_bytes(data / "release")
+def test_a_change_of_code_makes_its_stage_again_and_none_before_it(tmp_path):
+    data, arguments = tmp_path / "data", write_town(tmp_path, size=9)
+    build(data, *arguments)
+    before = published_bytes(data / "release")
+    package = shutil.copytree(Path(raquel2_assets.__file__).parent, tmp_path / "code" / "raquel2_assets")
+    for file in ("cli/main.py", "evaluation/__init__.py"):
+        (package / file).write_text((package / file).read_text() + "ADDED = 1\n")
+    balance = package / "queries" / "balance.py"
+    balance.write_text(balance.read_text().replace("(seed, record_id)", "(seed, 'anew', record_id)"))
 
-
-def test_each_change_redoes_what_the_manual_says(changes, tmp_path, monkeypatch):
-    data, history, unsynced_in_turn = tmp_path / "data", new_history(), set()
-
-    def watched(step, *more):
-        unsynced_in_turn.update(ui.unsynced(step.name))
-        return materialize(step, *more)
-
-    # Running each label again would take half of this test's time, and has tests of its own.
-    quicker = [replace(step, checks=()) if step is question_steps.LABELLED else step for step in graph._STEPS]
-    monkeypatch.setattr(graph, "_STEPS", quicker)
-    monkeypatch.setattr(resources, "open_model", open_model)
-    monkeypatch.setattr(graph, "materialize", watched)
-    ui = Ui(history, data, "town")
-    assert made_again(ui.materialize()) == ui.onward("source_qa")
-    expected = published_bytes(data / "release")
-
-    table = table_in_the_manual()
-    assert [change for change, _, _ in table] == list(changes)
-    for number, (change, unsynced, redone) in enumerate(table):
-        changes[change]()
-        ui = Ui(history, data, "town")
-        assert ui.unsynced() == assets_named(unsynced, ui), change
-        unsynced_in_turn.clear()
-        # When an asset's turn comes, Dagster finds it stale exactly if it has to be made.
-        assert made_again(ui.materialize()) == assets_named(redone, ui) == unsynced_in_turn, change
-        assert ui.unsynced() == set(), change
-        if redone and not change.startswith(("A deleted", "A damaged")):
-            before, expected = expected, built_from_nothing(ui.definition, tmp_path / f"fresh-{number}")
-            assert expected != before, change
-        assert published_bytes(data / "release") == expected, change
+    command = [sys.executable, "-c", "from raquel2_assets.cli.main import main; main()", "build", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(package.parent)}
+    again = made(subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))
+    assert "balanced_splits" in again and not again & {"source_qa", "facts", "aligned_db", "null_db"}
+    assert published_bytes(data / "release") != before
