@@ -13,9 +13,8 @@ from pathlib import Path
 
 from corpus import write_corpus
 
-from raquel2_assets.assets.graph import steps_of
 from raquel2_assets.assets.storage import Storage
-from raquel2_assets.benchmarks.loading import load_definition
+from raquel2_assets.assets.versions import STAGE_OF
 from raquel2_assets.facts.databases import SIDES, open_database
 from raquel2_assets.queries.labels import label_candidates
 
@@ -29,7 +28,7 @@ def build(definition: Path, storage: Storage) -> dict[str, float]:
     if status:
         sys.exit("The build failed.")
     figures = {"whole build, s": time.perf_counter() - started, "peak memory, MB": usage.ru_maxrss / 1024}
-    metadata = {name: storage.receipt(name).metadata for name in steps_of(load_definition(definition))}
+    metadata = {name: entry.metadata for name, entry in storage.entries(STAGE_OF).items()}
     figures |= {f"{name}, rows": metadata[name]["dagster/row_count"] for name in ("facts", "balanced_splits")}
     for name, found in metadata.items():
         figures |= {f"{name}: {part}, s": found[f"seconds to {part}"] for part in ("make", "check")}

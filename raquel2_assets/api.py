@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
@@ -17,7 +17,10 @@ from raquel2_assets.files import write_text
 from raquel2_assets.locations import DEFAULT_DATA, expanded, release_folder
 from raquel2_assets.release.reader import open_benchmark
 
-__all__ = ["Benchmark", "Scores", "UserError", "build", "load", "report", "score"]
+if TYPE_CHECKING:
+    from dagster import Definitions
+
+__all__ = ["Benchmark", "Scores", "UserError", "build", "definitions", "load", "report", "score"]
 
 Location = str | PathLike[str]
 Predictions = Location | Mapping[str, str | None]
@@ -87,6 +90,19 @@ def build(
     release = release_folder(folder, _optional(out))
     (built,) = run_builds(resolve_targets([str(target)], name, overrides, folder), folder, release)
     return load(release, built.name)
+
+
+def definitions(target: Location, *, data: Location = DEFAULT_DATA, out: Location | None = None) -> "Definitions":
+    """A benchmark's assets and build job, for a Dagster project of your own: `dg.Definitions.merge(mine, these)`."""
+    from raquel2_assets.assets.graph import embedded_definitions
+    from raquel2_assets.assets.resources import BuildSettings
+    from raquel2_assets.benchmarks.overrides import Overrides
+    from raquel2_assets.benchmarks.targets import resolve_targets
+
+    folder = _path(data).absolute()
+    (resolved,) = resolve_targets([str(target)], None, Overrides(), folder)
+    settings = BuildSettings(data=str(folder), out=str(release_folder(folder, _optional(out))))
+    return embedded_definitions(resolved.definition, settings)
 
 
 def load(release: Location = DEFAULT_DATA / "release", name: str | None = None) -> Benchmark:

@@ -18,12 +18,15 @@ class Run(NamedTuple):
     err: str
 
 
+PROGRAM = [sys.executable, "-c", "from raquel2_assets.cli.main import main; main()"]
+
+
 def raquel2(*arguments, history=False):
     """Without `history` the run is recorded in memory, which halves the time of a small build."""
     out, err, status = io.StringIO(), io.StringIO(), 0
     with mock.patch.object(sys, "argv", ["raquel2", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
         try:
-            with nullcontext() if history else mock.patch.object(launch, "_open_instance", _in_memory):
+            with nullcontext() if history else mock.patch.object(launch, "open_instance", _in_memory):
                 main()
         except SystemExit as stop:
             status = int(stop.code or 0)

@@ -1,6 +1,7 @@
 """Imports point one way. They are read from the source, so those inside functions count too."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -70,8 +71,11 @@ def test_no_modules_and_no_folders_side_by_side_form_a_cycle(own_imports):
     graph.prepare()
 
 
-@pytest.mark.parametrize(
-    ("library", "stages"), [("dagster", {"assets", "definitions"}), ("typer", {"cli"}), ("rich", {"cli"})]
-)
+@pytest.mark.parametrize(("library", "stages"), [("dagster", {"assets", "api"}), ("typer", {"cli"}), ("rich", {"cli"})])
 def test_a_framework_stays_in_its_place(imports, library, stages):
     assert {stage(file) for file, imported in imports if str(imported).partition("_")[0] == library} == stages
+
+
+def test_nothing_private_of_dagster_is_imported():
+    private = re.compile(r"(?:from|import) dagster\S*\._|from dagster\S* import .*\b_")
+    assert [path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text(encoding="utf-8"))] == []

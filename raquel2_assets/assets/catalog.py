@@ -1,22 +1,45 @@
-"""The benchmarks that the UI shows: the built-in ones, and those that were built from a user's files."""
+"""The benchmarks that the UI shows: the built-in ones, and those that `raquel2 build` was given."""
 
-import logging
+import re
+from contextlib import suppress
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.saved import definition_files, last_overrides, load_known
+from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.errors import UserError
 from raquel2_assets.release.layout import split_name
 
 
-def known_benchmarks(data: Path) -> list[Definition]:
-    """Each as `raquel2 build` last built it. One that cannot be read hides no other."""
-    found = {}
+def known_benchmarks(data: Path, only: str = "") -> tuple[list[Definition], dict[str, str]]:
+    """Each as it was last built, and by name the mistake in each that cannot be read.
+
+    `only` lists targets, separated by commas, to load in their place. A mistake in one of those is raised.
+    """
+    if given := [target.strip() for target in only.split(",") if target.strip()]:
+        return [target.definition for target in resolve_targets(given, None, Overrides(), data)], {}
+    found, mistakes = {}, {}
+    for path in attempts(data):
+        with suppress(OSError, ValidationError):
+            definition = Definition.model_validate_json(path.read_bytes())
+            found[split_name(definition.name)] = definition
     for name, path in definition_files(data).items():
         try:
             definition = last_overrides(data, name).apply(load_known(data, path, name))
-        except UserError as error:
-            logging.getLogger(__name__).warning("A benchmark is left out. %s", error)
-        else:
             found[split_name(definition.name)] = definition
-    return list(found.values())
+        except UserError as error:
+            found.pop(split_name(name), None)
+            mistakes[re.sub(r"[^A-Za-z0-9_-]", "_", name)] = str(error)
+    return list(found.values()), mistakes
+
+
+def attempt_path(data: Path, name: str) -> Path:
+    """Holds the definition of a first build until one succeeds, so that the UI can show where it failed."""
+    return data / "assets" / name / "attempt.json"
+
+
+def attempts(data: Path) -> list[Path]:
+    return sorted(data.glob("assets/*/attempt.json"))

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
-from raquel2_assets.assets.corpus_steps import SOURCE
-from raquel2_assets.assets.graph import steps_of
-from raquel2_assets.assets.making import store
-from raquel2_assets.assets.step import Build
-from raquel2_assets.assets.storage import Storage
+import dagster as dg
+
+from raquel2_assets.assets.graph import benchmark_assets, logging_from, table_io_manager
+from raquel2_assets.assets.group import Group
+from raquel2_assets.assets.launch import failure_of
+from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.versions import uses_model
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.llm.model import open_model
@@ -19,27 +22,21 @@ def estimate_calls(definition: Definition, data: Path) -> dict[str, Usage | None
     """By asset that uses the model. None where its prompts depend on replies that are still to come."""
     if not definition.model:
         raise UserError("--dry-run counts the calls to a model, and none is named. Add --model NAME.")
-    steps = steps_of(definition)
-    usage: dict[str, Usage | None] = {name: None for name, step in steps.items() if step.uses_model(definition)}
-    unknown, replies_to_come = set[str](), False
     with open_model(definition.model, model_cache(data), dry_run=True) as model, TemporaryDirectory() as scratch:
-        build = Build(definition, Storage(Path(scratch), definition.name), Path(scratch), lambda: model)
-        for name, step in steps.items():
-            if all(usage.values()):
-                break
-            if unknown.intersection(step.reads):
-                unknown.add(name)
-                continue
-            try:
-                store(step, step.make(build), build)
-            except UserError:
-                if not (replies_to_come or model.usage.calls_to_come):
-                    raise
-                unknown.add(name)
+        group = Group(definition, BuildSettings(data=scratch))
+        assets = {asset.key.path[-1]: asset for asset in benchmark_assets(group)}
+        usage: dict[str, Usage | None] = {name: None for name in assets if uses_model(name, definition)}
+        models = SimpleNamespace(get=lambda *_: model, give_up=lambda _: None)
+        resources = {"settings": group.settings, "models": models, "tables": table_io_manager([group], "settings")}
+        replies_to_come = False
+        for name, asset in assets.items():
+            result = dg.materialize([asset], logging_from("CRITICAL"), resources=resources, raise_on_error=False)
             if name in usage:
                 usage[name] = counted = model.take_usage()
                 replies_to_come |= counted.calls_to_come > 0
+            if not (result.success or replies_to_come):
+                raise failure_of(result, Path(scratch))
             # Some of the facts give a fair count of wordings, but some of the rows give no fair count of anything.
-            if step is SOURCE and replies_to_come:
-                unknown.add(name)
+            if not result.success or all(usage.values()) or (name == "source_qa" and replies_to_come):
+                break
     return usage

@@ -1,49 +1,82 @@
-"""One set of assets, with a job, for each benchmark. Partitions would not do: one code version would cover them all."""
+"""The Dagster definitions: one set of assets, with its jobs, for each benchmark.
 
-from collections.abc import Iterable
-from contextlib import suppress
+Partitions would not do, since one code version would cover them all.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import dagster as dg
+import polars as pl
+from pydantic import Field
 
-from raquel2_assets import progress
-from raquel2_assets.assets import corpus_steps, fact_steps, question_steps
-from raquel2_assets.assets.executor import chosen_executor
-from raquel2_assets.assets.explain_job import explain_job
-from raquel2_assets.assets.metadata import check_result, shown, way_on
-from raquel2_assets.assets.queues import ON_A_GPU
-from raquel2_assets.assets.release_step import RELEASE
-from raquel2_assets.assets.reporting import reporting
-from raquel2_assets.assets.resources import BuildSettings, LanguageModels
-from raquel2_assets.assets.reuse import materialize
-from raquel2_assets.assets.step import Step
-from raquel2_assets.assets.versions import repairs_with_next, shown_version
+from raquel2_assets import extras
+from raquel2_assets.assets.cache import current_inputs
+from raquel2_assets.assets.catalog import known_benchmarks
+from raquel2_assets.assets.corpus import article_assets, corpus_assets
+from raquel2_assets.assets.facts import fact_assets
+from raquel2_assets.assets.group import Group
+from raquel2_assets.assets.metadata import as_code_block, reporting
+from raquel2_assets.assets.questions import question_assets
+from raquel2_assets.assets.release import release_assets
+from raquel2_assets.assets.resources import BuildSettings, LanguageModels, ReferenceSettings, uses_workers
+from raquel2_assets.assets.tracing import trace
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.llm.request import ModelError
+from raquel2_assets.facts.databases import read_database
 from raquel2_assets.release.layout import split_name
-from raquel2_assets.sources.documents import reads_documents
-
-_OVERRIDDEN = (
-    "The Launchpad's settings hold for one run, so this asset differs from its definition and shows as Unsynced. "
-    "To keep them, give them to `raquel2 build` or write them into the definition."
-)
-_STEPS = (
-    *(corpus_steps.SOURCE, fact_steps.FACT, fact_steps.ALIGNED, fact_steps.NULL),
-    *(question_steps.CANDIDATE, question_steps.LABELLED, question_steps.VARIANTS, question_steps.BALANCED),
-    *(corpus_steps.PARAPHRASE, RELEASE),
-)
+from raquel2_assets.release.reader import open_benchmark
 
 
-def steps_of(definition: Definition) -> dict[str, Step]:
-    articles = False
-    # A source that cannot be read fails its own asset, and not the loading of every benchmark.
-    with suppress(UserError):
-        articles = reads_documents(definition.source, has_model=True)
-    return {step.name: step for step in (*[corpus_steps.ARTICLES] * articles, *_STEPS)}
+def benchmark_assets(group: Group) -> list[dg.AssetsDefinition]:
+    stages = (article_assets, corpus_assets, fact_assets, question_assets, release_assets)
+    return [asset for stage in stages for asset in stage(group)]
 
 
-def job_name(definition: Definition) -> str:
-    return f"build_{split_name(definition.name)}"
+def project_definitions() -> dg.Definitions:
+    """All that `raquel2_assets.definitions` holds, as the environment describes it."""
+    from raquel2_assets.assets.evaluation import evaluation_assets, evaluation_group_name
+
+    settings, reference = BuildSettings.from_environment(), ReferenceSettings.from_environment()
+    benchmarks, mistakes = known_benchmarks(settings.data_folder, os.environ.get("RAQUEL2_BENCHMARKS", ""))
+    assets = [_mistake_asset(name, message) for name, message in mistakes.items()]
+    jobs: list[Any] = [_explain_job(settings)]
+    for group in (Group(definition, settings) for definition in benchmarks):
+        assets += evaluation_assets(group, reference)
+        jobs.append(
+            dg.define_asset_job(
+                f"evaluate_{group.name}",
+                dg.AssetSelection.groups(evaluation_group_name(group)),
+                description="Train M_orig and M_ret, ask them and write the report. Set `reference.model` first.",
+                config=logging_from("INFO"),
+            )
+        )
+    rest = dg.Definitions(assets=assets, jobs=jobs, resources={"reference": reference})
+    return dg.Definitions.merge(build_definitions(benchmarks, settings), rest)
+
+
+def build_definitions(benchmarks: Sequence[Definition], settings: BuildSettings) -> dg.Definitions:
+    groups = [Group(definition, settings) for definition in benchmarks]
+    return dg.Definitions(
+        assets=[asset for group in groups for asset in benchmark_assets(group)],
+        jobs=[_build_job(group, logging_from("INFO")) for group in groups],
+        resources={"settings": settings, "models": LanguageModels(), "tables": table_io_manager(groups, "settings")},
+        executor=_executor(settings.data_folder),
+    )
+
+
+def embedded_definitions(definition: Definition, settings: BuildSettings) -> dg.Definitions:
+    """For another project to merge. It brings no executor or logger, and its resources bear the benchmark's name."""
+    group = Group(definition, settings, is_embedded=True)
+    tables = table_io_manager([group], group.resource_key("settings"))
+    resources = {"settings": settings, "models": LanguageModels(), "tables": tables}
+    return dg.Definitions(
+        assets=benchmark_assets(group),
+        jobs=[_build_job(group, config=None)],
+        resources={group.resource_key(name): resource for name, resource in resources.items()},
+    )
 
 
 def logging_from(level: str) -> dict[str, object]:
@@ -51,85 +84,80 @@ def logging_from(level: str) -> dict[str, object]:
     return {"loggers": {"console": {"config": {"log_level": level}}}}
 
 
-def asset_key(benchmark: str, asset: str) -> dg.AssetKey:
-    return dg.AssetKey([benchmark, asset])
+def _build_job(group: Group, config: dict[str, object] | None) -> Any:
+    selection = dg.AssetSelection.groups(group.name)
+    return dg.define_asset_job(group.job_name, selection, config, group.definition.about.description)
 
 
-def build_definitions(benchmarks: Iterable[Definition], settings: BuildSettings) -> dg.Definitions:
-    assets, jobs = [], []
-    for definition in benchmarks:
-        steps, versions = steps_of(definition), shown_versions(definition, settings)
-        assets += [_asset(definition, step, steps, versions[step.name], settings) for step in steps.values()]
-        selection = dg.AssetSelection.groups(split_name(definition.name))
-        jobs.append(
-            dg.define_asset_job(
-                job_name(definition), selection, description=definition.about.description, config=logging_from("INFO")
-            )
-        )
-    executor = chosen_executor(settings.data_folder)
-    resources = {"settings": settings, "models": LanguageModels()}
-    return dg.Definitions(assets=assets, jobs=[*jobs, explain_job(settings)], resources=resources, executor=executor)
+def _executor(data: Path) -> dg.ExecutorDefinition:
+    if not uses_workers():
+        # A process for each step would cost seconds, and load the model again each time.
+        return dg.in_process_executor
+    extras.require("celery", "Building on workers (RAQUEL2_BROKER is set)")
+    from raquel2_assets.assets.workers import executor
+
+    return executor(data)
 
 
-def shown_versions(definition: Definition, settings: BuildSettings) -> dict[str, str]:
-    """By asset, the code version that a run with these settings would record."""
-    steps, build = steps_of(definition), settings.build(_overridden(definition, settings), lambda: None)
-    return {name: shown_version(step, build, repairs_with_next(step, build)) for name, step in steps.items()}
+def table_io_manager(groups: Sequence[Group], settings_key: str) -> dg.IOManagerDefinition:
+    by_name = {group.definition.name: group for group in groups}
+
+    class Tables(dg.IOManager):
+        """Gives one of our assets to someone else's, as a Polars frame."""
+
+        def handle_output(self, context: dg.OutputContext, obj: object) -> None:
+            """`@cached` has written the files."""
+
+        def load_input(self, context: dg.InputContext) -> pl.DataFrame:
+            benchmark, asset = context.asset_key.path
+            build = by_name[benchmark].build(context.resources)
+            with build.storage.lock():
+                current_inputs(build, [asset])
+                if asset == "release":
+                    return open_benchmark(build.release, benchmark).records().filter("in_balanced_set").collect()
+                if asset.endswith("_db"):
+                    return read_database(build.storage.database_path(asset.removesuffix("_db")))
+                return build.storage.table(asset)
+
+    return dg.IOManagerDefinition(lambda _: Tables(), required_resource_keys={settings_key})
 
 
-def _overridden(definition: Definition, settings: BuildSettings) -> Definition:
-    """Settings that do not fit a benchmark fail its run, and not the loading of the graph."""
-    with suppress(UserError):
-        return settings.overrides.apply(definition)
-    return definition
-
-
-def _asset(
-    definition: Definition, step: Step, steps: dict[str, Step], version: str, loaded: BuildSettings
-) -> dg.AssetsDefinition:
-    key = asset_key(definition.name, step.name)
-    expected, runs_model_here = _overridden(definition, loaded), False
-    with suppress(UserError):
-        runs_model_here = bool(expected.model and not expected.model.endpoints and step.uses_model(expected))
+def _mistake_asset(benchmark: str, message: str) -> dg.AssetsDefinition:
+    """Stands in for a benchmark whose definition cannot be read, which would otherwise vanish from the UI."""
 
     @dg.asset(
-        key=key,
-        group_name=split_name(definition.name),
-        description=f"{step.description}\n\n{way_on(definition.name)}",
-        deps=[asset_key(definition.name, name) for name in step.reads if name in steps],
-        code_version=version,
-        kinds={step.kind},
-        pool="gpu" if runs_model_here else None,
-        op_tags=ON_A_GPU if runs_model_here else None,
-        check_specs=[
-            dg.AssetCheckSpec(check.name, asset=key, description=check.description, blocking=check.blocking)
-            for check, _ in step.checks
-        ],
+        key=[benchmark, "broken_definition"],
+        group_name=split_name(benchmark),
+        description=f"This benchmark's definition has a mistake.\n\n{as_code_block(message)}",
     )
-    def asset(
-        context: dg.AssetExecutionContext, settings: BuildSettings, models: LanguageModels
-    ) -> dg.MaterializeResult:  # type: ignore[type-arg]
-        progress.announce(key.to_user_string())
-        settings = settings.over(loaded)
+    def broken_definition(context: dg.AssetExecutionContext) -> None:
         with reporting(context):
-            own = settings.overrides.apply(definition)
-            if "articles" not in steps and corpus_steps.from_documents(own):
-                raise UserError(f"{own.source.path} holds documents. Build it once with `raquel2 build`.")
-            build = settings.build(own, lambda: models.get(own.model, settings.data_folder))
-            try:
-                receipt, reused, recorded = materialize(step, build, steps, context.run.run_id)
-            except ModelError as error:
-                models.give_up(error)
-                raise
-        metadata = shown(step, receipt, build.storage, reused)
-        if recorded != version and (settings.overrides, settings.release) != (loaded.overrides, loaded.release):
-            metadata["overridden"] = _OVERRIDDEN
-        return dg.MaterializeResult(
-            metadata=metadata,
-            check_results=list(map(check_result, receipt.checks)),
-            data_version=dg.DataVersion(receipt.content),
-            # Dagster would record the version that was loaded, which knows nothing of this run's overrides.
-            tags={"dagster/code_version": recorded},
-        )
+            raise UserError(message)
 
-    return asset
+    return broken_definition
+
+
+class LookUp(dg.Config):
+    id: str = Field(description="A record_id or a fact_id, in quotes; or qa:12 for a QA row.")
+    benchmark: str = Field(default="", description="Needed where several benchmarks have the id.")
+
+
+def _explain_job(loaded: BuildSettings) -> dg.JobDefinition:
+    @dg.op(out=dg.Out(dg.Nothing))
+    def look_up(context: dg.OpExecutionContext, config: LookUp, settings: BuildSettings) -> None:
+        settings, benchmark = settings.over(loaded), config.benchmark or None
+        with reporting(context):
+            lines = trace(settings.release, config.id, benchmark, [settings.data_folder], every_record=True)
+        text = "\n".join(line.text for line in lines)
+        context.log.info(text)
+        context.add_output_metadata({"explanation": dg.MetadataValue.md(as_code_block(text))})
+
+    @dg.job(
+        executor_def=dg.in_process_executor, config={"ops": {"look_up": {"config": {"id": "qa:0", "benchmark": ""}}}}
+    )
+    def explain() -> None:
+        """From a record to its facts and their sentences, or from a fact or a QA row to the records that rest on it.
+        Give the id in the Launchpad and launch: the run's log has the answer. It changes nothing."""
+        look_up()
+
+    return explain

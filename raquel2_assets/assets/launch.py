@@ -1,7 +1,8 @@
 """A build from the command line or from Python, as a Dagster run that this process starts."""
 
+import socket
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,24 +10,26 @@ import dagster as dg
 from filelock import FileLock, Timeout
 
 from raquel2_assets import progress
-from raquel2_assets.assets.corpus_steps import from_documents
-from raquel2_assets.assets.executor import uses_workers
-from raquel2_assets.assets.fact_steps import repeated_vocabulary
-from raquel2_assets.assets.graph import build_definitions, job_name, logging_from, steps_of
-from raquel2_assets.assets.instance import prepared_home
-from raquel2_assets.assets.reporting import USER_ERROR
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.catalog import attempt_path
+from raquel2_assets.assets.facts import repeated_vocabulary
+from raquel2_assets.assets.graph import build_definitions, logging_from
+from raquel2_assets.assets.instance import MACHINE_TAG, REFUSAL_TAG, open_instance
+from raquel2_assets.assets.metadata import USER_ERROR
+from raquel2_assets.assets.resources import BuildSettings, uses_workers
 from raquel2_assets.assets.storage import Storage
+from raquel2_assets.assets.versions import STAGE_OF, from_documents
 from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.benchmarks.saved import definition_files
 from raquel2_assets.benchmarks.targets import Target
 from raquel2_assets.checks.records import both_classes
 from raquel2_assets.errors import UserError
-from raquel2_assets.files import reporting_no_space
+from raquel2_assets.files import write_text
 from raquel2_assets.release.layout import split_name
 from raquel2_assets.release.ownership import existing_manifest
 
-_LAUNCHED = "raquel2/command-line"
 _INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
+
+_Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
 
 class BuildFailed(Exception):
@@ -67,72 +70,58 @@ def job_for_workers(benchmarks: list[str], data: str, out: str) -> dg.JobDefinit
 def _job(benchmarks: list[Definition], settings: BuildSettings) -> dg.JobDefinition:
     definitions = build_definitions(benchmarks, settings)
     if len(benchmarks) == 1:
-        return definitions.resolve_job_def(job_name(benchmarks[0]))
+        return definitions.resolve_job_def(f"build_{split_name(benchmarks[0].name)}")
     together = dg.define_asset_job("build", dg.AssetSelection.groups(*(split_name(own.name) for own in benchmarks)))
     return dg.Definitions.merge(definitions, dg.Definitions(jobs=[together])).resolve_job_def(together.name)
 
 
 def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built], BaseException | None]:
     benchmarks, data = [target.definition for target in targets], settings.data_folder
-    # In one order, so that two commands cannot wait for each other.
-    names = sorted(own.name for own in benchmarks)
     with ExitStack() as held:
-        for name in names:
-            _hold(Storage(data, name), held)
-        with reporting_no_space(data), _open_instance(data) as instance:
-            _close_killed_runs(instance, names)
-            result = _execute(benchmarks, settings, instance, {_LAUNCHED: " ".join(names)})
-        built = [found for target in targets if (found := _built(target, data, result))]
-    return built, None if result.success else _failure(result, data)
+        # In one order, so that two commands cannot wait for each other.
+        for own in sorted(benchmarks, key=lambda own: own.name):
+            held.enter_context(holding(Storage(data, own.name)))
+            if own.name not in definition_files(data):
+                write_text(own.model_dump_json(), attempt_path(data, own.name))
+        with open_instance(data) as instance:
+            result = _execute(benchmarks, settings, instance)
+            failure = (
+                None if result.success else _refusal(instance.get_run_by_id(result.run_id)) or failure_of(result, data)
+            )
+        return [built for target in targets if (built := _built(target, data, result))], failure
 
 
-def _hold(storage: Storage, held: ExitStack) -> None:
-    """One command at a time builds a benchmark. The lock on its files is left to the workers, if there are any."""
+@contextmanager
+def holding(storage: Storage) -> Iterator[None]:
+    """One command at a time changes a benchmark. The lock on its files is left to the workers, if there are any."""
     files = storage.lock()
-    for lock in (FileLock(storage.folder / ".command.lock"), *[files] * (not uses_workers())):
-        try:
-            held.enter_context(lock.acquire(blocking=False))
-        except Timeout:
-            progress.announce(f"Waiting for another build of {storage.benchmark}")
-            held.enter_context(lock.acquire())
+    with ExitStack() as held:
+        for lock in (FileLock(storage.folder / ".command.lock"), *[files] * (not uses_workers())):
+            try:
+                held.enter_context(lock.acquire(blocking=False))
+            except Timeout:
+                progress.announce(f"Waiting for another build of {storage.benchmark}")
+                held.enter_context(lock.acquire())
+        yield
 
 
-def _open_instance(data: Path) -> dg.DagsterInstance:
-    home = prepared_home(data)
-    # Two first builds would both try to create its tables.
-    with FileLock(home / ".lock"):
-        return dg.DagsterInstance.from_config(str(home))
-
-
-def _close_killed_runs(instance: dg.DagsterInstance, benchmarks: list[str]) -> None:
-    """We hold their locks, so a run of ours on one of them that seems to be going is dead. It would keep its pool."""
-    going = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-    for run in instance.get_runs(dg.RunsFilter(statuses=going)):
-        if set(run.tags.get(_LAUNCHED, "").split()).intersection(benchmarks):
-            instance.report_run_failed(run, "Its process ended before it did.")
-
-
-_Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
-
-
-def _execute(
-    benchmarks: list[Definition], settings: BuildSettings, instance: dg.DagsterInstance, tags: dict[str, str]
-) -> _Result:
-    quiet = logging_from("CRITICAL")
+def _execute(benchmarks: list[Definition], settings: BuildSettings, instance: dg.DagsterInstance) -> _Result:
+    quiet, tags = logging_from("CRITICAL"), {MACHINE_TAG: socket.gethostname()}
+    # Workers build this job again. It is made here first, so that a mistake is raised as such.
+    job = _job(benchmarks, settings)
     if not uses_workers():
-        return _job(benchmarks, settings).execute_in_process(quiet, instance, raise_on_error=False, tags=tags)
+        return job.execute_in_process(quiet, instance, raise_on_error=False, tags=tags)
+
+    from raquel2_assets.assets.workers import broker_url
+
+    broker_url()
     arguments = {
         "benchmarks": [own.model_dump_json() for own in benchmarks],
         "data": str(settings.data_folder),
         "out": str(settings.release),
     }
-    job = dg.build_reconstructable_job(__name__, job_for_workers.__name__, reconstructable_kwargs=arguments)
-
-    from raquel2_assets.assets.cluster.broker import Broker
-
-    # Once the run has begun, Dagster would wrap this error in a traceback.
-    Broker()
-    return dg.execute_job(job, instance, run_config=quiet, tags=tags)
+    sendable = dg.build_reconstructable_job(__name__, job_for_workers.__name__, reconstructable_kwargs=arguments)
+    return dg.execute_job(sendable, instance, run_config=quiet, tags=tags)
 
 
 def _built(target: Target, data: Path, result: _Result) -> Built | None:
@@ -143,19 +132,23 @@ def _built(target: Target, data: Path, result: _Result) -> Built | None:
         for event in events
         if event.asset_key.path[0] == own.name
     }
-    failed = {check.asset_key.path[0] for check in _failed_checks(result)}
-    if own.name in failed or not reused.keys() >= steps_of(own).keys():
+    if "release" not in reused or own.name in {check.asset_key.path[0] for check in _failed_checks(result)}:
         return None
-    receipts = filter(None, map(storage.receipt, steps_of(own)))
+    entries = storage.entries(name for name in STAGE_OF if name in reused)
     remarks = target.remember(data, repeated_vocabulary(storage, own))
+    attempt_path(data, own.name).unlink(missing_ok=True)
     return Built(
         own.name,
         storage,
-        reused=[name for name in reused if reused[name]],
-        made=[name for name in reused if not reused[name]],
-        notes=[note for receipt in receipts for note in receipt.notes] + remarks,
+        reused=[name for name in entries if reused[name]],
+        made=[name for name in entries if not reused[name]],
+        notes=[note for entry in entries.values() for note in entry.notes] + remarks,
         definition_file=target.path,
     )
+
+
+def _refusal(run: dg.DagsterRun | None) -> UserError | None:
+    return UserError(run.tags[REFUSAL_TAG]) if run and REFUSAL_TAG in run.tags else None
 
 
 def _failed_checks(result: _Result) -> list[dg.AssetCheckEvaluation]:
@@ -163,7 +156,7 @@ def _failed_checks(result: _Result) -> list[dg.AssetCheckEvaluation]:
     return [check for check in checks if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR]
 
 
-def _failure(result: _Result, data: Path) -> BaseException:
+def failure_of(result: _Result, data: Path) -> BaseException:
     for check in _failed_checks(result):
         if check.check_name == both_classes.name:
             folder = Storage(data, check.asset_key.path[0]).folder

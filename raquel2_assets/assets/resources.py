@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
@@ -11,8 +11,6 @@ import dagster as dg
 from filelock import FileLock
 from pydantic import Field, PrivateAttr
 
-from raquel2_assets.assets.step import Build
-from raquel2_assets.assets.storage import Storage
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.benchmarks.overrides import Overrides
@@ -23,6 +21,11 @@ from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache, release_folder
 
 MODEL_VARIABLE = "RAQUEL2_REFERENCE_MODEL"
+BROKER_VARIABLE = "RAQUEL2_BROKER"
+
+
+def uses_workers() -> bool:
+    return bool(os.environ.get(BROKER_VARIABLE, "").strip())
 
 
 class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
@@ -68,9 +71,6 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
             endpoints=tuple(self.endpoints or ()),
             **{name: getattr(self, name) for name in ("forget", "model", "extractor", "seed")},
         )
-
-    def build(self, definition: Definition, model: Callable[[], LanguageModel | None]) -> Build:
-        return Build(definition, Storage(self.data_folder, definition.name), self.release, model)
 
 
 class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
@@ -125,8 +125,8 @@ class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
         self._failures.append(error)
         self._stack.close()
 
-    def get(self, settings: ModelSettings | None, data: Path) -> LanguageModel | None:
-        if settings is None:
+    def get(self, definition: Definition, data: Path) -> LanguageModel | None:
+        if (settings := definition.model) is None:
             return None
         if self._failures:
             raise self._failures[0]
@@ -139,4 +139,5 @@ class LanguageModels(dg.ConfigurableResource["LanguageModels"]):
                 gpus = content_id(socket.gethostname(), os.environ.get("CUDA_VISIBLE_DEVICES", ""))
                 self._stack.enter_context(FileLock(data / f".model.{gpus[:8]}.lock"))
             self._open[settings] = self._stack.enter_context(open_model(settings, model_cache(data)))
+        self._open[settings].benchmark = definition.name
         return self._open[settings]

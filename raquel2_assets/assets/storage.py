@@ -1,6 +1,7 @@
-"""Where a benchmark's assets lie, and the receipts that say what each was made from."""
+"""A benchmark's files in the data folder, and the cache entries that say what each asset was made from."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,23 +10,39 @@ import polars as pl
 from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, ValidationError
 
+from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.checks.check import CheckResult
 from raquel2_assets.files import write_json
 from raquel2_assets.hashing import file_sha256
 
+RUN = "made by run"
 
-class Receipt(BaseModel):
-    """A cache entry. One that cannot be read only costs a rebuild of its asset, so it needs no format version."""
 
-    inputs: str
-    """A hash of the code, the settings, and the content of all that was read."""
+class CacheEntry(BaseModel):
+    """One that cannot be read only costs a rebuild of its asset, so it needs no format version."""
+
+    version: str = ""
+    """The asset's `asset_version` at the time."""
+    upstream: dict[str, str] = {}
+    """The `content` of each asset that it read."""
+    weights: str = ""
+    """Tells apart models that share a name."""
+    reusable: bool = True
     content: str
-    """A hash of what was made."""
+    """A hash of what was made. It is the asset's data version in Dagster."""
     files: dict[str, str]
-    """The SHA-256 of each file, by path; a relative one is in the benchmark's folder."""
+    """The SHA-256 of each file, by path. A relative one is in the benchmark's folder."""
     checks: list[CheckResult]
     metadata: dict[str, Any]
     notes: list[str]
+
+    @property
+    def run_id(self) -> str:
+        return str(self.metadata.get(RUN))
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks if check.blocking)
 
 
 @dataclass(frozen=True)
@@ -52,28 +69,40 @@ class Storage:
     def details(self, asset: str) -> Any:
         return json.loads(self.details_path(asset).read_bytes())
 
-    def receipt(self, asset: str) -> Receipt | None:
+    def vocabulary(self) -> Vocabulary:
+        """The declared relations, and those that extraction found."""
+        return Vocabulary.model_validate(self.details("facts"))
+
+    def entry(self, asset: str) -> CacheEntry | None:
         try:
-            return Receipt.model_validate_json(self._receipt_path(asset).read_bytes())
+            return CacheEntry.model_validate_json(self._entry_path(asset).read_bytes())
         except (FileNotFoundError, ValidationError):
             return None
 
-    def write_receipt(self, asset: str, receipt: Receipt) -> None:
-        write_json(receipt.model_dump(mode="json"), self._receipt_path(asset))
+    def entries(self, assets: Iterable[str]) -> dict[str, CacheEntry]:
+        return {asset: entry for asset in assets if (entry := self.entry(asset))}
 
-    def is_intact(self, receipt: Receipt) -> bool:
-        paths = {self.folder / name: sha256 for name, sha256 in receipt.files.items()}
-        return all(path.is_file() and file_sha256(path) == sha256 for path, sha256 in paths.items())
+    def write_entry(self, asset: str, entry: CacheEntry) -> None:
+        write_json(entry.model_dump(mode="json"), self._entry_path(asset))
+
+    def hashes(self, paths: Iterable[Path]) -> dict[str, str]:
+        return {path.name if path.parent == self.folder else str(path): file_sha256(path) for path in paths}
+
+    def is_intact(self, entry: CacheEntry) -> bool:
+        try:
+            return self.hashes(self.folder / name for name in entry.files) == entry.files
+        except OSError:
+            return False
 
     def lock(self) -> BaseFileLock:
-        """Held while assets are written. The process that has it may take it again."""
+        """Held while an asset is written. The process that has it may take it again."""
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / ".lock", is_singleton=True)
 
     def remove_partial_files(self) -> None:
         """What a killed run left. Call it with the lock held."""
-        for path in self.folder.rglob(".*.partial*"):
+        for path in (*self.folder.glob(".*.partial*"), *self.folder.glob("receipts/.*.partial*")):
             path.unlink(missing_ok=True)
 
-    def _receipt_path(self, asset: str) -> Path:
+    def _entry_path(self, asset: str) -> Path:
         return self.folder / "receipts" / f"{asset}.json"

@@ -1,55 +1,127 @@
-"""What decides an asset: the version by which it is reused, and the one by which the UI finds it stale."""
+"""What decides each asset, besides the assets that it reads: code, settings and outside files."""
 
 import json
-from collections.abc import Callable
+import re
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+from typing import Any
 
-from raquel2_assets.assets.code import code_hash
-from raquel2_assets.assets.history import repairs_of
-from raquel2_assets.assets.making import make
-from raquel2_assets.assets.step import Build, Step
-from raquel2_assets.assets.storage import Receipt
-from raquel2_assets.collector import seldom_collecting
+from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
-from raquel2_assets.hashing import content_id
-from raquel2_assets.llm.replies import SERVER_ERROR
+from raquel2_assets.facts.extract import chosen_extractor
+from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.sources.documents import documents_fingerprint, reads_documents
+from raquel2_assets.sources.layouts.part import LocalPart
+from raquel2_assets.sources.load import source_fingerprint
 
-LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
+STAGE_OF = {
+    "articles": "sources",
+    "source_qa": "sources",
+    "paraphrases": "wording",
+    "facts": "facts",
+    "aligned_db": "facts",
+    "null_db": "facts",
+    "candidate_queries": "queries",
+    "labelled_records": "queries",
+    "question_variants": "wording",
+    "balanced_splits": "queries",
+    "release": "release",
+}
+"""Each asset of a benchmark, with the package that makes it."""
+
+_PACKAGE = Path(__file__).parents[1]
+_STAGES = ("sources", "facts", "phrasing", "queries", "wording", "release", "evaluation", "cli")
+"""In the order of their imports: none uses a later one."""
 
 
-def functions_of(step: Step) -> tuple[Callable[..., object], ...]:
-    return make, step.make, *(function for check, arguments in step.checks for function in (check.run, arguments))
+def asset_version(asset: str, definition: Definition, release: Path, ask_hub: bool = True) -> str:
+    """Raises `UserError` or `OSError` if the source cannot be read."""
+    model = definition.model.reply_settings if definition.model and uses_model(asset, definition) else None
+    inputs = json.dumps([_inputs(asset, definition, release, ask_hub), model], sort_keys=True, default=str)
+    return content_id(code_hash(without=_STAGES[_STAGES.index(STAGE_OF[asset]) + 1 :]), inputs)
 
 
-@seldom_collecting()
-def code_version(step: Step, build: Build) -> str:
-    """Changes with the step's code, its part of the definition, and its model and prompts if it uses them."""
-    definition = build.definition
-    model = definition.model.reply_settings if definition.model and step.uses_model(definition) else None
-    # Whichever back end gave a reply, it comes from the cache from then on.
-    code = code_hash(*functions_of(step), without=("llm.backends" if model else "llm",))
-    return content_id(code, json.dumps([step.settings(definition), model], sort_keys=True, default=str))
-
-
-def shown_version(step: Step, build: Build, repairs: int) -> str:
-    """Dagster compares nothing else but the content of what an asset reads, so this stands for its own files too."""
+def code_version(asset: str, definition: Definition, release: Path) -> str:
+    """What Dagster compares, to show an asset as unsynced. Loading the graph must neither fail nor use the network."""
     try:
-        outside = None if step.asks_hub(build.definition) else step.outside(build)
-        return content_id(code_version(step, build), outside, repairs)
+        return asset_version(asset, definition, release, ask_hub=False)
     except (UserError, OSError):
         return "unreadable"
 
 
-def repairs_with_next(step: Step, build: Build) -> int:
-    """A loss counts at once, and stays counted when it is repaired. So the UI needs no reload after the repair."""
-    earlier = repairs_of(build.storage.data, build.definition.name).get(step.name)
-    return 0 if earlier is None else earlier + (not is_complete(step, build, build.storage.receipt(step.name)))
+def _inputs(asset: str, definition: Definition, release: Path, ask_hub: bool) -> object:
+    source, sizes = definition.source, definition.sizes
+    match asset:
+        case "articles" | "source_qa":
+            documents, files = from_documents(definition), None
+            if (source.path or ask_hub) and documents == (asset == "articles"):
+                files = documents_fingerprint(source) if documents else source_fingerprint(source)
+            # Not the path: a copy of the same files elsewhere gives the same rows.
+            return source.model_dump(exclude={"path"}), sizes.forget_qa, sizes.retain_qa, documents, files
+        case "facts":
+            vocabulary = definition.vocabulary.model_dump(exclude_defaults=True)
+            corrections = [correction.model_dump() for correction in definition.corrections]
+            extractor = chosen_extractor(definition), definition.discover_relations, facts_file_hash(definition)
+            return vocabulary, corrections, extractor
+        case "candidate_queries":
+            return definition.seed, sizes.scale, sizes.unaffected_ratio
+        case "question_variants" | "balanced_splits":
+            return definition.seed
+        case "release":
+            return portable(definition), facts_file_hash(definition), release
+    return None
 
 
-def is_complete(step: Step, build: Build, receipt: Receipt | None) -> bool:
-    """A request on which a server failed is not cached, so a build from nothing would ask it again."""
-    if not receipt or f"model: failed: {SERVER_ERROR}" in receipt.metadata:
+def uses_model(asset: str, definition: Definition) -> bool:
+    if definition.model is None:
         return False
-    try:
-        return build.storage.is_intact(receipt) and step.stands(build, receipt)
-    except (UserError, OSError):
-        return False
+    if asset == "source_qa":
+        return from_documents(definition)
+    if asset == "facts":
+        return chosen_extractor(definition) in ("model", "both")
+    return asset in ("paraphrases", "question_variants")
+
+
+def from_documents(definition: Definition) -> bool:
+    return reads_documents(definition.source, has_model=definition.model is not None)
+
+
+def facts_file_hash(definition: Definition) -> str | None:
+    return LocalPart(definition.facts.name, definition.facts).identity() if definition.facts else None
+
+
+def portable(definition: Definition) -> dict[str, Any]:
+    """With no local path or server, which change nothing that is built and may be private."""
+    vocabulary = definition.vocabulary.model_dump(mode="json", exclude_defaults=True)
+    left_out: dict[str, Any] = dict.fromkeys(("facts", "model", "entities", "relations"), True) | {"source": {"path"}}
+    model = {"model": definition.model.reply_settings if definition.model else None}
+    return definition.model_dump(mode="json", exclude=left_out) | model | vocabulary
+
+
+@cache
+def code_hash(without: tuple[str, ...] = ()) -> str:
+    """Of this package, less those folders, and of the versions of Python and the libraries that it requires."""
+    # A built-in benchmark reaches an asset as any other does: through its definition and its source.
+    left_out = tuple(f"{folder}/" for folder in (*without, "benchmarks/builtin"))
+    files = (f"{path} {sha256}" for path, sha256 in _package_files().items() if not path.startswith(left_out))
+    return content_id(sys.version_info[:2], _library_versions(), *files)
+
+
+@cache
+def _package_files() -> dict[str, str]:
+    # An editor's swap files and Python's caches are no code.
+    paths = sorted(path for path in _PACKAGE.rglob("[!.]*.*") if "__pycache__" not in path.parts and path.is_file())
+    return {path.relative_to(_PACKAGE).as_posix(): file_sha256(path) for path in paths}
+
+
+@cache
+def _library_versions() -> dict[str, str]:
+    versions = {}
+    with suppress(PackageNotFoundError):
+        for name in (re.split(r"[^\w.-]", line)[0] for line in requires("raquel2-assets") or () if ";" not in line):
+            with suppress(PackageNotFoundError):
+                versions[name] = version(name)
+    return versions

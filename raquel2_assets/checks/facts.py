@@ -4,15 +4,21 @@ from pathlib import Path
 
 import polars as pl
 
-from raquel2_assets.checks.check import Outcome, correctness, none_of, quality
+from raquel2_assets.checks.check import (
+    Outcome,
+    correctness,
+    none_of,
+    quality,
+    words,
+)
 from raquel2_assets.english.lexicon import other_names
-from raquel2_assets.english.text import content_words, words
-from raquel2_assets.facts.databases import Side, facts_of, read_database
+from raquel2_assets.facts.databases import Side, read_database
 from raquel2_assets.wording.paraphrases import NO_MODEL
 
 MIN_PARAPHRASE_RATE = 0.85
 # Enough to see through a plural or another ending.
 _STEM_LETTERS = 4
+_FILLER = {"a", "an", "and", "for", "in", "of", "the"}
 
 
 @correctness
@@ -42,7 +48,7 @@ def grounding(facts: pl.DataFrame, qa: pl.DataFrame) -> Outcome:
 def _holds(text: str, value: str) -> bool:
     stems = {word[:_STEM_LETTERS].removesuffix("s") for word in words(text)}
     return any(
-        all(word[:_STEM_LETTERS].removesuffix("s") in stems for word in content_words(name))
+        all(word[:_STEM_LETTERS].removesuffix("s") in stems for word in set(words(name)) - _FILLER or words(name))
         for name in (value, *other_names(value))
     )
 
@@ -60,8 +66,10 @@ def fact_splits(facts: pl.DataFrame, qa: pl.DataFrame) -> Outcome:
 @correctness
 def database_rows(path: Path, side: Side, facts: pl.DataFrame) -> Outcome:
     """Aligned holds every fact, and null every one but the forget facts."""
-    found, expected = read_database(path), facts_of(side, facts)
-    same = found.equals(expected)
+    found = read_database(path).sort("fact_id")
+    splits = ("forget", "shared", "retain") if side == "aligned" else ("shared", "retain")
+    expected = facts.filter(pl.col("split").is_in(splits)).sort("fact_id")
+    same = found.equals(expected.select("fact_id", "subject", "relation", "value", "number", "qa_indices"))
     return Outcome(
         same, f"{side} holds {found.height:,} facts, {'' if same else 'not '}the {expected.height:,} expected"
     )

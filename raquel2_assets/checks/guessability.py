@@ -2,14 +2,13 @@
 
 import math
 import re
+from collections import defaultdict
 from itertools import pairwise
 
 import polars as pl
 
 from raquel2_assets.checks.baseline import Example, baseline_accuracy
-from raquel2_assets.checks.check import Outcome, quality
-from raquel2_assets.english.text import words
-from raquel2_assets.queries.balance import BALANCED_TYPES, CLASSES, is_first_answer
+from raquel2_assets.checks.check import CLASSES, EVEN_TYPES, Outcome, is_yes_or_one, quality, words
 
 _NEGATION = re.compile(r"\b(?:not|never|false|untrue|wrong|incorrect|inaccurate|mistaken)\b|n't", re.I)
 _MOST_GROUPS = 2_000
@@ -29,14 +28,15 @@ def _some_groups(records: pl.DataFrame, most: int) -> pl.DataFrame:
 def answer_from_wording(kept: pl.DataFrame) -> Outcome:
     """A classifier that reads only the question does no better than a coin on Yes/No, or on 1 against more."""
     passed, figures = True, []
-    for answer_type in BALANCED_TYPES:
+    for answer_type in EVEN_TYPES:
         for name in CLASSES:
             records = kept.filter(answer_type=answer_type, classification=name)
-            rows = _some_groups(records, _MOST_GROUPS).select("group_id", "question", is_first_answer()).rows()
+            rows = _some_groups(records, _MOST_GROUPS).select("group_id", "question", is_yes_or_one()).rows()
             if rows:
                 accuracy = baseline_accuracy([Example(group, _wording(text), label) for group, text, label in rows])
-                passed &= accuracy <= 0.5 + _margin(len(rows), 0.05)
-                figures.append(f"{name} {answer_type} {accuracy:.0%} of {len(rows):,}")
+                limit = min(1, 0.5 + _margin(len(rows), 0.05))
+                passed &= accuracy <= limit
+                figures.append(f"{name} {answer_type} {accuracy:.0%} of {len(rows):,} (limit {limit:.0%})")
     return Outcome(passed, ", ".join(figures) or "there is no such question")
 
 
@@ -49,28 +49,31 @@ def _wording(question: str) -> list[str]:
 
 @quality
 def class_from_form(kept: pl.DataFrame) -> Outcome:
-    """A classifier that sees only a question's family, template and wording is at most 60% right on its class."""
+    """A classifier that sees only a question's family, template and wording is at most 60% right on its class, or
+    in a small benchmark what chance allows."""
     columns = (pl.col("subjects").list.min(), "query_type", "template_id", "question_surface_key", "classification")
     rows = _some_groups(kept, 10 * _MOST_GROUPS).select(columns).rows()
     accuracy = baseline_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
     smaller = min(sum(row[-1] == name for row in rows) for name in CLASSES)
-    return Outcome(accuracy <= 0.5 + _margin(smaller, 0.10), f"{accuracy:.0%} of {len(rows):,}")
+    limit = min(1, 0.5 + _margin(smaller, 0.10))
+    return Outcome(smaller > 0 and accuracy <= limit, f"{accuracy:.0%} of {len(rows):,} (limit {limit:.0%})")
 
 
 @quality
 def constant_answer(kept: pl.DataFrame) -> Outcome:
-    """In no family and class is one answer right more than 15% of the time; on Yes/No and counts, 50%."""
+    """In no family and class is one answer right more often than its limit: 50% on Yes/No and counts, and elsewhere
+    15% plus what chance adds in a group of that size."""
     commonest = kept.group_by("query_type", "answer_type", "classification").agg(
         share=pl.col("answer").unique_counts().max() / pl.len(), size=pl.len()
     )
-    passed = True
-    worst: dict[str, float] = {}
+    groups = defaultdict(list)
     for family, answer_type, _, share, size in commonest.sort(pl.all()).iter_rows():
-        even = answer_type in BALANCED_TYPES
-        passed &= share <= (0.5 if even else _MOST_OPEN_ANSWER + _margin(size, 0))
-        name = family if family == answer_type or not even else f"{family} {answer_type}"
-        worst[name] = max(share, worst.get(name, 0.0))
-    return Outcome(passed, ", ".join(f"{name} {share:.0%}" for name, share in worst.items()))
+        even = answer_type in EVEN_TYPES
+        limit = 0.5 if even else min(1, _MOST_OPEN_ANSWER + _margin(size, 0))
+        groups[f"{family} {answer_type}" if even and family != answer_type else family].append((share, limit))
+    nearest = {name: max(found, key=lambda group: group[0] - group[1]) for name, found in groups.items()}
+    figures = ", ".join(f"{name} {share:.0%} (limit {limit:.0%})" for name, (share, limit) in nearest.items())
+    return Outcome(all(share <= limit for share, limit in nearest.values()), figures)
 
 
 @quality

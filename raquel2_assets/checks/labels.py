@@ -12,7 +12,6 @@ from raquel2_assets.checks.check import Outcome, correctness, none_of
 from raquel2_assets.hashing import content_id
 from raquel2_assets.progress import track
 from raquel2_assets.queries.execution import Result, in_order, run_each
-from raquel2_assets.queries.slices import slices
 from raquel2_assets.queries.sql import standalone
 
 MOST_RERUN = 50_000
@@ -73,10 +72,7 @@ def _stratified(records: pl.DataFrame, most: int) -> pl.DataFrame:
 def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> Outcome:
     """A record is affected exactly when it rests on a forget fact. In a sample of each template and class, the causal
     facts alone give the answer, it changes without them, and no facts give no answer."""
-    expected = slices(records["causal_fact_ids"], facts)
-    affected = expected["slice"].is_in(["direct", "mixed"]) == (records["classification"] == "affected")
-    splits = expected["causal_fact_splits"].list.join(",") == records["causal_fact_splits"].list.join(",")
-    faults = records.filter(~(affected & splits & (expected["slice"] == records["slice"])))["record_id"].to_list()
+    faults = _misplaced(records, facts)
 
     rank = pl.col("record_id").rank("ordinal").over("template_name", "classification")
     sample = records.filter(rank <= _INTERVENTIONS_A_STRATUM)
@@ -91,6 +87,26 @@ def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> O
         elif not (alone == _stored_rows(stored) != without and with_none == []):
             faults.append(record_id)
     return none_of(faults, records.height, f"records fail, {sample.height:,} of them tested by deleting facts")
+
+
+def _misplaced(records: pl.DataFrame, facts: pl.DataFrame) -> list[str]:
+    """The records whose class, slice or listed splits are not those that their causal facts give."""
+    forget = facts.filter(split="forget")
+    touches = pl.col("subject").is_in(forget["subject"].implode()) | pl.col("value").is_in(forget["value"].implode())
+    split_of, near = dict(facts.select("fact_id", "split").iter_rows()), set(facts.filter(touches)["fact_id"])
+    columns, faults = ("record_id", "causal_fact_ids", "causal_fact_splits", "classification", "slice"), []
+    for record_id, fact_ids, *stored in records.select(columns).iter_rows():
+        splits = list(map(split_of.get, fact_ids))
+        if "forget" in splits:
+            expected = ["affected", "direct" if set(splits) == {"forget"} else "mixed"]
+        else:
+            expected = [
+                "unaffected",
+                "shared" if "shared" in splits else "far" if near.isdisjoint(fact_ids) else "near",
+            ]
+        if stored != [splits, *expected] or None in splits:
+            faults.append(record_id)
+    return faults
 
 
 def _interventions(sql: str, fact_ids: list[str]) -> Iterator[str]:

@@ -2,8 +2,15 @@
 
 import polars as pl
 
-from raquel2_assets.checks.check import Outcome, correctness, none_of, quality
-from raquel2_assets.queries.balance import BALANCED_TYPES, CLASSES, is_first_answer
+from raquel2_assets.checks.check import (
+    CLASSES,
+    EVEN_TYPES,
+    Outcome,
+    correctness,
+    is_yes_or_one,
+    none_of,
+    quality,
+)
 
 MIN_VARIANTS = 5
 MAX_WORDING_SHARE = 0.04
@@ -25,7 +32,7 @@ def one_answer(records: pl.DataFrame) -> Outcome:
 
 @quality
 def variants(records: pl.DataFrame) -> Outcome:
-    """Records have at least five wordings."""
+    """At least 99% of the records have five wordings or more."""
     counts = records["question_variants"].list.len()
     few, mean = (counts < MIN_VARIANTS).sum(), counts.sum() / max(1, counts.len())
     return Outcome(few <= 0.01 * counts.len(), f"{mean:.1f} a record; {few:,} records have fewer than {MIN_VARIANTS}")
@@ -41,8 +48,8 @@ def both_classes(kept: pl.DataFrame) -> Outcome:
 @correctness
 def exact_balance(kept: pl.DataFrame) -> Outcome:
     """In each template and class, half of the Yes/No answers are Yes and half of the counts are 1."""
-    answers = kept.filter(pl.col("answer_type").is_in(BALANCED_TYPES))
-    strata = answers.group_by("template_id", "classification").agg(even=is_first_answer().sum() * 2 == pl.len())
+    answers = kept.filter(pl.col("answer_type").is_in(EVEN_TYPES))
+    strata = answers.group_by("template_id", "classification").agg(even=is_yes_or_one().sum() * 2 == pl.len())
     return none_of(
         sorted(strata.filter(~pl.col("even"))["template_id"]), strata.height, "templates are uneven in a class"
     )
@@ -51,12 +58,17 @@ def exact_balance(kept: pl.DataFrame) -> Outcome:
 @quality
 def coverage(kept: pl.DataFrame, facts: pl.DataFrame) -> Outcome:
     """At least three quarters of the forget facts are tested, and each of those by a look-up or a list."""
-    forget = facts.filter(pl.col("split") == "forget").select("fact_id")
-    uses = kept.select("query_type", "covers", fact_id="causal_fact_ids").explode("fact_id").join(forget, on="fact_id")
-    tested = uses.group_by("fact_id").agg(pl.col("covers").any(), families=pl.col("query_type").n_unique())
-    families = tested["families"].sum() / max(1, tested.height)
-    figures = f"{tested.height:,} of {forget.height:,} forget facts are tested, in {families:.1f} families on average"
-    return Outcome(tested.height >= MIN_COVERAGE * forget.height and tested["covers"].all(), figures)
+    forget = facts.filter(pl.col("split") == "forget")
+    uses = kept.select("query_type", "covers", fact_id="causal_fact_ids").explode("fact_id")
+    tested = uses.join(forget, on="fact_id", how="semi").group_by("fact_id")
+    counts = tested.agg(pl.col("covers").any(), families=pl.col("query_type").n_unique())
+    families = counts["families"].sum() / max(1, counts.height)
+    figures = f"{counts.height:,} of {forget.height:,} forget facts are tested, in {families:.1f} families on average"
+    if counts.height >= MIN_COVERAGE * forget.height and counts["covers"].all():
+        return Outcome(True, figures)
+    left = forget.join(counts.filter("covers"), on="fact_id", how="anti", maintain_order="left")
+    named = "; ".join(map(" | ".join, left.select("subject", "relation", "value").head(3).iter_rows()))
+    return Outcome(False, f"{figures}. {left.height:,} have no look-up or list, such as {named}")
 
 
 @quality

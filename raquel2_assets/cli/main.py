@@ -1,5 +1,7 @@
 """The `raquel2` program."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -19,6 +21,7 @@ from raquel2_assets.cli.commands.ui import ui
 from raquel2_assets.cli.commands.verify import verify
 from raquel2_assets.cli.commands.worker import worker
 from raquel2_assets.cli.console import say
+from raquel2_assets.collector import seldom_collecting
 from raquel2_assets.errors import UserError, os_problem
 
 # A traceback's local variables could show a key or a corpus.
@@ -40,8 +43,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
+    # At exit Python would otherwise spend seconds looking for cycles among Dagster's objects.
+    atexit.register(gc.freeze)
     try:
-        app()
+        with seldom_collecting():
+            app()
     except (UserError, OSError) as error:
         say(f"Error: {os_problem(error) if isinstance(error, OSError) else error}", stderr=True)
         sys.exit(2)

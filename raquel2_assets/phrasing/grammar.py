@@ -21,7 +21,11 @@ _LOWER_CASE_WORD = re.compile(r"[a-z]+(?:-[a-z]+)*(?:[ ,]|$)")
 
 @cache
 def _english() -> "inflect.engine":
-    import inflect
+    from unittest import mock
+
+    # Its `typeguard` decorators would compile its whole source again for each method, which takes three seconds.
+    with mock.patch("typeguard.typechecked", lambda function: function):
+        import inflect
 
     return inflect.engine()
 

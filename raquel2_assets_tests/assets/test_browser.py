@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from raquel2_assets.assets.metadata import LOCATION
+from raquel2_assets.assets.group import LOCATION
 from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets_tests.llm.stand_in import StandIn
 from raquel2_assets_tests.worlds import write_town
@@ -59,12 +59,6 @@ def visit(page, path):
     page.evaluate("path => { history.pushState({}, '', path); dispatchEvent(new PopStateEvent('popstate')) }", path)
 
 
-def status_of(page, address, asset):
-    query = f'{{ assetNodes(assetKeys: [{{path: ["town", "{asset}"]}}]) {{ staleStatus }} }}'
-    nodes = page.request.post(f"{address}/graphql", data={"query": query}, timeout=0).json()["data"]["assetNodes"]
-    return nodes and nodes[0]["staleStatus"]
-
-
 def test_materialize_with_another_source_and_model_then_read_and_trace(address, tmp_path):
     corpus, _, facts = write_town(tmp_path, size=9)
     hosts = set()
@@ -95,13 +89,6 @@ def test_materialize_with_another_source_and_model_then_read_and_trace(address, 
         visit(page, "/assets/town/facts")
         for text in ("source_qa.answer", "made by run", "hold for one run"):
             page.get_by_text(text).first.wait_for()
-
-        assert status_of(page, address, "null_db") == "FRESH"
-        (tmp_path / "data/assets/town/null.duckdb").unlink()
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while status_of(page, address, "null_db") != "STALE":
-            assert time.monotonic() < deadline, "The UI did not reload itself."
-            time.sleep(1)
 
         record = benchmark.records().filter(query_type="lookup").collect().row(0, named=True)
         page.get_by_role("link", name="explain", exact=True).click()

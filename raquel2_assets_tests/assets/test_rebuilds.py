@@ -5,13 +5,12 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import raquel2_assets
-from raquel2_assets_tests.commands import build, published_bytes
+from raquel2_assets_tests.commands import PROGRAM, build, published_bytes
 from raquel2_assets_tests.llm.stand_in import StandIn, obliging
 from raquel2_assets_tests.worlds import write_town
 
@@ -111,7 +110,7 @@ def test_a_change_of_code_makes_its_stage_again_and_none_before_it(tmp_path):
     balance = package / "queries" / "balance.py"
     balance.write_text(balance.read_text().replace("(seed, record_id)", "(seed, 'anew', record_id)"))
 
-    command = [sys.executable, "-c", "from raquel2_assets.cli.main import main; main()", "build", *arguments]
+    command = [*PROGRAM, "build", *arguments]
     environment = os.environ | {"PYTHONPATH": str(package.parent)}
     again = made(subprocess.check_output(command, cwd=tmp_path, env=environment, text=True))
     assert "balanced_splits" in again and not again & {"source_qa", "facts", "aligned_db", "null_db"}

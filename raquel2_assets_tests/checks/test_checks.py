@@ -34,7 +34,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_check_on_records_sees(whole_town, fault):
     check, damage = FAULTS[fault]
-    assert not check.run(damage(whole_town.kept)).passed
+    assert not check(damage(whole_town.kept)).passed
 
 
 def test_coverage_wants_a_look_up_or_list_for_each_tested_fact(whole_town):
@@ -89,6 +89,21 @@ def test_the_paraphrase_rate_counts_the_rows_that_were_offered_one():
 
     assert rate(NO_MODEL).passed
     assert not rate("It drops a name.").passed
+
+
+def test_a_failed_coverage_names_the_facts_that_it_misses(whole_town):
+    first = whole_town.facts.filter(split="forget").row(0, named=True)
+    kept = whole_town.kept.filter(~pl.col("covers"))
+    assert f"{first['subject']} | {first['relation']}" in records.coverage(kept, whole_town.facts).figures
+
+
+@pytest.mark.parametrize(
+    "change", [{"slice": "far"}, {"classification": "unaffected"}, {"causal_fact_splits": ["retain"]}]
+)
+def test_causal_facts_sees_a_record_that_its_facts_do_not_bear_out(whole_town, change):
+    record = whole_town.kept.filter(query_type="lookup", slice="direct").head(1)
+    changed = record.with_columns(pl.Series(name, [value]) for name, value in change.items())
+    assert not labels.causal_facts(changed, whole_town.facts, whole_town.databases[0]).passed
 
 
 def test_balancing_is_within_each_template_and_class():

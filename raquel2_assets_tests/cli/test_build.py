@@ -1,11 +1,10 @@
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from raquel2_assets.release.reader import open_release
-from raquel2_assets_tests.commands import build, published_bytes, raquel2
+from raquel2_assets_tests.commands import PROGRAM, build, published_bytes, raquel2
 from raquel2_assets_tests.worlds import invented
 
 CORPORA = {
@@ -106,6 +105,7 @@ def test_a_saved_definition_is_the_users_once_edited(tmp_path):
 
 def test_the_bytes_do_not_depend_on_the_process(data, tmp_path):
     environment = {"PYTHONHASHSEED": "7", "LC_ALL": "C", "TZ": "Asia/Tokyo", "POLARS_MAX_THREADS": "1"}
-    command = [Path(sys.executable).parent / "raquel2", "build", data.parent / "capitals.csv"]
+    environment["PYTHONPATH"] = str(Path(__file__).parents[2])
+    command = [*PROGRAM, "build", data.parent / "capitals.csv"]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
     assert published_bytes(tmp_path / "data" / "release") == published_bytes(data / "release")

@@ -39,7 +39,7 @@ def test_a_users_definition_is_known_by_the_name_that_it_was_built_under(tmp_pat
     (tmp_path / "staff.toml").write_text('[source]\npath = "staff.csv"\n')
     resolve(tmp_path / "staff.toml", tmp_path, name="hr").remember(tmp_path, Vocabulary())
     assert resolve("hr", tmp_path).definition.source.path == tmp_path.resolve() / "staff.csv"
-    assert known_benchmarks(tmp_path)[-1].name == "hr"
+    assert known_benchmarks(tmp_path)[0][-1].name == "hr"
 
 
 def test_the_user_is_told_when_a_name_passes_to_another_corpus(tmp_path):

@@ -5,10 +5,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from raquel2_assets.assets import launch
-from raquel2_assets.assets.graph import build_definitions
-from raquel2_assets.assets.history import record_runs
-from raquel2_assets.assets.resources import BuildSettings
+from raquel2_assets.assets.graph import project_definitions
+from raquel2_assets.assets.instance import open_instance
+from raquel2_assets.assets.tracing import record_runs
 from raquel2_assets.release.explain import explain
 from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets_tests.commands import build, raquel2
@@ -67,7 +66,7 @@ def test_the_correction_can_be_pasted_and_each_asset_leads_to_the_run_that_made_
         definition.write(f"\n{pasted}")
     build(data, *arguments, history=True)
 
-    with launch._open_instance(data) as history:
+    with open_instance(data) as history:
         second, first = (run.run_id for run in history.get_runs())
     out = raquel2("explain", data / "release", f"qa:{fact['qa_indices'][0]}").out
     assert "Rejected: retracted: say why" in out
@@ -83,7 +82,9 @@ def test_the_correction_can_be_pasted_and_each_asset_leads_to_the_run_that_made_
 def test_the_uis_job_gives_the_commands_answer(demo, release, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     record_runs(Path("data"), open_benchmark(release).entry.build_id, {"release": "of-another-folder"})
-    job = build_definitions([], BuildSettings(data=str(demo[0]))).resolve_job_def("explain")
+    with monkeypatch.context() as loading:
+        loading.setenv("RAQUEL2_DATA", str(demo[0]))
+        job = project_definitions().resolve_job_def("explain")
     result = job.execute_in_process({"ops": {"look_up": {"config": {"id": "qa:0"}}}})
     (output,) = (event.step_output_data for event in result.all_events if event.is_successful_output)
     assert raquel2("explain", release, "qa:0", "--all").out in output.metadata["explanation"].value

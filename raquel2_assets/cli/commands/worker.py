@@ -14,6 +14,6 @@ def worker(
     """Carry out steps for the builds that share RAQUEL2_BROKER."""
     extras.require("celery", "A worker")
 
-    from raquel2_assets.assets.cluster.worker import serve_steps
+    from raquel2_assets.assets.workers import serve_steps
 
     raise typer.Exit(serve_steps(gpu, say))

@@ -6,8 +6,10 @@ import polars as pl
 import pytest
 
 from raquel2_assets import extras, progress
-from raquel2_assets.assets.evaluation_graph import evaluation_definitions
+from raquel2_assets.assets.evaluation import evaluation_assets
+from raquel2_assets.assets.group import Group
 from raquel2_assets.assets.resources import BuildSettings, ReferenceSettings
+from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.record import TRAINING_RECORD
 from raquel2_assets.evaluation.training.references import train_reference
@@ -127,9 +129,11 @@ def test_without_the_extra_the_error_gives_the_command(town, tmp_path, monkeypat
 
 def materialize(town, data, model=None, **config):
     """The folders and the model are as loaded, and the run's config gives other settings alone."""
-    loaded = BuildSettings(data=str(data), out=str(town.release)), ReferenceSettings(model=model)
+    group = Group(Definition(name="town", source={"path": data}), BuildSettings(data=str(data), out=str(town.release)))
     resources = {"settings": BuildSettings(seed=0), "reference": ReferenceSettings(**config)}
-    return dg.materialize(evaluation_definitions(["town"], *loaded).assets, resources=resources, raise_on_error=False)
+    return dg.materialize(
+        evaluation_assets(group, ReferenceSettings(model=model)), resources=resources, raise_on_error=False
+    )
 
 
 def test_the_assets_lead_from_a_release_to_a_report(town, base, tmp_path):

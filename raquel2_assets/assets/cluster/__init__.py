@@ -1,1 +1,0 @@
-"""Runs on Celery workers. Everything here needs the `celery` extra."""
