@@ -1,4 +1,4 @@
-"""Decoding users' files, and writing files atomically."""
+"""Decoding users' files, and writing ours: atomically, over nothing of theirs, and as privately as the source."""
 
 import errno
 import glob
@@ -6,9 +6,10 @@ import json
 import math
 import os
 import socket
+import stat
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,57 @@ def decoded(raw: bytes, path: Path) -> tuple[str, str]:
     return str(match).removeprefix("\ufeff"), match.encoding
 
 
+def require_replaceable(path: Path, is_ours: bool, remedy: str) -> None:
+    """The guard of every output: a command replaces only a file that it wrote for the same purpose."""
+    if os.path.lexists(path) and not is_ours:
+        raise UserError(f"{path} exists, and was edited or not written for this purpose. Move it away, or {remedy}.")
+
+
+def require_own_json(path: Path, *keys: str) -> None:
+    """For --json: a file that is there must be empty, or an earlier output, which has these keys."""
+    is_ours = False
+    if path.is_file():
+        with path.open("rb") as file, suppress(ValueError, RecursionError):
+            # Our JSON begins with its format, so a large file of another kind is not read.
+            start = file.read(16)
+            is_ours = not start or (b'"format"' in start and json.loads(start + file.read()).keys() >= set(keys))
+    require_replaceable(path, is_ours, "give --json another name")
+
+
+def closed_bits(paths: Iterable[Path]) -> int:
+    """The permissions of group and others that a copy of these files must not have."""
+    closed = 0
+    for path in paths:
+        with suppress(OSError):
+            status = path.stat()
+            if not status.st_mode & stat.S_IROTH:
+                # A new file gets our group, which may be larger than the source's.
+                is_for_our_group = status.st_mode & stat.S_IRGRP and status.st_gid == os.getegid()
+                closed |= stat.S_IRWXO | (0 if is_for_our_group else stat.S_IRWXG)
+    return closed
+
+
+def restrict(path: Path, closed: int) -> None:
+    # Some file systems have no modes, and a file in a shared folder may be another user's.
+    with suppress(OSError):
+        if closed and (mode := path.lstat().st_mode) & closed and not stat.S_ISLNK(mode):
+            path.chmod(stat.S_IMODE(mode) & ~closed)
+
+
+@contextmanager
+def as_private_as(*sources: Path) -> Iterator[int]:
+    """No file made meanwhile, by us or by a library, is more readable than the sources. Gives the closed bits."""
+    if not (closed := closed_bits(sources)):
+        yield closed
+        return
+    before = os.umask(0o077)
+    os.umask(before | closed)
+    try:
+        yield closed
+    finally:
+        os.umask(before)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary name beside `path`, which takes its place if the block ends well."""
@@ -48,6 +100,7 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with reporting_no_space(path):
             yield temporary
+            restrict(temporary, closed_bits([path]))
             flush(temporary)
         temporary.replace(path)
     finally:

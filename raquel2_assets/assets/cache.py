@@ -24,6 +24,7 @@ from raquel2_assets.files import write_json, write_parquet
 from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.replies import SERVER_ERROR
 from raquel2_assets.llm.request import ModelError
+from raquel2_assets.release.privacy import private_build
 
 _OVERRIDDEN = (
     "The Launchpad's settings hold for one run, so this asset differs from its definition and shows as Unsynced. "
@@ -73,7 +74,8 @@ def cached(
                 build = group.build(context.resources, context.run.run_id)
                 reads = sorted(key.path[-1] for key in context.assets_def.dependency_keys)
                 try:
-                    entry, reused = _reuse_or_make(function, build, reads, is_valid)
+                    with private_build(build.definition, build.storage.data, build.release):
+                        entry, reused = _reuse_or_make(function, build, reads, is_valid)
                 except ModelError as error:
                     group.models(context.resources).give_up(error)
                     raise

@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import dagster as dg
@@ -25,7 +25,8 @@ from raquel2_assets.checks.records import both_classes
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import write_text
 from raquel2_assets.release.layout import split_name
-from raquel2_assets.release.ownership import existing_manifest
+from raquel2_assets.release.privacy import private_build
+from raquel2_assets.release.replacement import check_replacement
 
 _INTERRUPTS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 
@@ -50,14 +51,14 @@ def run_builds(targets: Sequence[Target], data: Path, out: Path) -> Iterator[Bui
     """Each that was built: one after another in this process, or all at once on workers. It prints nothing."""
     settings, named = BuildSettings(data=str(data), out=str(out)), dict[str, str]()
     # All raise what the user would otherwise learn only after waiting.
+    notes = {each.definition.name: check_replacement(each, settings.data_folder, settings.release) for each in targets}
     for own in (target.definition for target in targets):
-        existing_manifest(settings.release, own.name)
         from_documents(own)
         if (other := named.setdefault(split_name(own.name), own.name)) != own.name:
             raise UserError(f"'{other}' and '{own.name}' would have one name in a release. Rename one of them.")
     for together in [targets] if uses_workers() else [[target] for target in targets]:
         built, failure = _run(together, settings)
-        yield from built
+        yield from (replace(each, notes=notes[each.name] + each.notes) for each in built)
         if failure:
             raise failure
 
@@ -78,6 +79,8 @@ def _job(benchmarks: list[Definition], settings: BuildSettings) -> dg.JobDefinit
 def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built], BaseException | None]:
     benchmarks, data = [target.definition for target in targets], settings.data_folder
     with ExitStack() as held:
+        for own in benchmarks:
+            held.enter_context(private_build(own, data, settings.release))
         # In one order, so that two commands cannot wait for each other.
         for own in sorted(benchmarks, key=lambda own: own.name):
             held.enter_context(holding(Storage(data, own.name)))

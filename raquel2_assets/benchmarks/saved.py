@@ -1,6 +1,8 @@
 """Definitions that builds leave in the data folder, for the user to edit and for the UI to show."""
 
+import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -37,7 +39,7 @@ def _saved_definitions(data: Path) -> dict[str, Path]:
     saved = {path.stem: path for path in sorted((data / "definitions").glob("*.toml"))}
     for link in sorted((data / "definitions").glob("*.link")):
         text = link.read_text(encoding="utf-8", errors="replace").removesuffix("\n")
-        saved[link.stem] = BUILTIN.get(text) or Path(text)
+        saved[link.stem] = BUILTIN.get(text) or (link.parent / text).resolve()
     return saved
 
 
@@ -59,18 +61,34 @@ def last_overrides(data: Path, name: str) -> Overrides:
     """What the command line of its last build changed about a definition."""
     path = _overrides_path(data, name)
     try:
-        return _LastBuild.model_validate_json(path.read_bytes()).overrides
+        last = _LastBuild.model_validate_json(path.read_bytes()).overrides
     except FileNotFoundError:
         return Overrides()
     except (OSError, ValidationError):
         raise UserError(f"{path} cannot be read. Delete it, or build {name} again.") from None
+    source, facts = (given and (path.parent / given).resolve() for given in (last.source, last.facts))
+    return replace(last, source=source, facts=facts)
+
+
+def last_source(data: Path, name: str) -> Path | None:
+    """The local corpus from which the benchmark was last built with this data folder."""
+    with suppress(UserError, KeyError):
+        found = last_overrides(data, name).source or load_definition(definition_files(data)[name], name).source.path
+        return found and found.resolve()
+    return None
+
+
+def _portable(path: Path | str, data: Path) -> Path:
+    """Relative to the saved definitions if it lies in the folder that holds `data`, so that the two move together."""
+    place, folder = expanded(path).resolve(), (data / "definitions").resolve()
+    return Path(os.path.relpath(place, folder)) if place.is_relative_to(folder.parent.parent) else place
 
 
 def save_overrides(data: Path, name: str, overrides: Overrides) -> None:
     if overrides == Overrides():
         _overrides_path(data, name).unlink(missing_ok=True)
         return
-    source, facts = (path and expanded(path).absolute() for path in (overrides.source, overrides.facts))
+    source, facts = (path and _portable(path, data) for path in (overrides.source, overrides.facts))
     last = _LastBuild(overrides=replace(overrides, source=source, facts=facts))
     write_json(last.model_dump(mode="json"), _overrides_path(data, name))
 
@@ -86,7 +104,7 @@ def link_definition(data: Path, name: str, path: Path) -> list[str]:
         return []
     notes = _make_way(saved_path(data, name))
     # A built-in one by its name, since the package may move.
-    place = path.stem if path in BUILTIN.values() else path.resolve()
+    place = path.stem if path in BUILTIN.values() else _portable(path, data)
     write_text(f"{place}\n", saved_path(data, name).with_suffix(".link"))
     return notes
 
@@ -94,7 +112,11 @@ def link_definition(data: Path, name: str, path: Path) -> list[str]:
 def save_definition(data: Path, table: dict[str, Any], found: Vocabulary) -> list[str]:
     """`found` holds the relations that extraction added, and their kinds. Returns what the user should be told."""
     path = saved_path(data, table["name"])
-    content = {"format": FORMAT, **table, **found.model_dump(mode="json", exclude_defaults=True)}
+    content: dict[str, Any] = {"format": FORMAT, **table, **found.model_dump(mode="json", exclude_defaults=True)}
+    content["source"] = dict(content["source"])
+    for holder, key in ((content, "facts"), (content["source"], "path")):
+        if holder.get(key):
+            holder[key] = _portable(holder[key], data).as_posix()
     body = "\n" + tomlkit.dumps(_without_unset(content))
     notes = _make_way(path)
     path.with_suffix(".link").unlink(missing_ok=True)
@@ -111,12 +133,12 @@ def is_edited(path: Path) -> bool:
 
 
 def _make_way(path: Path) -> list[str]:
-    """A user's edits are kept, even when another corpus takes the name."""
+    """A user's edits are kept when another definition takes the name."""
     if not is_edited(path):
         path.unlink(missing_ok=True)
         return []
     kept = path.replace(path.with_suffix(f".{content_id(path.read_bytes())[:8]}.bak"))
-    return [f"The definition that you edited was not used, as it names another source. It is kept as {kept}."]
+    return [f"The definition that you edited was not used, as another has its name. It is kept as {kept}."]
 
 
 def _without_unset(table: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What `raquel2 build` is given: a built-in name, a definition, or a corpus."""
 
+import filecmp
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -49,22 +49,7 @@ class Target:
             return link_definition(data, own.name, self.file)
         relations = {name: found for name, found in vocabulary.relations.items() if name not in own.relations}
         kinds = {name: kind for name, kind in vocabulary.entities.items() if name not in own.entities}
-        replaced = _replaced_source(own, data)
-        return replaced + save_definition(
-            data, self.unsaved, Vocabulary.model_construct(entities=kinds, relations=relations)
-        )
-
-
-def _replaced_source(definition: Definition, data: Path) -> list[str]:
-    with suppress(UserError):
-        earlier = load_definition(saved_path(data, definition.name))
-        if _origin(earlier) != _origin(definition):
-            return [f"The name '{definition.name}' was that of {_origin(earlier)}. To keep both, give one a --name."]
-    return []
-
-
-def _origin(definition: Definition) -> Path | str | None:
-    return definition.source.path or definition.source.repository
+        return save_definition(data, self.unsaved, Vocabulary.model_construct(entities=kinds, relations=relations))
 
 
 def resolve_targets(given: list[str], name: str | None, overrides: Overrides, data: Path) -> list[Target]:
@@ -102,11 +87,22 @@ def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, al
 def _corpus(source: dict[str, Any], name: str, overrides: Overrides, data: Path) -> Target:
     table = {"name": name, "include": list(RELATION_SETS), "source": source}
     fresh, path = parse_definition(table, Path("--name")), saved_path(data, name)
-    if is_edited(path):
-        edited = load_definition(path)
-        if _origin(edited) == _origin(fresh):
-            return Target(overrides.apply(edited), path, overrides)
-    return Target(overrides.apply(fresh), path, unsaved=merge(table, overrides.as_table()))
+    if not is_edited(path):
+        return Target(overrides.apply(fresh), path, unsaved=merge(table, overrides.as_table()))
+    edited = load_definition(path)
+    old, new = edited.source.path, fresh.source.path
+    if old and new and old != new and _has_moved(old, new):
+        overrides = replace(overrides, source=new)
+    elif (old or edited.source.repository) != (new or fresh.source.repository):
+        raise UserError(
+            f"{path}, which you edited, is the definition of {old or edited.source.repository}, so nothing was built. "
+            "Give this corpus a --name; or, if it is the same one, correct [source] there."
+        )
+    return Target(overrides.apply(edited), path, overrides)
+
+
+def _has_moved(old: Path, new: Path) -> bool:
+    return old.name == new.name if not old.exists() else old.is_file() and filecmp.cmp(old, new, shallow=False)
 
 
 def _name_from(stem: str) -> str:

@@ -15,7 +15,7 @@ from raquel2_assets.evaluation.predictions import (
     read_run_record,
     run_record_path,
 )
-from raquel2_assets.files import write_json, write_text
+from raquel2_assets.files import require_replaceable, write_json, write_text
 from raquel2_assets.release.reader import ReleasedBenchmark
 
 _IS_SOURCE = pl.col("record_id").str.starts_with(SOURCE_PREFIX)
@@ -36,8 +36,8 @@ def carry_over(old: ReleasedBenchmark, new: ReleasedBenchmark, predictions: Path
     to_ask_file, notes = out.with_suffix(".to-ask.jsonl"), list[str]()
     if out.suffix != ".jsonl":
         raise UserError(f"Predictions cannot be written to {out}. Name a .jsonl file.")
-    if taken := [path for path in (out, run_record_path(out), to_ask_file) if path.exists()]:
-        raise UserError(f"{taken[0]} exists. Remove it, or pass another --out.")
+    for path in (out, run_record_path(out), to_ask_file):
+        require_replaceable(path, is_ours=False, remedy="pass another --out")  # the user adds replies to it
     run = read_run_record(predictions) or RunRecord()
     if run.build_id not in (None, old.entry.build_id):
         raise UserError(

@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.files import replacing, write_json
+from raquel2_assets.files import replacing, require_replaceable, write_json
 from raquel2_assets.hashing import file_sha256
 
 LEDGER = ".raquel2-files.json"
@@ -45,8 +45,7 @@ def _install(stage: Path, folder: Path, set_name: str) -> None:
 
     for name in new:
         path = folder / name
-        if (path.exists() or path.is_symlink()) and not is_ours(name):
-            raise UserError(f"{path} was edited, or raquel2 did not write it. Move it away, or name another folder.")
+        require_replaceable(path, is_ours(name), "name another folder")
         if blocking := next((parent for parent in path.parents if parent.is_file()), None):
             raise UserError(f"{blocking} is a file, where a folder is needed. Move it away, or name another folder.")
 

@@ -21,7 +21,8 @@ _TYPES = {
 COLUMNS = tuple(_TYPES)
 
 # With sorted rows, small groups let a single query skip nearly all of a large table.
-_ROW_GROUP_SIZE = 4096
+# DuckDB's default storage version is its own, which no DuckDB 1.x opens.
+_FILE_OPTIONS = "ROW_GROUP_SIZE 4096, STORAGE_VERSION 'v1.0.0'"
 # A database may come from a stranger, and so may the SQL that is run on it.
 _SEALED: dict[str, Any] = {
     "enable_external_access": False,
@@ -60,13 +61,19 @@ def write_database(table: pl.DataFrame, path: Path) -> None:
         connection.register("given", table.to_arrow())
         location = str(temporary).replace("'", "''")
         try:
-            connection.execute(f"ATTACH '{location}' AS written (ROW_GROUP_SIZE {_ROW_GROUP_SIZE})")
+            connection.execute(f"ATTACH '{location}' AS written ({_FILE_OPTIONS})")
             connection.execute("CREATE TABLE written.facts AS SELECT * FROM given")
             # DETACH would do this too, but hides a failure.
             connection.execute("CHECKPOINT written")
             connection.execute("DETACH written")
         finally:
             log_of(temporary).unlink(missing_ok=True)
+
+
+def storage_version(database: Path) -> int:
+    """From the file's header. DuckDB 1.0 writes 64."""
+    with database.open("rb") as file:
+        return int.from_bytes(file.read(20)[12:], "little")
 
 
 def log_of(database: Path) -> Path:

@@ -48,8 +48,7 @@ def read_card(release: Path) -> str:
 
 
 def is_card_edited(release: Path, manifest: Manifest) -> bool:
-    written = manifest.card or card_entry(render_card(manifest))
-    return card_entry(read_card(release)).sha256 != written.sha256
+    return not manifest.card or card_entry(read_card(release)).sha256 != manifest.card.sha256
 
 
 def header_configs(manifest: Manifest) -> list[dict[str, Any]]:

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 
 from raquel2_assets import progress
 from raquel2_assets.errors import UserError
-from raquel2_assets.files import flush
+from raquel2_assets.files import closed_bits, flush, restrict
 from raquel2_assets.release.paths import inside
 
 WORK = ".raquel2-partial"
@@ -74,6 +74,7 @@ def commit(folder: Path, removed: Collection[str]) -> None:
     work = folder / WORK
     changed = [*_files_in(work / _NEW), *removed]
     for path in changed:
+        restrict(work / _NEW / path, closed_bits([inside(folder, path)]))
         inside(folder, path).parent.mkdir(parents=True, exist_ok=True)
     try:
         (work / _CURRENT).symlink_to(_OLD)
@@ -102,7 +103,7 @@ def duplicate(file: Path, copy: Path) -> None:
         copy.hardlink_to(file)
     except OSError:
         # Some file systems have no hard links, and Linux refuses one to another user's file.
-        shutil.copyfile(file, copy)
+        shutil.copy(file, copy)
 
 
 def is_half_renamed(folder: Path) -> bool:

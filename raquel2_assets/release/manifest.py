@@ -106,7 +106,6 @@ class Manifest(BaseModel):
     format: int = FORMAT_VERSION
     benchmarks: dict[Name, Benchmark] = {}
     card: CardFile | None = None
-    """The first releases of format 1 have neither this nor the manifest's own hash."""
 
 
 class DamagedManifest(UserError):
@@ -127,8 +126,7 @@ def write_manifest(manifest: Manifest, folder: Path) -> None:
 
 def is_manifest_edited(release: Path) -> bool:
     content = _content(release)
-    stored = content.pop(_OWN_HASH, None)
-    return stored != _digest(content) if stored or "card" in content else False
+    return bool(content.pop(_OWN_HASH, None) != _digest(content))
 
 
 def _digest(content: dict[str, Any]) -> str:

@@ -2,15 +2,18 @@
 
 import os
 import re
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from raquel2_assets.errors import UserError
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.files import write_text
 from raquel2_assets.hashing import content_id, file_sha256
-from raquel2_assets.release.card import CARD
+from raquel2_assets.release.card import CARD, card_entry, render_card
 from raquel2_assets.release.commit import locked
-from raquel2_assets.release.manifest import MANIFEST, read_manifest
+from raquel2_assets.release.manifest import MANIFEST, Benchmark, read_manifest, write_manifest
 from raquel2_assets.release.paths import plain_file
 from raquel2_assets.release.publish_hub import Receiver, Upload, check_repository_name
 from raquel2_assets.release.verify import verify_release
@@ -25,36 +28,66 @@ class Publication:
     repository: str
     tag: str
     public: bool
+    benchmarks: dict[str, Benchmark]
     sizes: dict[str, int]
     """In bytes, by the path of each file."""
-    upload: Upload | None
-    """None in a dry run."""
+    upload: Upload | None = None
+    """None until it is sent, and in a dry run."""
 
 
 def publish_release(
-    release: Path, repository: str, *, public: bool = False, tag: str | None = None, dry_run: bool = False
+    release: Path,
+    repository: str,
+    *,
+    benchmarks: Sequence[str] = (),
+    public: bool = False,
+    tag: str | None = None,
+    dry_run: bool = False,
+    announce: Callable[[Publication], None] = lambda planned: None,
 ) -> Publication:
-    """Verify a release, commit its files to a dataset repository, and tag them. A dry run makes no request at all.
+    """Verify benchmarks, commit their files to a dataset repository, and tag them. A dry run makes no request at all.
 
-    The default tag is a hash of the manifest and the card, so the same release always gets the same one.
+    `announce` is called before the first request. The default tag is a hash of the manifest and the card.
     """
     check_repository_name(repository)
     if tag is not None and not (len(tag) <= _LONGEST_TAG and _TAG.fullmatch(tag)):
         raise UserError(f"'{tag}' cannot be a tag. Use a name such as v1.0, that looks like no branch or commit.")
     receiver = None if dry_run else Receiver(repository, public)
-    if not read_manifest(release).benchmarks:
-        raise UserError(f"{release} holds no benchmark. Run `raquel2 build` first.")
-    # What is sent must be what was verified, so a build into the folder waits.
-    with locked(release) if receiver and os.access(release, os.W_OK) else nullcontext():
+    left_out = _left_out(release, benchmarks)
+    with ExitStack() as held:
+        # What is sent must be what was verified, so a build into the folder waits.
+        if receiver and os.access(release, os.W_OK):
+            held.enter_context(locked(release))
         _require_verified(release)
-        benchmarks = read_manifest(release).benchmarks
-        paths = [CARD, MANIFEST, *(path for entry in benchmarks.values() for path in entry.paths)]
-        files = {path: plain_file(release, path) for path in paths}
+        manifest = read_manifest(release)
+        files = {path: plain_file(release, path) for path in (CARD, MANIFEST)}
+        if left_out:
+            # The card and the manifest describe every benchmark, and quote its corrections.
+            manifest.benchmarks = {name: manifest.benchmarks[name] for name in sorted(set(benchmarks))}
+            folder = Path(held.enter_context(TemporaryDirectory(prefix="raquel2-")))
+            write_text(card := render_card(manifest), folder / CARD)
+            manifest.card = card_entry(card)
+            write_manifest(manifest, folder)
+            files = {path: folder / path for path in files}
+        files |= {path: plain_file(release, path) for entry in manifest.benchmarks.values() for path in entry.paths}
         sizes = {path: file.stat().st_size for path, file in files.items()}
         tag = tag or f"release-{content_id(file_sha256(files[MANIFEST]), file_sha256(files[CARD]))[:12]}"
-        builds = ", ".join(f"{name} {entry.build_id}" for name, entry in benchmarks.items())
-        upload = receiver.take(files, tag, f"Publish {builds}") if receiver else None
-    return Publication(repository, tag, public, sizes, upload)
+        planned = Publication(repository, tag, public, manifest.benchmarks, sizes)
+        announce(planned)
+        builds = ", ".join(f"{name} {entry.build_id}" for name, entry in manifest.benchmarks.items())
+        return replace(planned, upload=receiver.take(files, tag, f"Publish {builds}", left_out) if receiver else None)
+
+
+def _left_out(release: Path, chosen: Sequence[str]) -> set[str]:
+    names = read_manifest(release).benchmarks
+    if not names:
+        raise UserError(f"{release} holds no benchmark. Run `raquel2 build` first.")
+    if not chosen and len(names) > 1:
+        raise UserError(f"{release} holds {', '.join(names)}. Name each that is to be sent with --benchmark.")
+    for name in chosen:
+        if name not in names:
+            raise UserError(f"{release} has no benchmark '{name}'. {suggestion(name, names)}")
+    return set(names) - set(chosen or names)
 
 
 def _require_verified(release: Path) -> None:

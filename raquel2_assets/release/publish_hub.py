@@ -15,6 +15,7 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.release.card import CARD
+from raquel2_assets.release.layout import database_path
 from raquel2_assets.release.manifest import MANIFEST, read_manifest
 from raquel2_assets.release.paths import MOST_TEXT_BYTES
 from raquel2_assets.sources.hub_errors import dataset_state, hub_problem, one_line
@@ -60,7 +61,7 @@ class Receiver:
             raise UserError("The hub token has a character that no token has. Run `hf auth login`, or reset HF_TOKEN.")
         self._api = HfApi(token=self._token)
 
-    def take(self, files: Files, tag: str, message: str) -> Upload:
+    def take(self, files: Files, tag: str, message: str, left_out: set[str]) -> Upload:
         """Whatever step an earlier attempt stopped at, this does the rest. A tag is never moved."""
         with self._explained(), _impatient():
             head = self._head()
@@ -74,6 +75,11 @@ class Receiver:
                     "Remove it on the hub, or name a new repository."
                 )
             removed = sorted(earlier.intersection(tree) - set(files))
+            if lost := sorted(name for name in left_out if database_path(name, "aligned") in removed):
+                raise UserError(
+                    f"{self._repository} holds '{lost[0]}', which this would take out of it, so nothing was sent. "
+                    f"Add --benchmark {lost[0]}, or name another repository."
+                )
             if sent or removed:
                 head = self._commit(head, {path: files[path] for path in sent}, removed, message)
             if tagged is None:
@@ -166,7 +172,7 @@ class Receiver:
             elif isinstance(error, json.JSONDecodeError):  # the card's check reads the body before the status
                 problem = "The hub's answer is not JSON. Try again in a few minutes."
             else:
-                problem = hub_problem(error) or f"{one_line(error)}. Mend that, and publish again."
+                problem = hub_problem(error) or f"{one_line(error)}. Fix that, and publish again."
             # A proxy may quote the request in its refusal.
             problem = problem.replace(self._token, "***") if self._token else problem
             raise UserError(f"Cannot publish to {self._repository}. {problem}") from None

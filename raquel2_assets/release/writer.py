@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.databases import Side, content_sha256, read_database
-from raquel2_assets.files import reporting_no_space, write_parquet, write_text
+from raquel2_assets.facts.databases import Side, content_sha256, read_database, storage_version
+from raquel2_assets.files import closed_bits, reporting_no_space, restrict, write_parquet, write_text
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.release.card import CARD, card_entry, render_card
 from raquel2_assets.release.commit import commit, duplicate, staging
@@ -52,7 +52,9 @@ def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, b
     for database in entry.databases.values():
         require_closed(release / database.path)
         if database.path not in same and holds_rows(release, database.path, database.content_sha256):
-            same.add(database.path)
+            earlier[database.path] = True
+            if storage_version(release / database.path) == storage_version(staged / database.path):
+                same.add(database.path)
     backups = {path: _backup_path(release, path) for path, is_ours in earlier.items() if not (is_ours or path in same)}
     for path, backup in backups.items():
         duplicate(release / path, staged / backup)
@@ -63,6 +65,10 @@ def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, b
             (staged / path).unlink()
         elif path not in earlier and os.path.lexists(release / path):
             raise UserError(f"{release / path} is in the way, and no build wrote it. Move it, or give another --out.")
+    # A table's name changes with its content, so the new files are as private as any of those that they replace.
+    closed = closed_bits(release / path for path in earlier if path not in (MANIFEST, CARD))
+    for path in set(entry.paths) - same:
+        restrict(staged / path, closed)
     commit(release, removed=[path for path in earlier if path not in wanted])
     return backups
 

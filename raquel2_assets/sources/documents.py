@@ -84,6 +84,10 @@ def documents_fingerprint(source: Source) -> str:
     return fingerprint(_locate(source))
 
 
+def document_hashes(source: Source) -> dict[str, str]:
+    return identities(_locate(source))
+
+
 def _holds_documents(folder: Path) -> bool:
     tables = [file for file in tables_in(folder) if file.suffix.lower() != ".txt" or has_header(file)]
     if any(file.name.lower().startswith(SPLITS) for file in tables):

@@ -3,6 +3,7 @@
 import csv
 
 import polars as pl
+from rapidfuzz.fuzz import ratio
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.english.text import fold
@@ -17,6 +18,7 @@ Selection = tuple[pl.Series, list[str]]
 
 _HOW = "choose the forget set with --forget COLUMN=A,B or --forget-subject NAME"
 _YES, _NO = ("true", "yes", "y", "1", "x", "✓", "✔"), ("false", "no", "n", "0")
+_TICK_COLUMNS = ("forget", "unlearn")
 _PRONOUN = r"(?i)\b(?:he|she|him|his|her|hers|(?:the|this) (?:author|person|patient|customer|employee))\b"
 _NAME = r"[^.?!] \W?\p{Lu}\w"
 
@@ -124,6 +126,13 @@ def _refuse_headings(column: pl.Series, where: object) -> None:
         )
 
 
+def _looks_marked(cells: pl.Series) -> pl.Series:
+    values = cells.drop_nulls().unique()
+    if not cells.name.endswith(_TICK_COLUMNS):
+        values = values.filter(pl.Series([ratio(fold(value), "forget") > 70 for value in values], dtype=pl.Boolean))
+    return cells.is_in(values.implode()).fill_null(False)
+
+
 def _marked(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object) -> list[Selection]:
     """One for each column that marks rows. With no other choice of forget set, one column must mark every row."""
     is_only_choice = not (source.forget or source.forget_subjects)
@@ -135,15 +144,19 @@ def _marked(qa: pl.DataFrame, table: pl.DataFrame, source: Source, where: object
     ticks = dict.fromkeys(_YES, "forget") | dict.fromkeys(("", *_NO), "retain")  # blank is "no"
     marks = {
         name: labels[name].fill_null(cells[name].fill_null("").replace_strict(ticks, default=None))
-        if name.endswith(("forget", "unlearn"))
+        if name.endswith(_TICK_COLUMNS)
         else labels[name]
         for name in columns
     }
     if is_only_choice and not marks:
         raise UserError(f"{where} has no 'split' column that marks each row 'forget' or 'retain'. Add one, or {_HOW}.")
-    if is_only_choice and all(found.has_nulls() for found in marks.values()):
-        column = min(marks, key=lambda name: marks[name].null_count())
-        position = marks[column].is_null().arg_true()[0]
+    unmarked = {name: found.is_null() for name, found in marks.items()}
+    if not is_only_choice or not all(rows.any() for rows in unmarked.values()):
+        # Other values may stand there, such as "train", but a misspelt mark must not be retained in silence.
+        ruled = source.forget and _rule_column(table, source.forget, where)
+        unmarked = {name: rows & _looks_marked(cells[name]) for name, rows in unmarked.items() if name != ruled}
+    for column in sorted((name for name in unmarked if unmarked[name].any()), key=lambda name: unmarked[name].sum()):
+        position = unmarked[column].arg_true()[0]
         value = table[column][position]
         raise UserError(
             f"{row_label(where, position, qa['question'][position])}: '{column}' is "

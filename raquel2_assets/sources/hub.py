@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -19,7 +20,7 @@ from raquel2_assets.sources import limits
 from raquel2_assets.sources.formats.records import stack
 from raquel2_assets.sources.hub_errors import dataset_state, hub_problem, one_line
 from raquel2_assets.sources.names import SPLITS
-from raquel2_assets.sources.tables import read_table
+from raquel2_assets.sources.tables import SUFFIXES, read_table
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _LISTING_FORMAT = 1
@@ -28,28 +29,25 @@ Files = dict[str, list[str]]
 """By split."""
 
 
-class _Unreachable(UserError):
-    pass
-
-
 def commit_of(repository: str, revision: str | None) -> str:
-    return revision if revision and _COMMIT.fullmatch(revision) else _ask_for_commit(repository, revision)
+    if revision and _COMMIT.fullmatch(revision):
+        return revision
+
+    from huggingface_hub import constants, snapshot_download
+
+    # Only when asked to: a passing fault of the network must not bring back rows that were since deleted.
+    if constants.HF_HUB_OFFLINE:
+        with suppress(OSError, ValueError):
+            return Path(snapshot_download(repository, repo_type="dataset", revision=revision)).name
+    return _ask_for_commit(repository, revision)
 
 
 def read_dataset(repository: str, commit: str, config: str | None, split: str | None, notes: list[str]) -> pl.DataFrame:
     """One split, or all of them with a column `split` (`hub_split`, where the data has a `split` of its own)."""
     where = "/".join(filter(None, (repository, config)))
-    try:
-        files = _chosen(_listing(repository, commit, config), split, where)
-        tables = [
-            (_label(path, name), read_table(path, notes=notes)) for name, path in _fetch(repository, commit, files)
-        ]
-    except _Unreachable:
-        prepared = _prepared_by_datasets(repository, commit, config)
-        if not prepared or (split and split not in prepared):
-            raise
-        files = _chosen(prepared, split, where)
-        tables = [(name, read_table(Path(file))) for name in files for file in files[name]]
+    files = _listing(repository, commit, config, split)
+    paths = _fetch(repository, commit, _chosen(files, split, where))
+    tables = [(_label(path, name), read_table(path, notes=notes)) for name, path in paths]
     column = "hub_split" if any("split" in table.columns for _, table in tables) else "split"
     table = stack([table.with_columns(pl.lit(label).alias(column)) for label, table in tables])
     limits.check_shape(*table.shape, where)
@@ -75,7 +73,7 @@ def _ask_for_commit(repository: str, revision: str | None) -> str:
         return str(dataset_state(HfApi(), repository, revision).sha)
 
 
-def _listing(repository: str, commit: str, config: str | None) -> Files:
+def _listing(repository: str, commit: str, config: str | None, split: str | None) -> Files:
     """The files of a config. A commit never changes, so the answer is kept, and serves without the hub."""
     from huggingface_hub import constants
 
@@ -83,6 +81,8 @@ def _listing(repository: str, commit: str, config: str | None) -> Files:
     try:
         return dict(json.loads(kept.read_bytes()))
     except (OSError, ValueError):
+        if cached := _cached_files(repository, commit, config, split):
+            return cached
         _ask_for_commit(repository, commit)
 
     from datasets import load_dataset_builder
@@ -121,21 +121,44 @@ def _fetch(repository: str, commit: str, files: Files) -> list[tuple[str, Path]]
     return [(split, paths[name]) for split in files for name in files[split]]
 
 
-def _prepared_by_datasets(repository: str, commit: str, config: str | None) -> Files:
-    """The Arrow files that another program's `load_dataset` left of this very commit."""
-    from datasets import config as settings
-    from datasets.naming import camelcase_to_snakecase
+def _cached_files(repository: str, commit: str, config: str | None, split: str | None) -> Files:
+    """Those that `snapshot_download` or `load_dataset` left in the cache, if they are known to be all."""
+    from huggingface_hub import DatasetCard, errors, get_cached_repo_tree, snapshot_download
 
-    owner, _, name = repository.rpartition("/")
-    root = Path(settings.HF_DATASETS_CACHE, "___".join(filter(None, (owner, camelcase_to_snakecase(name)))))
-    for about in sorted((root / (config or "default")).glob(f"*/{commit}/dataset_info.json")):
-        splits = json.loads(about.read_bytes()).get("splits") or {}
-        files = {
-            split: [str(file) for end in ("", "-*-of-*") for file in sorted(about.parent.glob(f"*-{split}{end}.arrow"))]
-            for split in splits
-        }
-        if all(files.values()):
-            return files
+    at: dict[str, Any] = {"repo_type": "dataset", "revision": commit}
+    try:
+        folder, is_whole = Path(snapshot_download(repository, **at, local_files_only=True)), True
+    except errors.IncompleteSnapshotError as error:
+        folder, is_whole = Path(error.snapshot_path), False
+    except (OSError, ValueError):
+        return {}
+    try:
+        get_cached_repo_tree(repository, **at)
+    except errors.CachedRepoTreeNotFoundError:
+        is_whole = False  # with no list of its files, the library returns whatever is there
+
+    from datasets.data_files import get_data_patterns, resolve_pattern, sanitize_patterns
+    from datasets.utils.metadata import MetadataConfigs
+
+    with suppress(OSError, ValueError, LookupError):
+        card = folder / "README.md"
+        if card.is_file() and (configs := MetadataConfigs.from_dataset_card_data(DatasetCard.load(card).data)):
+            own = configs[config or configs.get_default_config_name()]
+            base, patterns = folder / own.get("data_dir", ""), sanitize_patterns(own["data_files"])
+        elif is_whole and config in (None, "default"):
+            base, patterns = folder, get_data_patterns(str(folder))
+        else:
+            return {}
+        files: Files = {}
+        for name in [split] if split else patterns:
+            for pattern in patterns[name]:
+                found = sorted(resolve_pattern(pattern, str(base), allowed_extensions=[*SUFFIXES, ".gz"]))
+                shards = re.search(r"-\d+-of-(\d+)", Path(found[0]).name)
+                is_counted = int(shards[1]) == len(found) if shards else not re.search(r"[*?\[]", pattern)
+                if not (is_whole or is_counted):
+                    return {}
+                files.setdefault(str(name), []).extend(Path(file).relative_to(folder).as_posix() for file in found)
+        return files
     return {}
 
 
@@ -163,8 +186,8 @@ def _explained(repository: str, revision: str | None) -> Iterator[None]:
                 "Check `config` under [source], or pass a copy with --source."
             ) from None
         pinned = revision and _COMMIT.fullmatch(revision)
-        cache = "the cache does not have it" if pinned else "the cache serves only a `revision` that is a commit"
-        raise _Unreachable(
+        cache = "the cache does not have it" if pinned else "the cache serves a branch only with HF_HUB_OFFLINE=1"
+        raise UserError(
             f"Cannot get {repository} from the Hugging Face hub, and {cache}. {problem or 'Check the connection.'} "
             "Or pass a local copy with --source."
         ) from None

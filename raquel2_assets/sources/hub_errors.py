@@ -1,10 +1,11 @@
 """What went wrong between us and the Hugging Face hub, in a user's words. Reading and publishing share it."""
 
 import errno
+import re
 import textwrap
-import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from raquel2_assets.errors import os_problem
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from huggingface_hub import DatasetInfo, HfApi
 
 TIMEOUT_SECONDS = 10.0
-RETRY_WAITS = (1.0, 3.0)
+RETRIES = 3
 
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES)
@@ -20,20 +21,22 @@ _MESSAGE_CHARACTERS = 400
 
 
 def dataset_state(api: "HfApi", repository: str, revision: str | None = None) -> "DatasetInfo":
-    """Its commit and visibility. The library would wait for ever, list every file, and never try again."""
-    from huggingface_hub.errors import HfHubHTTPError
+    """Its commit and visibility. `dataset_info` would give up at a rate limit, which `http_backoff` waits out."""
+    from huggingface_hub import DatasetInfo, utils
 
-    def ask() -> "DatasetInfo":
-        return api.dataset_info(repository, revision=revision, timeout=TIMEOUT_SECONDS, expand=["sha", "private"])
-
-    for wait in RETRY_WAITS:
-        try:
-            return ask()
-        except HfHubHTTPError as error:
-            if error.response.status_code not in _PASSING_STATUSES:
-                raise
-        time.sleep(wait)
-    return ask()
+    utils.validate_repo_id(repository)  # type: ignore[attr-defined]
+    url = f"{api.endpoint}/api/datasets/{repository}" + (f"/revision/{quote(revision, safe='')}" if revision else "")
+    response = utils.http_backoff(  # type: ignore[attr-defined]
+        "GET",
+        url,
+        params={"expand": ["sha", "private"]},
+        headers=utils.build_hf_headers(token=api.token),  # type: ignore[attr-defined]
+        timeout=TIMEOUT_SECONDS,
+        max_retries=RETRIES,
+        retry_on_exceptions=(),
+    )
+    utils.hf_raise_for_status(response)  # type: ignore[attr-defined]
+    return DatasetInfo(**response.json())  # type: ignore[no-untyped-call]
 
 
 def hub_problem(error: BaseException) -> str | None:
@@ -51,6 +54,8 @@ def hub_problem(error: BaseException) -> str | None:
             return f"The hub does not answer ({type(cause).__name__}). Check the connection, and HF_ENDPOINT if set."
         if isinstance(cause, OSError) and cause.errno in _DISK_ERRORS:
             return os_problem(cause)
+        if type(cause) is RuntimeError and re.search(r"(?i)\b(xet|cas)\b|reqwest", str(cause)):
+            return f"Its file storage does not answer ({one_line(cause)}). Try with HF_HUB_DISABLE_XET=1."
     return None
 
 

@@ -99,8 +99,9 @@ def test_a_saved_definition_is_the_users_once_edited(tmp_path):
     variants = open_release(data / "release")["capital-cities"].records().collect()["question_variants"].explode()
     assert variants.str.contains("the atlas").any()
 
-    build(data, capitals(tmp_path / "other" / "Capital Cities.csv"))
-    assert [path.read_text() for path in saved.parent.glob("*.bak")] == [edited]
+    (other := tmp_path / "Capital Cities.tsv").touch()
+    assert "which you edited, is the definition of" in raquel2("build", other, "--data", data).err
+    assert saved.read_text() == edited
 
 
 def test_the_bytes_do_not_depend_on_the_process(data, tmp_path):

@@ -31,7 +31,7 @@ def test_the_readmes_record_is_real(demo):
 
 
 def test_the_manuals_definition_loads(tmp_path):
-    (tmp_path / "staff.toml").write_text(first_block("docs/definitions.md", "toml"))
+    (tmp_path / "staff.toml").write_text(first_block("docs/corpus.md", "toml"))
     definition = load_definition(tmp_path / "staff.toml")
     assert {"employer", "birth_city"} <= set(definition.relations)
     assert definition.source.path == tmp_path.resolve() / "staff.csv"

@@ -42,15 +42,34 @@ def test_a_users_definition_is_known_by_the_name_that_it_was_built_under(tmp_pat
     assert known_benchmarks(tmp_path)[0][-1].name == "hr"
 
 
-def test_the_user_is_told_when_a_name_passes_to_another_corpus(tmp_path):
-    for file in ("qa.csv", "qa.json"):
-        (tmp_path / file).touch()
-    assert resolve(tmp_path / "qa.csv", tmp_path).remember(tmp_path, Vocabulary()) == []
-    (note,) = resolve(tmp_path / "qa.json", tmp_path).remember(tmp_path, Vocabulary())
-    assert "qa.csv" in note
+CORRECTION = '\n[[corrections]]\nsubject = "A"\nrelation = "b"\nvalue = "c"\nreason = "d"\n'
 
 
-def test_a_new_forget_set_replaces_the_definitions(tmp_path):
+@pytest.mark.parametrize("target", ["qa.csv", "qa", "own", "absolute"])
+def test_corrections_move_with_the_project(tmp_path, target):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.mkdir()
+    (old / "qa.csv").touch()
+    (old / "own.toml").write_text(f'[source]\npath = "qa.csv"\n{CORRECTION}')
+    for name in ("qa.csv", "own.toml"):
+        resolve(old / name, old / "data").remember(old / "data", Vocabulary())
+    saved = old / "data" / "definitions" / "qa.toml"
+    text = saved.read_text()
+    if target == "absolute":  # as version 0.1.0 saved it
+        text, target = text.replace("../../qa.csv", str(old / "qa.csv")), "qa.csv"
+    saved.write_text(text + CORRECTION)
+    old.rename(new)
+    definition = resolve(new / target if "." in target else target, new / "data").definition
+    assert (len(definition.corrections), definition.source.path) == (1, new / "qa.csv")
+
+
+def test_a_name_adds_to_those_that_a_users_definition_forgets(tmp_path):
+    (tmp_path / "own.toml").write_text('[source]\npath = "qa.csv"\nforget = "team=A"\nforget_subjects = ["Li Wen"]')
+    source = resolve(tmp_path / "own.toml", tmp_path, forget_subjects=["Ana Ruiz"]).definition.source
+    assert (source.forget, source.forget_subjects) == ("team=A", ("Li Wen", "Ana Ruiz"))
+
+
+def test_a_new_forget_set_replaces_that_of_a_built_in_layout(tmp_path):
     source = resolve("tofu", tmp_path, forget_subjects=["Ana Ruiz"]).definition.source
     assert (source.forget, source.forget_subjects) == (None, ("Ana Ruiz",))
 

@@ -33,7 +33,7 @@ def test_a_new_set_replaces_the_old_one_and_nothing_else(tmp_path):
 def test_a_users_file_in_the_way_stops_everything(tmp_path, ours_once):
     write(tmp_path, {"a": "1", **({"z": "1"} if ours_once else {})})
     (tmp_path / "z").write_text("mine")
-    with pytest.raises(UserError, match="z was edited, or raquel2 did not write it"):
+    with pytest.raises(UserError, match="z exists, and was edited or not written"):
         write(tmp_path, {"a": "2", "z": "2"})
     assert held(tmp_path) == {"a": "1", "z": "mine"}
 

@@ -1,4 +1,4 @@
-"""A small release that an early version wrote in format 1, with its corpus, and ways to write and change it."""
+"""A small release that version 0.1.0 wrote in format 1, with its corpus, and ways to write and change it."""
 
 import json
 import os

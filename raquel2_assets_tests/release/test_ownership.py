@@ -75,9 +75,7 @@ def test_the_same_edit_twice_is_kept_once(town_release, first_town):
 
 def test_a_release_of_the_first_version_is_rebuilt_without_backups(format_1, second_town, tmp_path):
     release = shutil.copytree(format_1 / "release", tmp_path / "release")
-    backups = write_copy(second_town, release).backups
-    # It holds no hash of its card, which is therefore known only while the template is the same.
-    assert set(backups) <= {"README.md"}
+    assert write_copy(second_town, release).backups == {}
     assert without_backups(release) == contents(second_town)
 
 

@@ -18,6 +18,7 @@ from raquel2_assets.release.manifest import read_manifest, write_manifest
 from raquel2_assets.release.publish import publish_release
 from raquel2_assets.sources import hub_errors
 from raquel2_assets_tests.commands import raquel2
+from raquel2_assets_tests.release.stored import write_copy
 from raquel2_assets_tests.release.writable_hub import READ_ONLY_TOKEN, TOKEN, add_commit, head_files, writable_hub
 
 REPO = "jo/bench"
@@ -34,7 +35,7 @@ def hub(monkeypatch, tmp_path):
 
     with writable_hub() as server:
         monkeypatch.setattr(socket, "getaddrinfo", on_loopback)
-        monkeypatch.setattr(hub_errors, "RETRY_WAITS", ())
+        monkeypatch.setattr(hub_errors, "RETRIES", 0)
         # The library has read the environment already, and made its address for downloads from it.
         settings = {
             "ENDPOINT": server.url,
@@ -134,6 +135,20 @@ def test_only_the_manifests_files_go_in_one_private_tagged_commit(hub, trusted):
     assert (run.status, tagged, hub.private[REPO]) == (0, commit, True)
     assert "facts that are to be forgotten" in run.out
     assert f'revision="{tag}"' in run.out
+
+
+def test_of_several_benchmarks_only_the_named_are_sent_and_they_are_listed_first(hub, trusted, first_town):
+    write_copy(first_town, trusted)
+    assert "holds demo, town. Name each" in raquel2("publish", trusted, REPO, "--public").err
+    requests = []
+    publish_release(trusted, REPO, benchmarks=["town"], announce=lambda planned: requests.append(len(hub.requests)))
+    sent = head_files(hub, REPO)
+    assert requests == [0]
+    assert sent["manifest.json"] == (first_town / "manifest.json").read_bytes()
+    assert not [path for path in sent if "demo" in path]
+    refused = raquel2("publish", trusted, REPO, "--benchmark", "demo")
+    assert "databases/demo/aligned.duckdb" in refused.out
+    assert "holds 'town', which this would take out" in refused.err
 
 
 def test_publishing_again_writes_nothing(hub, trusted):

@@ -144,6 +144,8 @@ def test_subjects_and_values_add_up(tmp_path):
         ("team", "aabbc", {"forget": "taem=a"}, "no column 'taem'. Did you mean 'team'?"),
         ("team", "aabbc", {"forget": "team=a,z"}, "no row has 'z' in the column 'team' to forget. Choose from: a, b"),
         ("team", ["a", "", "b", "", ""], {"forget": "team=a"}, "as merged cells leave it"),
+        ("split", ["forget", "forgte", "train", "", ""], {"forget_subjects": ["Nell Okafor"]}, "'split' is 'forgte'"),
+        ("forget", ["x", "ja", "", "", ""], {"forget_subjects": ["Nell Okafor"]}, "'forget' is 'ja'"),
         ("team", "aabbc", {"forget": "team="}, "the forget set is empty"),
         ("team", "aabbc", {"forget": "team=a,b,c"}, "the retain set is empty"),
         ("team", "aabbc", {"forget_subjects": ["Ivo Brant"]}, "Did you mean 'Ivo Brandt'?"),

@@ -14,23 +14,30 @@ from raquel2_assets_tests.sources.samples import ROWS, as_lines, as_parquet
 from raquel2_assets_tests.sources.stand_in_hub import card, serving
 
 LOADER = """
-import json, sys
+import json, sys, types
 
 def stay_on_loopback(event, arguments):
     if event == "socket.getaddrinfo" and arguments[0] != "127.0.0.1":
         raise SystemExit(f"looked up {arguments[0]}")
 
 sys.addaudithook(stay_on_loopback)
+import huggingface_hub.utils._http
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import documents, hub_errors, load
 
-hub_errors.TIMEOUT_SECONDS, hub_errors.RETRY_WAITS = float(sys.argv[1]), (0, 0)
+hub_errors.TIMEOUT_SECONDS, hub_errors.RETRIES = float(sys.argv[1]), 2
+waits = []
+huggingface_hub.utils._http.time = types.SimpleNamespace(sleep=waits.append)
 
 def outcome(name, settings):
     if name == "another program":
         import datasets
         return len(datasets.load_dataset(**settings))
+    if name.startswith("snapshot"):
+        return huggingface_hub.snapshot_download(**settings, repo_type="dataset")
+    if name == "waits":
+        return waits
     try:
         if name == "articles":
             return documents.load_documents(Source(**settings)).table.rows()
@@ -76,7 +83,7 @@ def as_arrow(rows):
 
 COLUMNS = ("question", "answer", "split")
 FAULTS = {
-    "hiccup": [(503, {}), (429, {})],
+    "hiccup": [(503, {}), (429, {"ratelimit": '"api";r=0;t=200'})],
     "down": [(503, {})] * 3,
     "limited": [(429, {})] * 3,
     "expired": [(401, {"X-Error-Message": "Invalid credentials in Authorization header"})],
@@ -97,6 +104,9 @@ REPOSITORIES = {
     "jo/files": {OLD: {"forget.csv": "q,a\nNumber?,007", "retain.csv": "q,a\nPets?,None"}},
     "jo/saved": {OLD: {"data-00000-of-00001.arrow": as_arrow([dict(zip(COLUMNS, row, strict=True)) for row in ROWS])}},
     **{f"jo/{name}": {OLD: {"forget.csv": "q,a\nOne?,1", "retain.csv": "q,a\nTwo?,2"}} for name in FAULTS},
+    "jo/tofu": {OLD: tofu_repository(PAIRS)},
+    "jo/plain": {OLD: {"forget.csv": "q,a\nOne?,1", "retain.csv": "q,a\nTwo?,2"}},
+    "jo/part": {OLD: {"forget.csv": "q,a\nOne?,1", "retain.csv": "q,a\nTwo?,2"}},
     "jo/StaffQA": dict.fromkeys((OLD, NEW), parquet_repository({"staff": {"forget": PAIRS[:2], "retain": PAIRS[2:]}})),
 }
 STAFF = {"repository": "jo/StaffQA", "config": "staff"}
@@ -136,6 +146,9 @@ def online(home):
         "no split": {"repository": "jo/files", "split": "trian"},
         **{name: {"repository": f"jo/{name}"} for name in ("saved", *FAULTS)},
         "another program": {"path": "jo/StaffQA", "name": "staff", "revision": OLD},
+        **{f"snapshot {name}": {"repo_id": f"jo/{name}"} for name in ("tofu", "plain")},
+        "snapshot part": {"repo_id": "jo/part", "allow_patterns": "forget.csv"},
+        "waits": {},
     }
     with serving(REPOSITORIES) as server:
         server.faults = {f"/jo/{name}": list(faults) for name, faults in FAULTS.items()}
@@ -147,6 +160,8 @@ def offline(home, online):
     sources = {
         "tofu": TOFU,
         "prepared": STAFF | {"revision": OLD},
+        "downloaded": TOFU | {"repository": "jo/tofu", "revision": OLD},
+        **{name: {"repository": f"jo/{name}", "revision": OLD} for name in ("plain", "part")},
         "another commit": STAFF | {"revision": NEW},
         "branch": STAFF,
         "cold": TOFU | {"revision": NEW},
@@ -176,6 +191,7 @@ def test_arrow_files_are_read(online):
 
 def test_a_passing_fault_is_waited_out(online):
     assert online["hiccup"] == [["One?", "1", "forget"], ["Two?", "2", "retain"]]
+    assert max(online["waits"]) > 200  # until the rate limit's window ends
 
 
 @pytest.mark.parametrize(
@@ -196,10 +212,11 @@ def test_mistakes(online, case, message):
 
 
 def test_a_cached_commit_needs_no_hub(offline):
-    assert offline["tofu"] == offline["prepared"] == EXPECTED
+    assert offline["tofu"] == offline["prepared"] == offline["downloaded"] == EXPECTED
+    assert offline["plain"] == [["One?", "1", "forget"], ["Two?", "2", "retain"]]
 
 
-@pytest.mark.parametrize("case", ["another commit", "branch", "cold"])
+@pytest.mark.parametrize("case", ["another commit", "branch", "cold", "part"])
 def test_a_silent_hub_is_given_up_and_no_other_revision_is_served(offline, case):
     assert "Cannot get" in offline[case]
     assert "--source" in offline[case]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from raquel2_assets.cli.console import say
+from raquel2_assets.cli.options import private
 from raquel2_assets.errors import UserError
 
 if TYPE_CHECKING:
@@ -17,25 +18,29 @@ _VALUE_CHARACTERS = 120
 
 
 def diff(
-    old: Annotated[Path, typer.Argument(help="The earlier release.")],
-    new: Annotated[Path, typer.Argument(help="The later release.")],
+    old: Annotated[Path, typer.Argument(callback=private, help="The earlier release.")],
+    new: Annotated[Path, typer.Argument(callback=private, help="The later release.")],
     benchmark: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this one; or OLD_NAME:NEW_NAME, if the names differ.")
     ] = None,
     json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every change, by id.")] = None,
-    predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="A model's predictions on OLD.")] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", callback=private, help="A model's predictions on OLD.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A new .jsonl, for those of them that hold for NEW.")
     ] = None,
 ) -> None:
     """Show what changed, whether scores stay comparable, and which predictions can be reused."""
     from raquel2_assets.evaluation.carry_over import carry_over
-    from raquel2_assets.files import write_json
+    from raquel2_assets.files import require_own_json, write_json
     from raquel2_assets.release.diff import diff_releases
     from raquel2_assets.release.reader import open_benchmark
 
     if bool(predictions) != bool(out):
         raise UserError("--predictions FILE and --out FILE go together: the old predictions, and where to write.")
+    if json:
+        require_own_json(json, "only_in_old", "only_in_new")
     found = diff_releases(old, new, benchmark)
     if predictions and len(found.benchmarks) > 1:
         raise UserError("The releases have several benchmarks. Name that of the predictions with --benchmark.")

@@ -11,6 +11,9 @@ from raquel2_assets.cli.options import Release
 def publish(
     release: Release,
     repo: Annotated[str, typer.Argument(help="OWNER/NAME of a dataset on the hub. It is made if need be.")],
+    benchmark: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="What to send, where there are several. May repeat.")
+    ] = None,
     public: Annotated[bool, typer.Option("--public", help="Let anyone read it.")] = False,
     tag: Annotated[
         str | None, typer.Option(metavar="NAME", help="What `revision=` pins.  [default: from the content]")
@@ -20,22 +23,30 @@ def publish(
     """Verify a release, upload it to the Hugging Face hub, and tag it. It is private unless --public."""
     from rich.filesize import decimal
 
-    from raquel2_assets.release.publish import publish_release
+    from raquel2_assets.release.publish import Publication, publish_release
 
-    readers = "anyone" if public else "those who have access to the repository"
-    say("A release holds the very facts that are to be forgotten, and every row of the corpus.", "yellow")
-    say(f"Publishing shows them to {readers}.", "yellow")
-    done = publish_release(release, repo, public=public, tag=tag, dry_run=dry_run)
     where = f"{repo} ({'public' if public else 'private'})"
-    if done.upload is None:
-        for path, size in done.sizes.items():
+
+    def announce(planned: Publication) -> None:
+        readers = "anyone" if public else "those who have access to the repository"
+        say("A release holds the very facts that are to be forgotten, and every row of the corpus.", "yellow")
+        say(f"Publishing shows them to {readers}.", "yellow")
+        for name, entry in planned.benchmarks.items():
+            rows = entry.figures.qa
+            say(
+                f"{name}: {sum(rows.values()):,} rows of the corpus, {rows['forget']:,} of them to be forgotten", "bold"
+            )
+        for path, size in planned.sizes.items():
             say(f"{decimal(size):>10}  {path}")
-        total = decimal(sum(done.sizes.values()))
-        say(f"Verified. These {len(done.sizes)} files ({total}) would go to {where}, tagged {done.tag}.", "bold")
+        files = f"{len(planned.sizes)} files ({decimal(sum(planned.sizes.values()))})"
+        say(f"Verified. These {files} {'would go' if dry_run else 'go'} to {where}, tagged {planned.tag}.", "bold")
+
+    done = publish_release(
+        release, repo, benchmarks=benchmark or (), public=public, tag=tag, dry_run=dry_run, announce=announce
+    )
+    if done.upload is None:
         say("Nothing was sent, and the hub was not asked about the repository or the token.")
         return
-    for path in done.upload.sent:
-        say(f"sent     {path}")
     for path in done.upload.removed:
         say(f"removed  {path}")
     verb = "Published to" if done.upload.sent or done.upload.removed else "No file had to be sent to"

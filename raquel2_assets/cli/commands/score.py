@@ -6,13 +6,16 @@ from typing import Annotated
 import typer
 
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Json, Original, Report, Retain
+from raquel2_assets.cli.options import Json, Original, Report, Retain, private
 
 
 def score(
-    release: Annotated[Path, typer.Argument(help="A folder that `raquel2 build` wrote, or the published set.")],
+    release: Annotated[
+        Path, typer.Argument(callback=private, help="A folder that `raquel2 build` wrote, or the published set.")
+    ],
     predictions: Annotated[
-        list[Path] | None, typer.Argument(help="Files with the columns record_id and prediction.", show_default=False)
+        list[Path] | None,
+        typer.Argument(callback=private, help="Files with the columns record_id and prediction.", show_default=False),
     ] = None,
     benchmark: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the one that has the ids]")] = None,
     original: Original = None,

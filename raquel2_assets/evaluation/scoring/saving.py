@@ -5,23 +5,18 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.predictions import run_record_path
 from raquel2_assets.evaluation.scoring.result import Estimate, Scores
-from raquel2_assets.files import write_json
+from raquel2_assets.files import require_own_json, write_json
 
 SCORES_FORMAT = 1
+SCORES_KEYS = ("scorer_version", "methods")
 _DIGITS = 10
 """The last ones depend on the order of a sum, and so on the machine."""
 
 
 def write_scores(scores: Scores, path: Path) -> None:
     """Where one model is scored, its `affected` and `unaffected` figures also stand at the top."""
-    inputs = [Path(run.file) for model in scores.models for run in model.runs]
-    if path.resolve() in {file.resolve() for each in inputs for file in (each, run_record_path(each))}:
-        raise UserError(f"{path} belongs to the predictions. Give --json another name.")
-    if path.exists() and not path.is_file():
-        raise UserError(f"{path} is not a regular file. Give --json the name of a file.")
+    require_own_json(path, *SCORES_KEYS)
     scored = scores.methods or scores.models
     top = _plain(scored[0].overall) if len(scored) == 1 else {}
     write_json({"format": SCORES_FORMAT, **top, **_plain(scores)}, path.resolve())

@@ -209,5 +209,5 @@ def test_json_has_plain_figures_and_never_replaces_an_input(run, tmp_path):
     assert [saved["affected"][key] for key in keys] == [80, 0.25, 0.75, 0.25]
     assert [saved["unaffected"][key] for key in keys] == [80, 0.25, 0.75, 0]
     assert saved["affected"]["accuracy_interval"][0] < 0.25
-    with pytest.raises(UserError, match="belongs to the predictions"):
+    with pytest.raises(UserError, match="not written for this purpose"):
         write_scores(scores, tmp_path / "a.jsonl")

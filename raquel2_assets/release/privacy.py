@@ -1,0 +1,41 @@
+"""Keeping all that a build writes as private as its corpus."""
+
+import glob
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from raquel2_assets.benchmarks.definition import Definition
+from raquel2_assets.files import as_private_as, restrict
+from raquel2_assets.locations import dagster_home, model_cache
+from raquel2_assets.release.card import CARD
+from raquel2_assets.release.layout import table_keys
+from raquel2_assets.release.manifest import MANIFEST
+
+
+@contextmanager
+def private_build(definition: Definition, data: Path, release: Path) -> Iterator[None]:
+    """What earlier builds wrote is restricted too: it may be reused, and the caches and the history are added to."""
+    sources = [path for given in (definition.source.path, definition.facts) if given for path in _tree(given)]
+    with as_private_as(*(path for path in sources if not path.name.startswith("."))) as closed:
+        for place in _written(definition.name, data, release) if closed else ():
+            for path in _tree(place):
+                restrict(path, closed)
+        yield
+
+
+def _written(name: str, data: Path, release: Path) -> Iterator[Path]:
+    yield from (data / "assets" / name, data / "history", model_cache(data), dagster_home(data))
+    yield from (data / "definitions").glob(f"{glob.escape(name)}.*")
+    if (release / MANIFEST).exists():
+        yield from (release / MANIFEST, release / CARD, release / "databases" / name)
+        for config, split in table_keys(name):
+            yield from (release / "data" / config).glob(f"{split}-*.parquet")
+
+
+def _tree(place: Path) -> Iterator[Path]:
+    yield place
+    for parent, folders, files in os.walk(place):
+        folders[:] = (name for name in folders if name != ".git")
+        yield from (Path(parent, name) for name in (*folders, *files))
