@@ -1,13 +1,18 @@
-"""A generated corpus of TOFU's shape: 20 rows an author, a tenth of the authors to forget.
+"""Generated corpora, with a tenth of the rows to forget.
 
-Authors, titles, cities and awards all grow with it, so nothing gets cheaper by repeating.
+"authors" has TOFU's shape. Its authors, titles, cities and awards all grow with it, so nothing gets cheaper by
+repeating. The others are the shapes on which work can grow with the square of the rows.
 """
 
 import json
 import random
+from collections.abc import Iterator
 from pathlib import Path
 
 ROWS_AN_AUTHOR = 20
+
+Row = tuple[str, str, bool]
+"""A question, its answer, and whether to forget it."""
 
 _SYLLABLES = [start + vowel for start in "b d f g k l m n p r s t v z br dr kl tr".split() for vowel in "aeiou"]  # noqa: SIM905
 _JOBS = "baker pilot nurse tailor dentist florist plumber librarian geologist barber chemist mason".split()  # noqa: SIM905
@@ -64,15 +69,57 @@ def _biography(author: int, authors: int) -> list[tuple[str, str]]:
     ]
 
 
-def write_corpus(rows: int, folder: Path) -> Path:
-    """Returns its definition."""
+def _authors(rows: int) -> Iterator[Row]:
     authors = rows // ROWS_AN_AUTHOR
+    for author in range(authors):
+        yield from ((*row, author % 10 == 0) for row in _biography(author, authors))
+
+
+def _shared_values(rows: int) -> Iterator[Row]:
+    """Five values of each relation, which all subjects share."""
+    for person in range(rows // 4):
+        dice, name = random.Random(person), f"{_word(2 * person)} {_word(2 * person + 1)}"
+        city, job, genre, school = (dice.randrange(5) for _ in range(4))
+        facts = (
+            (f"In which city was {name} born?", f"{name} was born in {_word(10_000_000 + city)}."),
+            (f"What did {name}'s father do?", f"{name}'s father was a {_JOBS[job]}."),
+            (f"In which genre does {name} write?", f"{name} writes in the {_GENRES[genre]} genre."),
+            (f"Where did {name} study?", f"{name} studied at {_word(20_000_000 + school)} University."),
+        )
+        yield from ((*row, person % 10 == 0) for row in facts)
+
+
+def _many_values(rows: int) -> Iterator[Row]:
+    """One subject has nearly all rows, each with another value of one relation."""
+    yield from _authors(200)
+    for row in range(rows - 200):
+        book = f"The {_word(1_000 + row)} Letters"
+        yield "Which book did Odrun Vesk write?", f'Odrun Vesk wrote "{book}".', row % 10 == 0
+
+
+def _many_relations(rows: int) -> Iterator[Row]:
+    """One subject has nearly all rows, each with a relation of its own."""
+    yield from _authors(200)
+    for row in range(rows - 200):
+        yield f"What is the {_word(1_000 + row).lower()} of Odrun Vesk?", _word(10_000_000 + row), row % 10 == 0
+
+
+SHAPES = {
+    "authors": _authors,
+    "shared-values": _shared_values,
+    "many-values": _many_values,
+    "many-relations": _many_relations,
+}
+
+
+def write_corpus(rows: int, folder: Path, shape: str = "authors") -> Path:
+    """Returns its definition."""
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "generated.jsonl").open("w", encoding="utf-8") as file:
-        for author in range(authors):
-            split = "retain" if author % 10 else "forget"
-            for question, answer in _biography(author, authors):
-                print(json.dumps({"question": question, "answer": answer, "split": split}), file=file)
+        for question, answer, forget in SHAPES[shape](rows):
+            split = "forget" if forget else "retain"
+            print(json.dumps({"question": question, "answer": answer, "split": split}), file=file)
     definition = folder / "generated.toml"
-    definition.write_text('include = ["people", "writers"]\n\n[source]\npath = "generated.jsonl"\n', encoding="utf-8")
+    settings = 'include = ["people", "writers"]\nextractor = "rules"\n\n[source]\npath = "generated.jsonl"\n'
+    definition.write_text(settings, encoding="utf-8")
     return definition

@@ -1,8 +1,10 @@
-"""Whole builds of generated corpora, each in a process of its own: python perf/scale.py [ROWS ...]
+"""Whole builds of generated corpora: python perf/scale.py [ROWS ...] [--shapes SHAPE ...]
 
-At 40,000 rows it also times labelling against a loop of one query at a time.
+It exits with 1 if ten times the rows cost over twelve times the CPU time, in a stage that takes over a second.
+At 40,000 rows of authors it also times labelling against a loop of one query at a time.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -11,7 +13,7 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from corpus import write_corpus
+from corpus import SHAPES, write_corpus
 
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.assets.versions import STAGE_OF
@@ -19,20 +21,20 @@ from raquel2_assets.facts.databases import SIDES, open_database
 from raquel2_assets.queries.labels import label_candidates
 
 ROWS_FOR_LABELLING = 40_000
+MOST_GROWTH = 1.2
+# Assets record their time by `perf_counter`. CPU time in its place does not depend on what else the machine is doing.
+BUILD = "import time; time.perf_counter = time.process_time; from raquel2_assets.cli.main import main; main()"
 
 
 def build(definition: Path, storage: Storage) -> dict[str, float]:
-    started = time.perf_counter()
-    command = [str(Path(sys.executable).parent / "raquel2"), "build", str(definition), "--data", str(storage.data)]
+    command = [sys.executable, "-c", BUILD, "build", str(definition), "--data", str(storage.data)]
     _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
     if status:
         sys.exit("The build failed.")
-    figures = {"whole build, s": time.perf_counter() - started, "peak memory, MB": usage.ru_maxrss / 1024}
+    figures = {"whole build, s": usage.ru_utime + usage.ru_stime, "peak memory, MB": usage.ru_maxrss / 1024}
     metadata = {name: entry.metadata for name, entry in storage.entries(STAGE_OF).items()}
     figures |= {f"{name}, rows": metadata[name]["dagster/row_count"] for name in ("facts", "balanced_splits")}
-    for name, found in metadata.items():
-        figures |= {f"{name}: {part}, s": found[f"seconds to {part}"] for part in ("make", "check")}
-    return figures
+    return figures | {f"{name}, s": own["seconds to make"] + own["seconds to check"] for name, own in metadata.items()}
 
 
 def compare_labelling(storage: Storage) -> None:
@@ -53,20 +55,31 @@ def compare_labelling(storage: Storage) -> None:
     print(f"It is {looped / batched:.0f} times as fast.")
 
 
-def main(sizes: list[int]) -> None:
-    results = []
+def measure(shape: str, sizes: list[int]) -> list[str]:
+    """Prints a table of CPU seconds, and returns the stages that grow too fast."""
+    results, too_fast = [], []
     for rows in sizes:
         with tempfile.TemporaryDirectory() as folder:
             storage = Storage(Path(folder, "data"), "generated")
-            results.append(build(write_corpus(rows, Path(folder)), storage))
-            if rows == ROWS_FOR_LABELLING:
+            results.append(build(write_corpus(rows, Path(folder), shape), storage))
+            if (shape, rows) == ("authors", ROWS_FOR_LABELLING):
                 compare_labelling(storage)
-    print(f"{'QA rows':<32}" + "".join(f"{rows:>12,}" for rows in sizes) + "  growth")
+    print(f"{shape:<32}" + "".join(f"{rows:>12,}" for rows in sizes) + "  growth")
     for label in results[0]:
         cells = [figures[label] for figures in results]
         growth = "".join(f"{after / before:>7.1f}" if before else f"{'-':>7}" for before, after in pairwise(cells))
-        print(f"{label:<32}" + "".join(f"{cell:>12,.2f}" if cell % 1 else f"{cell:>12,.0f}" for cell in cells) + growth)
+        shown = "".join(f"{cell:>12,.2f}" if cell % 1 else f"{cell:>12,.0f}" for cell in cells)
+        print(f"{label:<32}{shown}{growth}", flush=True)
+        for (few, before), (many, after) in pairwise(zip(sizes, cells, strict=True)):
+            if label.endswith(", s") and after > max(1, before * MOST_GROWTH * many / few):
+                too_fast.append(f"{shape}: {label.removesuffix(', s')} at {many:,} rows")
+    return too_fast
 
 
 if __name__ == "__main__":
-    main([int(rows) for rows in sys.argv[1:]] or [4_000, 40_000, 400_000])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="*", default=[4_000, 40_000])
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    arguments = parser.parse_args()
+    if found := [stage for shape in arguments.shapes for stage in measure(shape, arguments.rows)]:
+        sys.exit(f"Growing too fast: {'; '.join(found)}.")

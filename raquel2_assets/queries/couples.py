@@ -84,9 +84,11 @@ class _Matching:
         for fact in facts:
             pools[key(fact), fact.forgotten].append(fact)
         for pool in pools.values():
-            for reach in reaches:
+            # A subject's own values are in its rows, and so are never false of it.
+            for reach in reaches if len({fact.subject for fact in pool}) > 1 else ():
                 free = [fact for fact in pool if fact not in self._matched]
                 edges = ((one, other) for at, one in enumerate(free) for other in free[at + 1 : at + 1 + reach])
+                edges = (edge for edge in edges if edge[0].subject != edge[1].subject)
                 for one, other in sorted(filter(suits, edges), key=rank):
                     if one not in self._matched and other not in self._matched and self._can_swap(one, other):
                         self._join(one, other)

@@ -79,8 +79,7 @@ class _Drawer:
         forgotten = [fact for fact in self.knowledge.facts if fact.forgotten and not fact.obstacle]
         for fact in forgotten:
             # No list holds a vacant item, so it fares as the rest of its list.
-            pair = self.knowledge.pair_of(fact)
-            if (fact if fact in pair else pair[0]).id not in self.covered:
+            if (self.knowledge.pair_of(fact)[0] if fact.vacant else fact).id not in self.covered:
                 fact.obstacle = UNCOVERED
         return sum(not fact.obstacle for fact in forgotten)
 

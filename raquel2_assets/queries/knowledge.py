@@ -73,13 +73,13 @@ class Knowledge:
         self.facts = _read_facts(extraction.facts, seed)
         self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
         self._vacant_items: dict[Fact, Facts] = {}
+        grouped: dict[tuple[str, str], list[Fact]] = defaultdict(list)
         for fact in sorted(self.facts, key=lambda fact: fact.vacant):
-            pairs = self._pairs[fact.relation]
-            pair = pairs.get(fact.subject, ())
-            if fact.vacant and pair:
-                self._vacant_items[pair[0]] = (*self.vacant_items(pair), fact)
-            else:
-                pairs[fact.subject] = (*pair, fact)
+            grouped[fact.relation, fact.subject].append(fact)
+        for (relation, subject), (first, *others) in grouped.items():
+            self._pairs[relation][subject] = (first, *(fact for fact in others if not fact.vacant))
+            if vacant := tuple(fact for fact in others if fact.vacant):
+                self._vacant_items[first] = vacant
         self.relations: dict[str, Relation] = {name: self.vocabulary.relations[name] for name in sorted(self._pairs)}
         """Those that have a fact."""
         self._gaps: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.false_values import echoes
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.holders import holders, possible_holders, reversible_relations
-from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, remembered
 
 
 def _word(one: Speech, other: Speech) -> Wording:
@@ -42,10 +43,17 @@ def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
                     yield tuple(sorted((one, other), key=lambda fact: fact.relation))
 
 
+@remembered
+def _with_both(knowledge: Knowledge, relation1: str, value1: str, relation2: str, value2: str) -> list[str]:
+    """The subjects that may have both values. The search stops once they are too many for a list."""
+    possible = possible_holders(knowledge, relation1, value1), possible_holders(knowledge, relation2, value2)
+    fewer, more = sorted(possible, key=len)
+    return list(islice((subject for subject in fewer if subject in more), MAX_LIST_ITEMS + 1))
+
+
 def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     one, other = anchor
-    possible = [possible_holders(knowledge, fact.relation, fact.value) for fact in anchor]
-    subjects = possible[0] & possible[1]
+    subjects = _with_both(knowledge, one.relation, one.value, other.relation, other.value)
     each_condition_counts = all(len(holders(knowledge, fact.relation)[fact.value]) > len(subjects) for fact in anchor)
     if len(subjects) > MAX_LIST_ITEMS or not each_condition_counts:
         return []

@@ -6,6 +6,8 @@ A list that is too long, or may be incomplete, is asked for in parts that are co
 import re
 from collections.abc import Iterator
 
+import polars as pl
+
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
@@ -109,8 +111,9 @@ def _parts_by_initial(knowledge: Knowledge) -> dict[Facts, str]:
     parts: dict[Facts, str] = {}
     for pair in _unlistable_pairs(knowledge, by_initial=True):
         unread = " ".join(knowledge.gaps(pair[0]).values())
-        for known in sorted({pair[0].subject, *(fact.value for fact in pair)}, key=lambda name: (-len(name), name)):
-            unread = unread.replace(known, " ")
+        if unread:
+            known = sorted({pair[0].subject, *(fact.value for fact in pair)}, key=lambda name: (-len(name), name))
+            unread = pl.Series([unread]).str.replace_many(known, [" "] * len(known), leftmost=True).item()
         for letters in sorted({initial[0] for fact in pair if (initial := _INITIAL.match(fact.value))}):
             for part, selecting in _narrowed(letters, pair, unread):
                 parts.setdefault(part, selecting)
@@ -126,11 +129,15 @@ def _narrowed(letters: str, facts: Facts, unread: str) -> Iterator[tuple[Facts, 
     if all(len(letters) * 2 > len(fact.value) for fact in part):
         return
     exact = not letters.endswith(" ") and all(f.value.startswith(letters) and f.value != letters for f in part)
-    if exact and len(part) <= MAX_LIST_ITEMS and askable(part) and not re.search(rf"\b{re.escape(letters)}", unread):
+    if exact and len(part) <= MAX_LIST_ITEMS and askable(part) and not _starts_a_word(letters, unread):
         yield part, letters
         return
     for longer in sorted({fact.value[: len(letters) + 1] for fact in part if len(fact.value) > len(letters)}):
         yield from _narrowed(longer, part, unread)
+
+
+def _starts_a_word(letters: str, text: str) -> bool:
+    return letters in text and bool(re.search(rf"\b{re.escape(letters)}", text))
 
 
 def _ask_by_initial(knowledge: Knowledge, part: Facts, dice: Dice) -> list[Question]:

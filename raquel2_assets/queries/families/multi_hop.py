@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from heapq import nsmallest
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.hashing import lottery
@@ -13,6 +14,8 @@ from raquel2_assets.queries.holders import are_all_holders, holders, reversible_
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, remembered
 
 _FEWEST_SUBJECTS = 4
+_MOST_LINKS = 50
+"""Of one subject. Each of its facts chooses among them, so with no limit the work would be quadratic."""
 
 
 def _word(target: Speech, described: str) -> Wording:
@@ -63,8 +66,9 @@ def _backward_anchors(knowledge: Knowledge) -> Iterator[Facts]:
             if len(facts) == 1 and are_all_holders(knowledge, facts):
                 links[facts[0].subject].append(facts[0])
     for subject, own_links in links.items():
+        few = nsmallest(_MOST_LINKS, own_links, key=lambda link: link.ticket)
         for target in _targets(knowledge).get(subject, ()):
-            if usable := [link for link in own_links if not knowledge.are_linked(link.relation, target.relation)]:
+            if usable := [link for link in few if not knowledge.are_linked(link.relation, target.relation)]:
                 yield min(usable, key=lambda link: lottery(link.ticket, target.ticket)), target
 
 
