@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from raquel2_assets.benchmarks.definition import RESERVED_NAMES, Definition, Vocabulary
-from raquel2_assets.benchmarks.loading import BUILTIN, RELATION_SETS, load_definition, merge, parse_definition
+from raquel2_assets.benchmarks.loading import (
+    BUILTIN,
+    RELATION_SETS,
+    load_definition,
+    merge,
+    parse_definition,
+    read_toml,
+)
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.saved import (
     definition_files,
@@ -67,6 +74,9 @@ def _resolve(target: str, name: str | None, overrides: Overrides, data: Path, al
     known = definition_files(data)
     if target in BUILTIN or path.suffix.lower() == ".toml" or (target in known and not path.exists()):
         file = known.get(target, path)
+        # The review of a built-in benchmark is saved under the --name that it was built with.
+        if name and is_edited(saved := saved_path(data, name)) and read_toml(saved).get("extends") == target:
+            file = saved
         definition = load_known(data, file, name or (target if target in known else None))
         # Among several targets, --source is the local copy of those that come from the hub.
         own = overrides if alone or definition.source.repository else replace(overrides, source=None)

@@ -12,8 +12,10 @@ from openpyxl import Workbook, load_workbook
 
 from raquel2_assets.benchmarks.loading import load_definition
 from raquel2_assets.benchmarks.overrides import Overrides
+from raquel2_assets.benchmarks.saved import load_known
 from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.release.reader import open_benchmark
+from raquel2_assets.release.review.recording import apply_sheet
 from raquel2_assets.release.review.sheet import write_sheet
 from raquel2_assets_tests.commands import build, raquel2
 
@@ -230,6 +232,8 @@ def test_a_built_in_benchmark_is_extended_where_its_next_build_looks(demo, tmp_p
     (target,) = resolve_targets(["demo"], None, Overrides(), Path("data"))
     assert len(target.definition.corrections) == 1
     assert target.definition == load_definition(Path("mine.toml"))
+    Path("data/definitions/demo.toml").rename("data/definitions/renamed.toml")
+    assert resolve_targets(["demo"], "renamed", Overrides(), Path("data"))[0].definition.corrections
 
 
 def test_a_corpus_keeps_its_marks_in_its_saved_definition(town_data, tmp_path, monkeypatch):
@@ -240,6 +244,24 @@ def test_a_corpus_keeps_its_marks_in_its_saved_definition(town_data, tmp_path, m
     assert len(load_definition(Path("data/definitions/town.toml")).corrections) == 1
     shutil.move("data/release", "alone")
     assert "--data" in review("--apply", "marked.csv", "--data", "none", release="alone").err
+
+
+def test_the_relations_that_a_model_found_do_not_become_declared(town_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved = shutil.copytree(town_data, Path("data")) / "definitions" / "town.toml"
+    as_built = load_known(Path("data"), saved, None).vocabulary
+    assert load_definition(saved).vocabulary != as_built
+    review("--out", "sheet.csv")
+    benchmark = open_benchmark(Path("data/release"))
+    benchmark.entry.extractor = "model"
+    apply_sheet(Path(save([rows_of("sheet.csv")[0] | {"verdict": "wrong"}])), benchmark, [Path("data")])
+    assert load_known(Path("data"), saved, None).vocabulary == as_built
+
+
+def test_a_sheet_is_as_private_as_its_release(staff):
+    Path("data/release/manifest.json").chmod(0o600)
+    review("--out", "private.xlsx")
+    assert not Path("private.xlsx").stat().st_mode & 0o077
 
 
 def test_the_corpus_stays_text_in_a_spreadsheet(tmp_path):

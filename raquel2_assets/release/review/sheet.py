@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.files import replacing
+from raquel2_assets.files import replacing, require_replaceable
 from raquel2_assets.release.reader import ReleasedBenchmark
 from raquel2_assets.release.review.sample import Reviewed, least_certain, verdicts, with_proposers
 
@@ -81,8 +81,8 @@ def write_sheet(rows: list[dict[str, str]], path: Path) -> None:
     write = {".csv": _write_csv, ".xlsx": _write_workbook}.get(path.suffix.lower())
     if write is None:
         raise UserError(f"{path}: a review sheet is CSV or XLSX. End its name in .csv or .xlsx.")
-    if path.exists() or path.is_symlink():
-        raise UserError(f"{path} exists, and may hold your marks. Name a new file, or hand this one back with --apply.")
+    # Even an earlier sheet is kept, since it may hold marks.
+    require_replaceable(path, is_ours=False, remedy="give --out another name. To hand a sheet back, use --apply")
     cells = [{name: _CONTROL.sub(" ", row.get(name, ""))[:_LONGEST_CELL] for name in _WIDTHS} for row in rows]
     with replacing(path) as temporary:
         write(cells, temporary)
