@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from typing import Any, TypeVar
 
 from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.llm.backends import let_ctrl_c_end_waits
 from raquel2_assets.llm.backends.server import Server, ServerDownError
 from raquel2_assets.llm.request import Completion, ModelError, Request
 
@@ -21,6 +22,7 @@ class Servers:
     """Requests run on an event loop in a thread of its own, so Ctrl-C can cancel them, also in a notebook."""
 
     def __init__(self, settings: ModelSettings) -> None:
+        let_ctrl_c_end_waits()
         self.members = [Server(url, settings) for url in settings.endpoints]
         self.has_same_weights: Callable[[Server], Awaitable[bool]] | None = None
         """Asked before a server that was down takes work again."""

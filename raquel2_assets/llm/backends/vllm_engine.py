@@ -12,6 +12,7 @@ from multiprocessing import Pipe
 from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
+from raquel2_assets.llm.backends import let_ctrl_c_end_waits
 from raquel2_assets.llm.request import Completion, ModelError, Request
 from raquel2_assets.llm.weights import Adapter, find_weights
 from raquel2_assets.progress import track
@@ -23,6 +24,7 @@ _ERROR_LINE = re.compile(r"\b\w*(?:Error|Exception): .+")
 
 class VllmEngine:
     def __init__(self, settings: ModelSettings, adapter: Adapter | None = None) -> None:
+        let_ctrl_c_end_waits()
         self._name, hybrid = settings.name, False
         # vLLM has the better message for a model that cannot be fetched, but would hide the download in its log.
         with suppress(Exception):

@@ -1,6 +1,7 @@
 import json
 import signal
 import threading
+import time
 
 import pytest
 from filelock import FileLock
@@ -203,12 +204,15 @@ def test_ctrl_c_stops_a_run_on_a_silent_server(ask, while_probing):
 
     def silent(body):
         if "max_tokens" in body and is_probe(body) == while_probing:
+            time.sleep(0.1)
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             released.wait(60)
             answered.append(body)
         return "x"
 
     answered = []
+    # As Polars leaves it in a fresh process. A build in this one has reset it.
+    signal.siginterrupt(signal.SIGINT, False)
     with StandIn(silent) as server, pytest.raises(KeyboardInterrupt):
         ask(server)
     assert not answered
