@@ -12,7 +12,8 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.release.commit import locked
 from raquel2_assets.release.ownership import existing_manifest
 from raquel2_assets.release.reader import ReleasedBenchmark
-from raquel2_assets.sources.documents import document_hashes, reads_documents
+from raquel2_assets.sources.documents import reads_documents, source_parts
+from raquel2_assets.sources.layouts.part import identities
 from raquel2_assets.sources.load import load_corpus
 
 _ROW = ("question", "answer")
@@ -73,7 +74,7 @@ def _is_same_corpus(own: Definition, earlier: ReleasedBenchmark, data: Path) -> 
             if released is None or _mostly_equal(built, released):
                 return True
     if reads_documents(source, has_model=own.model is not None):
-        found = document_hashes(source)
+        found = identities(source_parts(source, has_model=True))
         return len(found.items() & hashes.items()) * 2 > max(len(found), len(hashes))
     corpus = load_corpus(source)
     if set(corpus.hashes.values()) <= set(hashes.values()):

@@ -40,6 +40,8 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         raise UserError(f"{where}: '{question}' is both the question and the answer column. Name two columns.")
     if (question, answer) != ("question", "answer"):
         notes.append(f"Questions are read from the column '{question}', answers from '{answer}'.")
+    if table.schema[question] == pl.List and (table[question].list.len() > 1).any():
+        table, choices = _paired_lists(table, question, answer, where), None
     answers = table[answer]
     if answers.dtype == pl.List:
         answers, note = answers_from_lists(answers)
@@ -64,9 +66,16 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
             multiple_choice=pl.Series([any(row) for row in choices.rows]),
         )
         notes.append("A multiple-choice row is read as its question and its correct choice.")
-    if table.schema.get("history") == pl.List:
+    if "history" in table.columns and table.select(_as_text(table, "history").str.contains(r"^[\[{]").any()).item():
         return with_history(qa, table, notes, where)
     return qa, table, notes
+
+
+def _paired_lists(table: pl.DataFrame, question: str, answer: str, where: object) -> pl.DataFrame:
+    """A row that lists an entity's questions, and their answers in the same order."""
+    if table.schema[answer] != pl.List or table[question].list.len().ne_missing(table[answer].list.len()).any():
+        raise UserError(f"{where}: '{question}' lists several questions a row. Give '{answer}' as many answers.")
+    return table.explode(question, answer).with_columns(pl.col(question, answer).replace("", None))
 
 
 def _without_conversations(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.DataFrame, list[str]]:

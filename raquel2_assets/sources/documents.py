@@ -23,6 +23,7 @@ from raquel2_assets.sources.layouts.part import (
     local_parts,
     tables_in,
 )
+from raquel2_assets.sources.load import LAYOUTS
 from raquel2_assets.sources.names import SPLITS
 from raquel2_assets.sources.naming import NameSearch
 from raquel2_assets.sources.tables import cleaned, unreadable
@@ -84,8 +85,9 @@ def documents_fingerprint(source: Source) -> str:
     return fingerprint(_locate(source))
 
 
-def document_hashes(source: Source) -> dict[str, str]:
-    return identities(_locate(source))
+def source_parts(source: Source, has_model: bool) -> Parts:
+    """What a build reads, whether documents or tables."""
+    return _locate(source) if reads_documents(source, has_model) else LAYOUTS[source.layout].locate(source)
 
 
 def _holds_documents(folder: Path) -> bool:

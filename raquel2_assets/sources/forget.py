@@ -35,12 +35,12 @@ def select_forget_rows(
     if source.forget_subjects:
         texts = qa.select("question", "answer").hstack(table.rename(lambda name: f"source {name}"))
         search = NameSearch(texts, where, "row")
+        named = unsure
         for subject in source.forget_subjects:
             found = search.find(subject)
-            rows, follow_ups = _with_follow_ups(qa, found.rows)
-            named = f"Forget '{subject}': named in {listed_rows(found.rows)}."
-            selections.append((rows, [named, *follow_ups, *found.notes]))
-            unsure |= found.unsure
+            selections.append((found.rows, [f"Forget '{subject}': named in {listed_rows(found.rows)}.", *found.notes]))
+            named, unsure = named | found.rows, unsure | found.unsure
+        selections.append(_with_follow_ups(qa, named))
     # The marks of a built-in layout are only its default.
     if not selections or source.layout == "file":
         selections = _marked(qa, table, source, where) + selections

@@ -10,6 +10,7 @@ from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import SIDES, read_database, storage_version, write_database
 from raquel2_assets.files import write_text
+from raquel2_assets.release.privacy import private_build
 from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets.release.replacement import check_replacement
 from raquel2_assets_tests.commands import build, raquel2
@@ -96,3 +97,14 @@ def test_nothing_is_more_readable_than_the_file_that_it_replaces(town_release, s
     write_copy(second_town, town_release)
     write_text("again", town_release / "notes.txt")
     assert readable(town_release) == set()
+
+
+def test_in_a_folder_only_the_files_that_are_read_decide(tmp_path):
+    for name in ("forget.csv", "retain.csv", "secret.key"):
+        write_text("", tmp_path / "corpus" / name)
+    (target,) = resolve_targets([str(tmp_path / "corpus")], None, Overrides(), tmp_path)
+    for private in ("secret.key", "forget.csv"):
+        (tmp_path / "corpus" / private).chmod(0o600)
+        with private_build(target.definition, tmp_path, tmp_path / "release"):
+            write_text("", tmp_path / "out" / f"beside {private}")
+    assert readable(tmp_path / "out") == {"beside secret.key"}

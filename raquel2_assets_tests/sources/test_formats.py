@@ -65,6 +65,11 @@ SAME = {
     ),
     "by-entity.json": json.dumps({"Zoë": RECORDS[:2], "Others": RECORDS[2:]}),
     "under-entities.jsonl": as_lines({"id": 1, "qa": [{"id": 2, **record}]} for record in RECORDS),
+    "two-lists.jsonl": as_lines(
+        {"split": split, "questions": [q for q, _ in rows], "answers": [a for _, a in rows]}
+        for split, rows in BY_SPLIT.items()
+    ),
+    "named-sets.xlsx": as_workbook(**{f"{split} set": [HEADER[:2], *rows] for split, rows in BY_SPLIT.items()}),
     "continued.xlsx": as_workbook(One=[HEADER, *ROWS[:3]], Two=ROWS[3:]),
     "other-header.xlsx": as_workbook(One=[HEADER, *ROWS[:3]], Two=[("Frage", "Antwort", "split"), *ROWS[3:]]),
     "merged.xlsx": as_workbook(merged=["C2:C3", "C4:C6"], QA=[HEADER, *ROWS]),
@@ -153,6 +158,7 @@ REFUSED = {
     "cut.xlsx": (as_workbook(QA=ROWS)[:300], "not a readable workbook"),
     "cut.gz": (gzip.compress(as_csv().encode())[:30], "damaged gzip"),
     "sheets.xlsx": (as_workbook(Old=TITLED, New=TITLED), "several sheets (Old, New)"),
+    "uneven.jsonl": ('{"questions": ["Who?", "Why?"], "answers": ["Ivo"]}\n' * 2, "as many answers"),
     "conflict.xlsx": (as_workbook(Forget=TITLED[:5], Retain=TITLED), "its column 'split' says 'forget' in 2 rows"),
     "pointer.parquet": ("version https://git-lfs.example/spec/v1\n", "Git LFS pointer"),
     "binary.csv": (bytes(range(256)) * 4 + bytes(200), "not text in a known encoding"),

@@ -13,10 +13,12 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
 from raquel2_assets.sources.messages import listed_rows
-from raquel2_assets.sources.names import LABEL, QUESTION, column_key
+from raquel2_assets.sources.names import CHAT, KEY, LABEL, PREDICTIONS, QUESTION, column_key
 
 Cell = str | list[str] | None
 _BATCH_ROWS = 20_000
+_WHOLE_ROWS = frozenset((*CHAT, *PREDICTIONS))
+"""A record with one of these keys is a row, whatever its lists hold."""
 _LISTS_OF_SPANS = ("answer", "answers", "choices", "options")
 _key = lru_cache(maxsize=limits.MAX_COLUMNS)(column_key)
 
@@ -46,12 +48,16 @@ def holds_questions(value: object, depth: int = 0) -> bool:
 
 
 def _is_qa(record: Mapping[str, Any]) -> bool:
+    return _has_question(record) and not {"a", *KEY}.isdisjoint(map(_key, record))
+
+
+def _has_question(record: Mapping[str, Any]) -> bool:
     return any(_key(key) in QUESTION and not isinstance(value, list) for key, value in record.items())
 
 
 def _unnested(record: object) -> Iterator[object]:
     """QA rows that are listed under an entity, as in SQuAD, each with the fields of what they stand under."""
-    if not isinstance(record, dict) or _is_qa(record):
+    if not isinstance(record, dict) or _has_question(record) or not _WHOLE_ROWS.isdisjoint(map(_key, record)):
         yield record
         return
     lists = {key: value for key, value in record.items() if holds_questions(value)}

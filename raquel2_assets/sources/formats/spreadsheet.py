@@ -52,8 +52,9 @@ class _Sheet:
         return f"{self.path}, sheet '{self.sheet.title}'"
 
     @property
-    def name(self) -> str:
-        return column_key(self.sheet.title)
+    def split(self) -> str:
+        """The split that its title names, if any."""
+        return found[1] if (found := re.match(LABEL, column_key(self.sheet.title))) else ""
 
     @cached_property
     def top(self) -> list[Line]:
@@ -103,11 +104,11 @@ def _shape(cells: Sequence[str]) -> tuple[int, ...]:
 
 def _table(sheets: list[_Sheet], path: Path, notes: list[str]) -> pl.DataFrame:
     visible = [sheet for sheet in sheets if sheet.sheet.sheet_state == "visible"]
-    labelled = [sheet for sheet in visible if sheet.name in SPLITS]
+    labelled = [sheet for sheet in visible if sheet.split]
     with_header = [sheet for sheet in visible if any(usual_names(cells) > 1 for _, cells in sheet.top)]
     found = with_header or labelled or visible
     if len(found) == len(SPLITS) and found == labelled:
-        table = stack([with_split(table_from_grid(each.lines(), f"{each}, row"), each.name, each) for each in found])
+        table = stack([with_split(table_from_grid(each.lines(), f"{each}, row"), each.split, each) for each in found])
     elif len(found) > 1:
         raise UserError(
             f"{path} has tables on several sheets ({', '.join(each.sheet.title for each in found)}). "
