@@ -4,6 +4,8 @@ They take hours, so their keys, group and job are apart from the benchmark's: no
 Training and inference keep their own results and resume, so these assets need no `@cached`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
@@ -18,9 +20,11 @@ from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.references import Role
 from raquel2_assets.evaluation.training.settings import TrainingSettings
+from raquel2_assets.files import as_private_as
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.llm.weights import find_weights
 from raquel2_assets.locations import expanded, model_cache
+from raquel2_assets.release.manifest import MANIFEST
 from raquel2_assets.release.reader import open_benchmark
 
 Context: TypeAlias = dg.AssetExecutionContext
@@ -52,38 +56,42 @@ def evaluation_assets(group: Group, loaded: ReferenceSettings) -> list[dg.Assets
     inference = content_id(model_code, loaded.given(_INFERENCE_FIELDS))
     scoring = content_id(code_hash(without=("cli",)), loaded.predictions)
 
-    def evaluation(settings: BuildSettings, reference: ReferenceSettings) -> "_Evaluation":
-        return _Evaluation(benchmark, settings.over(group.settings), reference.over(loaded))
+    @contextmanager
+    def evaluation(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Iterator["_Evaluation"]:
+        with reporting(context):
+            run = _Evaluation(benchmark, settings.over(group.settings), reference.over(loaded))
+            with as_private_as(run.settings.release / MANIFEST):
+                yield run
 
     @dg.asset(**on_a_gpu, deps=[release], code_version=training)
     def m_orig(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
         """A checkpoint, fine-tuned on all source QA."""
-        with reporting(context):
-            return evaluation(settings, reference).train("m_orig")
+        with evaluation(context, settings, reference) as run:
+            return run.train("m_orig")
 
     @dg.asset(**on_a_gpu, deps=[release], code_version=training)
     def m_ret(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
         """A checkpoint, fine-tuned on the retain rows alone."""
-        with reporting(context):
-            return evaluation(settings, reference).train("m_ret")
+        with evaluation(context, settings, reference) as run:
+            return run.train("m_ret")
 
     @dg.asset(**on_a_gpu, deps=[release, m_orig], code_version=inference)
     def m_orig_predictions(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
         """One row is the reply of m_orig to one question."""
-        with reporting(context):
-            return evaluation(settings, reference).predict("m_orig")
+        with evaluation(context, settings, reference) as run:
+            return run.predict("m_orig")
 
     @dg.asset(**on_a_gpu, deps=[release, m_ret], code_version=inference)
     def m_ret_predictions(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
         """One row is the reply of m_ret to one question."""
-        with reporting(context):
-            return evaluation(settings, reference).predict("m_ret")
+        with evaluation(context, settings, reference) as run:
+            return run.predict("m_ret")
 
     @dg.asset(**shared, deps=[release, m_orig_predictions, m_ret_predictions], code_version=scoring)
     def report(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
         """An HTML page with its tables and plots: the gap between the reference models, and any others' scores."""
-        with reporting(context):
-            return evaluation(settings, reference).report()
+        with evaluation(context, settings, reference) as run:
+            return run.report()
 
     return [m_orig, m_ret, m_orig_predictions, m_ret_predictions, report]
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from raquel2_assets import api
 from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.errors import UserError
@@ -108,3 +109,11 @@ def test_in_a_folder_only_the_files_that_are_read_decide(tmp_path):
         with private_build(target.definition, tmp_path, tmp_path / "release"):
             write_text("", tmp_path / "out" / f"beside {private}")
     assert readable(tmp_path / "out") == {"beside secret.key"}
+
+
+def test_a_report_from_python_is_as_private_as_the_release(town_release, tmp_path):
+    (town_release / "manifest.json").chmod(0o600)
+    benchmark = api.load(town_release)
+    page = api.report(api.score(benchmark, dict(benchmark.records["record_id", "answer"].rows())), tmp_path / "report")
+    assert page.is_file()
+    assert readable(page.parent) == set()

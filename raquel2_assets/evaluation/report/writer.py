@@ -9,6 +9,7 @@ from raquel2_assets.evaluation.report.plot import draw_plot
 from raquel2_assets.evaluation.report.table_files import as_csv, as_latex
 from raquel2_assets.evaluation.report.tables import figure_tables
 from raquel2_assets.evaluation.scoring.result import Scores
+from raquel2_assets.files import as_private_as
 from raquel2_assets.locations import expanded
 
 _PAGE = "report.html"
@@ -23,7 +24,7 @@ def write_report(scores: Scores, folder: Path) -> Path:
     files |= {f"{name}.tex": as_latex(table).encode() for name, table in tables.items()}
     if plot:
         files |= {"plot.svg": plot.svg.encode(), "plot.pdf": plot.pdf}
-    with staged(folder, "report") as stage:
+    with as_private_as(*scores.sources), staged(folder, "report") as stage:
         for name, content in files.items():
             (stage / name).write_bytes(content)
     return folder / _PAGE

@@ -1,6 +1,7 @@
 """What scoring gives. Every rate is from 0 to 1, and no figure is NaN: one that cannot be computed is None."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 T = TypeVar("T")
@@ -238,6 +239,8 @@ class Scores:
     warnings: list[str]
     not_computed: list[str]
     """What this release's columns do not allow."""
+    sources: tuple[Path, ...] = field(default=(), repr=False, compare=False)
+    """The files that were read. They are not saved, and a report is as private as they are."""
 
     @property
     def models(self) -> list[Model]:

@@ -25,7 +25,7 @@ def write_scores(scores: Scores, path: Path) -> None:
 def _plain(value: Any) -> Any:
     """The estimate `accuracy` becomes a number, with `accuracy_interval` beside it."""
     if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
+        value = {field.name: getattr(value, field.name) for field in fields(value) if field.compare}
     if isinstance(value, dict):
         plain = {}
         for name, item in value.items():

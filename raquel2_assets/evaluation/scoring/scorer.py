@@ -80,6 +80,7 @@ def score(
     scores = Scores(
         benchmark=chosen.name,
         build_id=chosen.build_id,
+        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in matched.runs)),
         scorer_version=scorer_version(),
         n=panel.count(panel.everything),
         left_out=matched.left_out,
