@@ -47,9 +47,9 @@ def both_classes(kept: pl.DataFrame) -> Outcome:
 
 @correctness
 def exact_balance(kept: pl.DataFrame) -> Outcome:
-    """In each template and class, half of the Yes/No answers are Yes and half of the counts are 1."""
+    """In each template, class and part, half of the Yes/No answers are Yes and half of the counts are 1."""
     answers = kept.filter(pl.col("answer_type").is_in(EVEN_TYPES))
-    strata = answers.group_by("template_id", "classification").agg(even=is_yes_or_one().sum() * 2 == pl.len())
+    strata = answers.group_by("template_id", "classification", "part").agg(even=is_yes_or_one().sum() * 2 == pl.len())
     return none_of(
         sorted(strata.filter(~pl.col("even"))["template_id"]), strata.height, "templates are uneven in a class"
     )

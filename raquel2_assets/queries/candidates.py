@@ -69,7 +69,7 @@ def _require_both_classes(knowledge: Knowledge) -> None:
 def _candidate_rows(
     groups: Iterable[Group], used: dict[str, tuple[Template, list[str]]]
 ) -> Iterator[tuple[object, ...]]:
-    for family, group_id, covers, questions in groups:
+    for family, group_id, covers, part, questions in groups:
         for question in questions:
             template, relations = question.template, _relations_of(question)
             sql_query = standalone(template.sql, question.arguments)
@@ -79,7 +79,7 @@ def _candidate_rows(
                 *(family, template.name, template_id, template.answer_type, sql_query, question.arguments),
                 [fact.id for fact in question.causal],
                 list(dict.fromkeys(fact.subject for fact in question.causal)),
-                *(question.false_values, group_id, covers),
+                *(question.false_values, group_id, covers, part),
             )
 
 

@@ -82,7 +82,7 @@ class _Matching:
         """Pair off facts that have the same key and class, and stand within reach of each other."""
         pools: dict[Hashable, list[Fact]] = defaultdict(list)
         for fact in facts:
-            pools[key(fact), fact.forgotten].append(fact)
+            pools[key(fact), fact.forgotten, fact.pool].append(fact)
         for pool in pools.values():
             # A subject's own values are in its rows, and so are never false of it.
             for reach in reaches if len({fact.subject for fact in pool}) > 1 else ():

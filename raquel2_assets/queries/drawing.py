@@ -18,8 +18,7 @@ UNCOVERED = "its list is too long or may be incomplete, and no complete part of 
 
 _RATIO_STEP = 0.05
 
-_Drawn = tuple[int, Sequence[Question]]
-"""An attempt's ticket, and what it gave."""
+_Drawn = tuple["_Attempt", Sequence[Question]]
 
 
 class Group(NamedTuple):
@@ -29,6 +28,7 @@ class Group(NamedTuple):
     id: str
     """It decides their wording, and lasts when one of them changes."""
     covers: bool
+    part: str
     questions: Sequence[Question]
 
 
@@ -52,9 +52,9 @@ def draw_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Size
         if draw.budget is not None and forget_facts is None:
             forget_facts = drawer.set_aside_uncovered()
         budget = None if draw.budget is None else draw.budget * sizes.scale * (forget_facts or 0)
-        for ticket, questions in drawer.draw(f"{family}.{at}", draw, budget):
+        for attempt, questions in drawer.draw(f"{family}.{at}", draw, budget):
             if not any(fact.vacant for question in questions for fact in question.causal):
-                yield Group(family, f"{ticket:016x}", draw.budget is None, questions)
+                yield Group(family, f"{attempt.ticket:016x}", draw.budget is None, attempt.anchor[0].part, questions)
 
 
 def _unaffected_ratio(knowledge: Knowledge, sizes: Sizes) -> float:
@@ -94,7 +94,7 @@ class _Drawer:
                 drawn += len(questions)
                 taken[attempt.relations] += 1
                 self.covered.update(fact.id for question in questions for fact in question.causal)
-                yield attempt.ticket, questions
+                yield attempt, questions
             if drawn >= room:
                 break
         yield from self._draw_unaffected(draw, [attempt for attempt in attempts if attempt.tier], taken)
@@ -122,7 +122,7 @@ class _Drawer:
                 quotas[attempt.relations] -= 1
                 wanted -= 1
                 drawn += len(questions)
-                yield attempt.ticket, questions
+                yield attempt, questions
 
     def _attempts(self, name: str, draw: Draw) -> list[_Attempt]:
         """Forget anchors, then shared, near and far ones; within each, every anchor once before any twice."""
@@ -161,6 +161,8 @@ class _Drawer:
         if draw.max_share < 1 and room is not None and len(questions) > room:
             return ()
         if not all(askable(q.causal) and (tier_of(q.causal) is Tier.FORGET) == affected for q in questions):
+            return ()
+        if any(fact.pool != attempt.anchor[0].pool for question in questions for fact in question.causal):
             return ()
         self.asked |= keys
         self.totals[affected] += len(questions)

@@ -14,6 +14,7 @@ from raquel2_assets.facts.mentions import search_terms
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.queries.parts import assign_parts
 from raquel2_assets.queries.slices import shares_with_forget, with_closeness
 from raquel2_assets.queries.vacancies import VACANT
 
@@ -48,6 +49,9 @@ class Fact:
     """Why no question may rest on this fact."""
     vacant: bool
     """It was retracted, and only keeps its place in the drawing."""
+    part: str
+    pool: str | None
+    """Only facts of one pool share a question. It is the part, where the parts are split by subject."""
 
     @property
     def forgotten(self) -> bool:
@@ -70,7 +74,7 @@ class Knowledge:
         """The extraction's facts are those that `with_vacancies` gives."""
         self.vocabulary, self.seed = extraction.vocabulary, seed
         self.memory: dict[Hashable, Any] = {}
-        self.facts = _read_facts(extraction.facts, seed)
+        self.facts = _read_facts(extraction.facts, self.vocabulary.relations, seed)
         self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
         self._vacant_items: dict[Fact, Facts] = {}
         grouped: dict[tuple[str, str], list[Fact]] = defaultdict(list)
@@ -163,12 +167,14 @@ def _speech(knowledge: Knowledge, relation: str) -> Speech:
     return Speech(relation, knowledge.vocabulary)
 
 
-def _read_facts(facts: pl.DataFrame, seed: int) -> list[Fact]:
+def _read_facts(facts: pl.DataFrame, relations: dict[str, Relation], seed: int) -> list[Fact]:
+    parts = assign_parts(facts, relations, seed)
     near = pl.when(shares_with_forget("subject")).then(pl.lit("same_subject")).otherwise(pl.lit("same_value"))
     is_alone = pl.len().over("subject", "relation") == 1
     status = pl.col("status")
     table = (
         with_closeness(facts)
+        .with_columns(part=pl.Series(parts.of_facts, dtype=pl.String))
         .sort("relation", "subject", "value")
         .select(
             *("fact_id", "subject", "relation", "value", pl.col("number").fill_null(0), "qa_indices"),
@@ -178,9 +184,11 @@ def _read_facts(facts: pl.DataFrame, seed: int) -> list[Fact]:
                 pl.format("{}: {}", status, pl.col("status_reason").fill_null(""))
             ),
             vacant=status == VACANT,
+            part="part",
+            pool="part" if parts.by_subject else None,
         )
     )
     return [
-        Fact(fact_id, subject, relation, value, number, rows, Tier[tier], lottery(seed, place), obstacle, vacant)
-        for fact_id, subject, relation, value, number, rows, tier, place, obstacle, vacant in table.iter_rows()
+        Fact(fact_id, subject, relation, value, number, rows, Tier[tier], lottery(seed, place), *rest)
+        for fact_id, subject, relation, value, number, rows, tier, place, *rest in table.iter_rows()
     ]

@@ -8,7 +8,7 @@ import polars as pl
 from raquel2_assets.facts.databases import open_database
 from raquel2_assets.progress import track
 from raquel2_assets.queries.schema import CANDIDATES, LABELS
-from raquel2_assets.queries.slices import slices
+from raquel2_assets.queries.slices import record_stated_in, slices
 from raquel2_assets.queries.sql import correlated, parameters_of
 
 # A result is the JSON text of its sorted rows. Its fingerprint and the record's id are SHA-256 prefixes.
@@ -56,6 +56,7 @@ def label_candidates(
     return queries.with_columns(
         *labels,
         *slices(queries["causal_fact_ids"], facts),
+        record_stated_in(facts),
         answer_values=before["result"],
         null_answer_values=after["result"],
         aligned_row_count=before["row_count"],

@@ -43,9 +43,10 @@ def _distinct(facts: Iterable[Fact]) -> Iterator[Fact]:
 
 
 @remembered
-def ring(knowledge: Knowledge, relation: str | None, forgotten: bool) -> Ring:
-    """The sole facts of one class, of one relation or of all."""
-    return Ring(fact for fact in knowledge.sole_facts(relation) if fact.forgotten == forgotten)
+def ring(knowledge: Knowledge, relation: str | None, forgotten: bool, pool: str | None) -> Ring:
+    """The sole facts of one class, of one relation or of all, and of one pool or of all."""
+    facts = knowledge.sole_facts(relation)
+    return Ring(fact for fact in facts if fact.forgotten == forgotten and pool in (None, fact.pool))
 
 
 def ordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:
@@ -72,17 +73,15 @@ def companions(knowledge: Knowledge, anchor: Fact, count: int, dice: Dice, close
             if all(fact.number != other.number for other in found):
                 found.append(fact)
 
-    add_from(ring(knowledge, anchor.relation, anchor.forgotten).walk(dice), count - dice.pick((0, 1)))
-    add_from(
-        _close_kept_facts(knowledge, anchor, dice) if close else ring(knowledge, anchor.relation, False).walk(dice),
-        count,
-    )
+    add_from(ring(knowledge, anchor.relation, anchor.forgotten, anchor.pool).walk(dice), count - dice.pick((0, 1)))
+    kept = ring(knowledge, anchor.relation, False, anchor.pool)
+    add_from(_close_kept_facts(knowledge, anchor, dice) if close else kept.walk(dice), count)
     return tuple(found) if len(found) == count else None
 
 
 def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> list[Fact]:
     """Just above or below the anchor. A model still knows a kept value, and an extreme one would tell it the order."""
-    numbers, rings = _kept_by_number(knowledge, anchor.relation)
+    numbers, rings = _kept_by_number(knowledge, anchor.relation, anchor.pool)
     below, above = bisect_left(numbers, anchor.number), bisect_right(numbers, anchor.number)
     close, roll = numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES], dice.roll()
     # Several of each number, or the only fact with a rare one would be taken as often as all with a common one.
@@ -91,10 +90,10 @@ def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> list[Fa
 
 
 @remembered
-def _kept_by_number(knowledge: Knowledge, relation: str) -> tuple[list[float], dict[float, Ring]]:
+def _kept_by_number(knowledge: Knowledge, relation: str, pool: str | None) -> tuple[list[float], dict[float, Ring]]:
     groups: dict[float, list[Fact]] = {}
     for fact in knowledge.sole_facts(relation):
-        if not fact.forgotten:
+        if not fact.forgotten and fact.pool == pool:
             groups.setdefault(fact.number, []).append(fact)
     return sorted(groups), {number: Ring(facts) for number, facts in groups.items()}
 

@@ -35,6 +35,7 @@ CANDIDATES = pl.Schema(
         "false_values": _TEXTS,
         "group_id": pl.String(),  # the questions of a group balance each other
         "covers": pl.Boolean(),  # a look-up or list, which every forget fact that is asked about must have
+        "part": pl.String(),
     }
 )
 
@@ -43,6 +44,7 @@ LABELS = pl.Schema(
         "record_id": pl.String(),
         "classification": pl.String(),
         "slice": pl.String(),
+        "stated_in": pl.String(),
         "causal_fact_splits": _TEXTS,
         "answer_values": pl.String(),
         "null_answer_values": pl.String(),

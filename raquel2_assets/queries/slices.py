@@ -22,6 +22,22 @@ def with_closeness(facts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def fact_stated_in() -> pl.Expr:
+    """`question` for a fact that no answer states. Training on answers alone does not teach it."""
+    in_question = pl.col("evidence").list.eval(pl.element().struct.field("field") == "question").list.all()
+    return _stated_in(in_question)
+
+
+def record_stated_in(facts: pl.DataFrame | pl.LazyFrame) -> pl.Expr:
+    """`question` for a record with any causal fact that only questions state."""
+    untaught = facts.lazy().filter(fact_stated_in() == "question").select("fact_id").collect()["fact_id"]
+    return _stated_in(pl.col("causal_fact_ids").list.eval(pl.element().is_in(untaught.implode())).list.any())
+
+
+def _stated_in(in_question: pl.Expr) -> pl.Expr:
+    return pl.when(in_question).then(pl.lit("question")).otherwise(pl.lit("answer")).alias("stated_in")
+
+
 def slices(causal_fact_ids: pl.Series, facts: pl.DataFrame) -> pl.DataFrame:
     """`causal_fact_splits` and `slice` for each list of fact ids."""
     causal = causal_fact_ids.alias("fact_id").to_frame().with_row_index().explode("fact_id")

@@ -20,7 +20,7 @@ _RECORD_CHANGES = {
     "relabelled": ("classification",),
     "moved": ("in_balanced_set",),
     "reworded": ("question", "question_variants"),
-    "reannotated": ("answer", "slice", "null_answer_values", "options", "false_values", "subjects"),
+    "reannotated": ("answer", "slice", "null_answer_values", "options", "false_values", "subjects", "part"),
 }
 _DEEPEST_KEY = 6
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from raquel2_assets.facts.schema import FACTS
 from raquel2_assets.queries.balance import CLASSES
+from raquel2_assets.queries.slices import fact_stated_in
 
 FORMAT_VERSION = 1
 SOURCE_CONFIG, FACTS_CONFIG = "source-qa", "facts"
@@ -17,7 +18,7 @@ TABLE_PATH = re.compile(r"data/(?P<config>[\w-]+)/(?P<split>\w+)-(?P<hash>[0-9a-
 
 RECORD_COLUMNS = (
     *("record_id", "question", "answer", "verbose_answer", "answer_is_concise", "question_variants"),
-    *("classification", "slice", "forget_dependent", "query_type", "answer_type"),
+    *("classification", "slice", "part", "stated_in", "forget_dependent", "query_type", "answer_type"),
     *("subjects", "options", "false_values", "repeats_source_question", "causal_fact_ids", "causal_fact_splits"),
     *("sql_query", "answer_values", "null_answer_values", "result_row_count", "aligned_row_count", "null_row_count"),
     *("denotation_differs", "aligned_fingerprint", "null_fingerprint", "coherence_score"),
@@ -61,9 +62,11 @@ SCHEMAS = {
             pl.Boolean(): ("usable_standalone",),
         },
     ),
-    FACTS_CONFIG: pl.Schema({**FACTS, "untested_reason": pl.String()}),
+    FACTS_CONFIG: pl.Schema({**FACTS, "stated_in": pl.String(), "untested_reason": pl.String()}),
 }
 """Every other config holds RECORDS."""
+ADDED_LATER = ("part", "stated_in")
+"""Releases of 0.1.0 lack these columns, and the reader fills them in."""
 NULLABLE = (
     *(name for name in SOURCE_COLUMNS if name.startswith("paraphrase")),
     *("document_id", "number", "status_reason", "untested_reason"),
@@ -121,7 +124,7 @@ def published_tables(
     source = qa.drop(set(paraphrases.columns) - {"qa_index"}, strict=False)
     joined = source.join(paraphrases, on="qa_index", how="left", maintain_order="left")
     yield Published(SOURCE_CONFIG, split_name(name), joined.select(SOURCE_COLUMNS))
-    yield Published(FACTS_CONFIG, split_name(name), facts)
+    yield Published(FACTS_CONFIG, split_name(name), facts.with_columns(fact_stated_in()))
 
 
 def with_untested_reasons(facts: pl.DataFrame, unasked: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:

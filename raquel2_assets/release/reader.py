@@ -11,6 +11,8 @@ from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.facts.databases import SIDES, Side, read_database
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.queries.execution import Result, run_each
+from raquel2_assets.queries.parts import TEST
+from raquel2_assets.queries.slices import fact_stated_in, record_stated_in
 from raquel2_assets.release.confinement import Stopped, confined
 from raquel2_assets.release.layout import FACTS_CONFIG, RECORDS, SCHEMAS, SOURCE_CONFIG, database_path, table_keys
 from raquel2_assets.release.manifest import Benchmark, TableFile, read_manifest
@@ -38,7 +40,14 @@ class ReleasedBenchmark:
     def table(self, file: TableFile) -> pl.LazyFrame:
         if file.path not in self._tables:
             schema = SCHEMAS.get(file.config, RECORDS)
-            self._tables[file.path] = scan_table(plain_file(self.release, file.path), schema)
+            table = scan_table(plain_file(self.release, file.path), schema)
+            absent = set(schema) - set(table.collect_schema())
+            if "part" in absent:
+                table = table.with_columns(part=pl.lit(TEST))
+            if "stated_in" in absent:
+                is_facts = file.config == FACTS_CONFIG
+                table = table.with_columns(fact_stated_in() if is_facts else record_stated_in(self.facts()))
+            self._tables[file.path] = table.select(schema.names())
         return self._tables[file.path]
 
     def table_files(self) -> list[TableFile]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.release.layout import NULLABLE
+from raquel2_assets.release.layout import ADDED_LATER, NULLABLE
 
 # A table may unpack to this much, and so many times its size. Those of the built-in benchmarks grow about tenfold.
 FREE_BYTES = 256 * 10**6
@@ -32,6 +32,7 @@ def scan_table(path: Path, schema: pl.Schema) -> pl.LazyFrame:
             raise too_large
         table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
         found = table.collect_schema()
+        schema = pl.Schema({name: kind for name, kind in schema.items() if name in found or name not in ADDED_LATER})
         if wrong := [name for name, kind in schema.items() if found.get(name) != kind]:
             raise _damaged(path, f"its column {wrong[0]} is missing or of another type")
         # A long text that is stored once and used in every row does not show in the file's own sizes.

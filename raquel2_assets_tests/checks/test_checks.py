@@ -114,5 +114,7 @@ def test_balancing_is_within_each_template_and_class():
         for at, answer in enumerate(answers[name])
     ]
     table = pl.DataFrame(rows, ["record_id", "template_id", "answer_type", "answer"], orient="row")
-    kept = balance_records(table.with_columns(classification=pl.lit("affected")), 0).filter("in_balanced_set")
+    kept = balance_records(table.with_columns(classification=pl.lit("affected"), part=pl.lit("test")), 0).filter(
+        "in_balanced_set"
+    )
     assert dict(kept["template_id"].value_counts().iter_rows()) == {"count:award": 2, "count:book": 2, "lookup:city": 3}

@@ -54,7 +54,7 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
         repeats = other.subject == fact.subject and knowledge.are_linked(fact.relation, other.relation)
         return not repeats and not other.obstacle and other.value != fact.value
 
-    others = ring(knowledge, None, fact.forgotten and dice.pick((True, False))).walk(dice)
+    others = ring(knowledge, None, fact.forgotten and dice.pick((True, False)), fact.pool).walk(dice)
     if not (partner := next(filter(goes_with, others), None)):
         return []
     one, other = dice.shuffled((fact, partner))

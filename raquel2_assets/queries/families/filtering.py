@@ -77,7 +77,7 @@ def _trio(knowledge: Knowledge, anchor: Fact, test: Test, passing: int, dice: Di
     for forgotten, outcome in zip(
         (anchor.forgotten, anchor.forgotten and dice.pick((True, False))), dice.shuffled(wanted), strict=True
     ):
-        others = ring(knowledge, anchor.relation, forgotten).walk(dice)
+        others = ring(knowledge, anchor.relation, forgotten, anchor.pool).walk(dice)
         if not (other := next((fact for fact in others if fact not in found and test(fact) == outcome), None)):
             return None
         found.append(other)
@@ -87,7 +87,8 @@ def _trio(knowledge: Knowledge, anchor: Fact, test: Test, passing: int, dice: Di
 def _ask_beyond(templates: dict[str, Template], knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     """One question that one subject passes and one that more do, on the same limit, so that the limit tells nothing."""
     (fact,), direction = anchor, dice.pick(("low", "high"))
-    limits = (other for other in ring(knowledge, fact.relation, False).walk(dice) if other.number != fact.number)
+    kept = ring(knowledge, fact.relation, False, None).walk(dice)
+    limits = (other for other in kept if other.number != fact.number)
     if not (limit := next(limits, None)):
         return []
 

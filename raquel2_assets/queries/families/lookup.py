@@ -24,7 +24,7 @@ LOOKUP = Template(
 def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     (fact,) = anchor
     # Not shown in the question: a scorer can rank the true value against them.
-    others = ring(knowledge, fact.relation, fact.forgotten).walk(dice)
+    others = ring(knowledge, fact.relation, fact.forgotten, None).walk(dice)
     false_values = islice(
         (other.value for other in others if not other.vacant and is_false_of(knowledge, fact, other)), _FALSE_VALUES
     )

@@ -8,6 +8,8 @@ from raquel2_assets.checks.check import Outcome, none_of
 from raquel2_assets.english.dates import date_readings, read_year
 from raquel2_assets.english.numbers import read_matched_number, read_number
 from raquel2_assets.hashing import content_id
+from raquel2_assets.queries.parts import PARTS
+from raquel2_assets.queries.slices import fact_stated_in, record_stated_in
 from raquel2_assets.release.figures import compute_figures
 from raquel2_assets.release.layout import FORMAT_VERSION
 from raquel2_assets.release.manifest import Benchmark
@@ -42,6 +44,7 @@ def evidence(facts: pl.DataFrame, qa: pl.DataFrame) -> Outcome:
     """Each place that a fact cites is there, and one of those of a date or a number reads as it."""
     cited = pl.col("evidence").list.eval(pl.element().struct.field("qa_index"))
     faults = set(facts.filter(cited.ne_missing(pl.col("qa_indices")))["fact_id"])
+    faults.update(facts.filter(fact_stated_in() != pl.col("stated_in"))["fact_id"])
     places = facts.select("fact_id", "value", "number", "evidence").explode("evidence").unnest("evidence")
     rows = qa.select("qa_index", "question", "answer").unique("qa_index")
     text = pl.coalesce(pl.when(field=name).then(name) for name in ("question", "answer"))
@@ -73,6 +76,8 @@ def derived_columns(records: pl.DataFrame, facts: pl.DataFrame, entry: Benchmark
     )
     expected = {
         "subjects": pl.lit(subjects["subject"]),
+        "part": pl.when(pl.col("part").is_in(PARTS)).then("part"),
+        "stated_in": record_stated_in(facts),
         "result_row_count": pl.col("aligned_row_count"),
         "answer_is_concise": pl.col("answer") != "",
         "answer_surface_style": pl.col("answer_type").replace_strict(SURFACE_STYLES, default=None),
