@@ -14,6 +14,7 @@ from raquel2_assets.cli.commands.evaluate import evaluate
 from raquel2_assets.cli.commands.explain import explain
 from raquel2_assets.cli.commands.export import export
 from raquel2_assets.cli.commands.publish import publish
+from raquel2_assets.cli.commands.remove import remove
 from raquel2_assets.cli.commands.review import review
 from raquel2_assets.cli.commands.score import score
 from raquel2_assets.cli.commands.train import train
@@ -27,7 +28,7 @@ from raquel2_assets.errors import UserError, os_problem
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for command in (build, ui, worker, verify, explain, review, diff, publish, train, evaluate, score, export):
+for command in (build, ui, worker, remove, verify, explain, review, diff, publish, train, evaluate, score, export):
     app.command()(command)
 
 

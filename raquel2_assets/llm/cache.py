@@ -99,6 +99,15 @@ class ReplyCache:
             database.execute("VACUUM")
         return removed
 
+    def count_unowned(self) -> int:
+        own = 0
+        if self.path.exists():
+            with self._transaction() as database:
+                (own,) = database.execute(
+                    "SELECT count(*) FROM replies WHERE key NOT IN (SELECT key FROM used_by)"
+                ).fetchone()
+        return own + sum(ReplyCache(folder).count_unowned() for folder in self.path.parent.glob(f"{SERVER_CACHES}/*/"))
+
     def is_empty(self) -> bool:
         with self._transaction() as database:
             return database.execute("SELECT 1 FROM replies").fetchone() is None
