@@ -1,12 +1,13 @@
 """Whole builds against a loopback server."""
 
+import json
 import shutil
 
 import polars as pl
 
 from raquel2_assets.release.reader import open_release
 from raquel2_assets_tests.commands import build, published_bytes, raquel2
-from raquel2_assets_tests.llm.stand_in import Raw, StandIn
+from raquel2_assets_tests.llm.stand_in import Raw, StandIn, obliging
 from raquel2_assets_tests.worlds import invented, write_town
 
 
@@ -32,6 +33,11 @@ def test_replies_are_counted_asked_for_once_and_can_be_handed_on(tmp_path, monke
     shutil.copytree(data / "model-cache", tmp_path / "laptop" / "model-cache")
     build(tmp_path / "laptop", *town)
     assert published_bytes(tmp_path / "laptop" / "release") == published_bytes(data / "release")
+
+    with StandIn(lambda body: json.dumps(obliging(body)).replace("if you would", "if you can")) as other_weights:
+        build(data, *town, "--endpoint", other_weights.url)
+    paraphrases = open_release(data / "release")["town"].source_qa().collect()["paraphrased_question"]
+    assert paraphrases.str.ends_with("if you can?").sum() == 36
 
 
 def test_a_server_that_refuses_the_key_stops_the_build_with_one_message(tmp_path):
