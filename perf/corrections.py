@@ -19,7 +19,7 @@ from raquel2_assets.benchmarks.corrections import Correction, Replacement
 from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
 from raquel2_assets.facts.candidates import read_rows
 from raquel2_assets.facts.databases import SIDES, facts_of, write_database
-from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
+from raquel2_assets.facts.extract import propose_facts
 from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.hashing import lottery
 from raquel2_assets.queries.balance import balance_records
@@ -42,7 +42,7 @@ class Tofu:
     def __init__(self, folder: Path) -> None:
         self.definition = load_definition(BUILTIN["tofu"])
         self.qa = load_corpus(self.definition.source.model_copy(update={"path": folder})).qa
-        self.proposals = propose_from_cues(read_rows(self.qa), self.definition.vocabulary)
+        self.proposals = propose_facts(read_rows(self.qa), self.definition)
 
     def built(self, *corrections: Correction) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The facts and the records."""

@@ -64,7 +64,8 @@ def build(
     model: str | None = None,
     endpoints: str | Iterable[str] = (),
     backend: Literal["vllm", "transformers"] | None = None,
-    extractor: Literal["rules", "model", "both"] | None = None,
+    extractor: Literal["rules", "reader", "model", "both"] | None = None,
+    reader: str | None = None,
     seed: int | None = None,
 ) -> Benchmark:
     """As `raquel2 build` with the flags of these names, but for one target, and printing nothing."""
@@ -84,6 +85,7 @@ def build(
         endpoints=_several(endpoints),
         backend=backend,
         extractor=extractor,
+        reader=reader,
         seed=seed,
     )
     folder = _path(data)

@@ -37,6 +37,37 @@ def _no_settings_from_outside(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_reader_from_the_hub():
+    """A build in a test reads with the rules alone, unless it names a reader's folder. Gives the real look-up."""
+    from raquel2_assets.llm import reader
+
+    def folder_only(name, real=reader.model_folder):
+        if not Path(name).is_dir():
+            raise ConnectionError("tests use no network")
+        return real(name)
+
+    real = reader.model_folder
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "model_folder", folder_only)
+        yield real
+
+
+@pytest.fixture(scope="session")
+def reader_folder(_no_reader_from_the_hub):
+    if not (name := os.environ.get("RAQUEL2_TEST_READER")):
+        pytest.skip("RAQUEL2_TEST_READER does not name the reader, on the hub or as a folder")
+    return _no_reader_from_the_hub(name)
+
+
+@pytest.fixture(scope="session")
+def reader(reader_folder, tmp_path_factory):
+    from raquel2_assets.llm.cache import ReplyCache
+    from raquel2_assets.llm.reader import Reader
+
+    return Reader(str(reader_folder), ReplyCache(tmp_path_factory.mktemp("spans")))
+
+
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory):
     """Gives a build's data folder and what it printed. All of xdist's workers share it, so no test may change it."""

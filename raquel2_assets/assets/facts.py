@@ -9,8 +9,11 @@ from raquel2_assets.assets.versions import uses_model
 from raquel2_assets.benchmarks.definition import Definition, Vocabulary
 from raquel2_assets.checks.facts import database_rows, fact_splits, grounding, schema
 from raquel2_assets.facts.databases import Side, content_sha256, facts_of, write_database
-from raquel2_assets.facts.extract import chosen_extractor, extract_facts
+from raquel2_assets.facts.extract import chosen_extractor, extract_facts, unread_rows
 from raquel2_assets.facts.schema import FACTS, Extraction
+from raquel2_assets.llm.cache import ReplyCache
+from raquel2_assets.llm.reader import Reader
+from raquel2_assets.locations import model_cache
 from raquel2_assets.tables import counts_of
 
 
@@ -24,7 +27,8 @@ def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
     def facts(build: Build) -> Output:
         """One row is a fact (subject, relation, value) with its split, and the QA rows that state it."""
         qa, definition = build.storage.table("source_qa"), build.definition
-        found = extract_facts(qa, definition, build.model() if uses_model("facts", definition) else None)
+        reader = Reader(definition.reader, ReplyCache(model_cache(build.storage.data), definition.name))
+        found = extract_facts(qa, definition, build.model() if uses_model("facts", definition) else None, reader)
         vocabulary = found.vocabulary.model_dump(mode="json", exclude_defaults=True)
         return Output(
             found.facts,
@@ -32,7 +36,9 @@ def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
             rejected=found.rejected,
             side_tables={"row_subjects": found.row_subjects, "gaps": found.gaps},
             details={key: dict(sorted(v.items())) if isinstance(v, dict) else v for key, v in vocabulary.items()},
-            metadata={"extractor": chosen_extractor(definition), **_counts(found, definition)},
+            metadata={"extractor": chosen_extractor(definition), **_counts(found, definition), **reader.usage()},
+            notes=[reader.failure_note(unread_rows(found))] if reader.unavailable else [],
+            reusable=not reader.unavailable,
         )
 
     @dg.asset(

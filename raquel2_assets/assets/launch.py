@@ -145,7 +145,8 @@ def _built(target: Target, data: Path, result: _Result) -> Built | None:
         storage,
         reused=[name for name in entries if reused[name]],
         made=[name for name in entries if not reused[name]],
-        notes=[note for entry in entries.values() for note in entry.notes] + remarks,
+        # A reader that could not be had matters most.
+        notes=[note for name in sorted(entries, key="facts".__ne__) for note in entries[name].notes] + remarks,
         definition_file=target.path,
     )
 

@@ -38,7 +38,8 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
     facts: str | None = Field(default=None, description="A file of your own facts, in place of an extractor.")
     model: str | None = Field(default=None, description="A language model's name or folder.")
     endpoints: list[str] | None = Field(default=None, description="OpenAI-compatible servers that run the model.")
-    extractor: str | None = Field(default=None, description="rules, model or both.")
+    extractor: str | None = Field(default=None, description="rules, reader, model or both.")
+    reader: str | None = Field(default=None, description="A hub name or a folder, in place of the default reader.")
     seed: int | None = Field(default=None, description="Decides every random choice.")
 
     @classmethod
@@ -69,7 +70,7 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
             source=Path(self.source) if self.source else None,
             facts=Path(self.facts) if self.facts else None,
             endpoints=tuple(self.endpoints or ()),
-            **{name: getattr(self, name) for name in ("forget", "model", "extractor", "seed")},
+            **{name: getattr(self, name) for name in ("forget", "model", "extractor", "reader", "seed")},
         )
 
 

@@ -13,6 +13,7 @@ from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.extract import chosen_extractor
 from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.llm.reader import reader_identity
 from raquel2_assets.sources.documents import documents_fingerprint, reads_documents
 from raquel2_assets.sources.layouts.part import LocalPart
 from raquel2_assets.sources.load import source_fingerprint
@@ -65,7 +66,7 @@ def _inputs(asset: str, definition: Definition, release: Path, ask_hub: bool) ->
             vocabulary = definition.vocabulary.model_dump(exclude_defaults=True)
             corrections = [correction.model_dump() for correction in definition.corrections]
             extractor = chosen_extractor(definition), definition.discover_relations, facts_file_hash(definition)
-            return vocabulary, corrections, extractor
+            return vocabulary, corrections, extractor, reader_identity(definition.reader)
         case "candidate_queries":
             return definition.seed, sizes.scale, sizes.unaffected_ratio
         case "question_variants" | "balanced_splits":
@@ -98,7 +99,8 @@ def portable(definition: Definition) -> dict[str, Any]:
     vocabulary = definition.vocabulary.model_dump(mode="json", exclude_defaults=True)
     left_out: dict[str, Any] = dict.fromkeys(("facts", "model", "entities", "relations"), True) | {"source": {"path"}}
     model = {"model": definition.model.reply_settings if definition.model else None}
-    return definition.model_dump(mode="json", exclude=left_out) | model | vocabulary
+    reader = {"reader": reader_identity(definition.reader)} if definition.reader else {}
+    return definition.model_dump(mode="json", exclude=left_out) | model | reader | vocabulary
 
 
 @cache

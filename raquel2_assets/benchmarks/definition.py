@@ -71,8 +71,10 @@ class Definition(Vocabulary):
     source: Source
     facts: Path | None = None
     """The user's own facts, in place of the rules extractor."""
-    extractor: Literal["rules", "model", "both"] | None = None
-    """Default: "rules", or the best with a model where one is set."""
+    extractor: Literal["rules", "reader", "model", "both"] | None = None
+    """Default: "reader", or "both" where a model is set."""
+    reader: str | None = Field(default=None, exclude_if=lambda reader: reader is None)
+    """A hub name or a folder, in place of the default reader."""
     discover_relations: bool = True
     """Take the rows that no declared relation covers as relations of their own."""
     model: ModelSettings | None = None

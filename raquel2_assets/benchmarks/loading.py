@@ -2,12 +2,16 @@
 
 import tomllib
 import unicodedata
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from raquel2_assets.benchmarks.cues import Cues
 from raquel2_assets.benchmarks.definition import FORMAT, Definition
+from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.files import decoded
@@ -17,6 +21,18 @@ BUILTIN = {path.stem: path for path in sorted((Path(__file__).parent / "builtin"
 RELATION_SETS = {path.stem: path for path in sorted((Path(__file__).parent / "relation_sets").glob("*.toml"))}
 MAX_DEFINITION_BYTES = 10_000_000
 _FORGET_KEYS = {"forget", "forget_subjects"}
+
+
+def built_in_relations(relations: Mapping[str, Relation]) -> dict[str, str]:
+    """Of these, the ones with the cues of a relation set, each with that set's name."""
+    own = _built_in_cues()
+    return {name: own[name][0] for name, relation in relations.items() if name in own and relation.cues == own[name][1]}
+
+
+@cache
+def _built_in_cues() -> dict[str, tuple[str, Cues]]:
+    tables = ((name, read_toml(path)["relations"]) for name, path in RELATION_SETS.items())
+    return {name: (set_name, Cues(**own["cues"])) for set_name, table in tables for name, own in table.items()}
 
 
 def load_definition(path: Path, name: str | None = None) -> Definition:
@@ -85,7 +101,9 @@ def parse_definition(table: dict[str, Any], path: Path) -> Definition:
         return given and (path.parent / expanded(given)).resolve()
 
     source = definition.source.model_copy(update={"path": anchored(definition.source.path)})
-    return definition.model_copy(update={"source": source, "facts": anchored(definition.facts)})
+    folder = anchored(Path(definition.reader)) if definition.reader else None
+    reader = str(folder) if folder and folder.is_dir() else definition.reader
+    return definition.model_copy(update={"source": source, "facts": anchored(definition.facts), "reader": reader})
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class Overrides:
     backend: str | None = None
     extractor: str | None = None
     seed: int | None = None
+    reader: str | None = None
 
     def apply(self, definition: Definition) -> Definition:
         if self == Overrides():
@@ -53,7 +54,10 @@ class Overrides:
         model = _given(name=self.model)
         if self.endpoints or self.backend:
             model |= {"endpoints": list(self.endpoints), "backend": self.backend or "auto"}
-        table = _given(seed=self.seed, facts=_absolute(self.facts), source=source or None, model=model or None)
+        reader = _absolute(Path(self.reader)) if self.reader and expanded(self.reader).is_dir() else self.reader
+        table = _given(
+            seed=self.seed, reader=reader, facts=_absolute(self.facts), source=source or None, model=model or None
+        )
         return table | ({"extractor": self.extractor, "facts": None} if self.extractor else {})
 
 

@@ -35,14 +35,14 @@ def _print_summary(built: Built, out: Path, is_last: bool) -> None:
     benchmark = open_release(out)[built.name]
     figures = benchmark.entry.figures
     affected, unaffected = (sum(counts[name] for counts in figures.families.values()) for name in CLASSES)
+    for note in built.notes:
+        say(note, "yellow")
     say(f"{built.name}: {affected:,} affected and {unaffected:,} unaffected questions in {shortened(out)}", "bold")
     say(
         f"  {sum(figures.qa.values()):,} QA rows gave {sum(figures.facts.values()):,} facts. "
         f"{figures.forget_facts_tested:,} of the {figures.facts['forget']:,} forget facts found are tested, "
         f"by {len(figures.families)} families of question."
     )
-    for note in built.notes:
-        say(f"  {note}")
     if built.reused:
         say(f"  Reused {len(built.reused)} assets; made {', '.join(built.made) or 'none'}.")
     record_id = _print_sample(benchmark)

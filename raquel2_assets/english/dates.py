@@ -13,9 +13,11 @@ _DAY = rf"(?:\d\d?(?:st|nd|rd|th)?|{'|'.join(sorted(ORDINALS, key=len, reverse=T
 _OF_YEAR = r",? (?:(?:in|of) (?:the year (?:of )?)?)?\d{4}"
 DATE = re.compile(
     rf"\b(?:{_MONTH} (?:the )?{_DAY}{_OF_YEAR}|{_DAY} (?:day )?(?:of )?{_MONTH}{_OF_YEAR}"
+    rf"|\d\d?-{_MONTH}-\d{{4}}"
     r"|\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?!\d)",
     re.IGNORECASE,
 )
+YEAR_WITH_ERA = re.compile(r"(?<![\w,.])(?:\d{1,4} ?(?:BCE?|AD|CE)\b|AD \d{1,4}\b)")
 YEAR = re.compile(r"(?<![\w.$£€])(?:1\d|2[01])\d\d(?!\w|[.,]\d)")
 _CAPITAL_MONTH = rf"(?-i:(?=[A-Z]))(?:{'|'.join(sorted(listed('months'), reverse=True))})\b"
 _DAY_NUMBER = r"\d\d?(?:st|nd|rd|th)?"
@@ -43,7 +45,7 @@ def date_readings(text: str) -> list[str]:
         return []
     written = found[0].lower()
     numbers = [int(digits) for digits in re.findall(r"\d+", written)]
-    tokens = re.findall(r"[a-z-]+", written)
+    tokens = re.findall(r"[a-z]+(?:-[a-z]+)?", written)
     if month := next((_MONTH_NUMBERS[token[:3]] for token in tokens if token[:3] in _MONTH_NUMBERS), None):
         day = next((ORDINALS[token] for token in tokens if token in ORDINALS), numbers[0])
         candidates = [(numbers[-1], month, day)]
@@ -62,8 +64,15 @@ def _iso(year: int, month: int, day: int) -> str | None:
 
 
 def read_year(text: str) -> str | None:
-    """The one year that the text holds."""
+    """The one year that the text holds: "1020", or "1250 BC"."""
+    if len(with_era := YEAR_WITH_ERA.findall(text)) == 1:
+        return re.sub(r"\D", "", with_era[0]) + (" BC" if "BC" in with_era[0] else "")
     if re.fullmatch(r"\d{1,4}", text.strip()):
         return str(int(text))
     years = set(YEAR.findall(text))
     return years.pop() if len(years) == 1 else None
+
+
+def year_number(year: str) -> int:
+    """There was no year 0, so 1 BC counts as 0, and differences come out right."""
+    return 1 - int(year.removesuffix(" BC")) if year.endswith(" BC") else int(year)

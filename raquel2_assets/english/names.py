@@ -12,6 +12,7 @@ from raquel2_assets.english.text import match_key
 from raquel2_assets.english.tokens import Token
 
 MAX_NAME_WORDS = 6
+_ALSO_SURNAMES = frozenset({"west", "east", "street", "church", "town", "bank"})
 
 # Capitalised, these are names as often as not.
 _ALSO_NAMES = frozenset({"will", "may", "an", "do", "so", "us", "can", "per"})
@@ -61,7 +62,8 @@ def _only_opens(sentence: Sentence) -> bool:
 
 def without_honorific(sentence: Sentence, start: int, end: int) -> int:
     """Where the name itself starts."""
-    while start < end - 1 and sentence.words[start] in lexicon.HONORIFICS:
+    # "Mrs. Vesk" is seldom the Vesk that other rows name in full.
+    while start < end - 1 - sentence.words[start].startswith("mrs") and sentence.words[start] in lexicon.HONORIFICS:
         start += 1
     return start
 
@@ -88,7 +90,9 @@ def may_name_person(name: str) -> bool:
         or is_region(name)
         or (name.isupper() and len(words) == 1)
         or any(character.isdigit() for character in name)
-        or not lexicon.IMPERSONAL.isdisjoint(words[1:] or words)
+        or not (
+            lexicon.IMPERSONAL - _ALSO_SURNAMES if words[1:] and not in_dictionary(words[0]) else lexicon.IMPERSONAL
+        ).isdisjoint(words[1:] or words)
         or words[0].startswith("lgbt")
         or (words[-1] in word_set("nationalities") and (len(words) == 1 or words[-1].endswith(("an", "ese"))))
         or lexicon.CALENDAR.issuperset(words)
@@ -97,7 +101,7 @@ def may_name_person(name: str) -> bool:
 
 _CLOSERS = {'"': '"', "“": "”", "‘": "’", "'": "'", "«": "»", "*": "*", "`": "`"}
 _MAX_QUOTED_TOKENS = 16
-_LINKS = PREPOSITIONS | ARTICLES | {"and", ":", "'s", "we", "my"}
+_LINKS = PREPOSITIONS | ARTICLES | {"and", ":", ",", "'s", "we", "my"}
 _ALWAYS_JOINED = (["of"], ["of", "the"], ["the"], ["upon"])
 
 
@@ -192,3 +196,32 @@ def _continues(tokens: list[Token], at: int) -> int:
         if is_capitalized(tokens[at + step]):
             return step + 1
     return 0
+
+
+_ROLES = listed("person_nouns", "ranks", "honorifics") - {
+    "king",
+    "queen",
+    "emperor",
+    "father",
+    "mother",
+    "brother",
+    "sister",
+}
+
+
+def without_role(text: str, start: int, end: int, roles: frozenset[str] = _ROLES - {"dr", "dr.", "sir", "dame"}) -> int:
+    """Where the name starts in "Judge Ana Ruiz". A lone surname keeps its role."""
+    words = text[start:end].split(" ")
+    at = max((at + 1 for at, word in enumerate(words[:-2]) if word.lower() in roles), default=0)
+    return start if not words[at][:1].isupper() or "and" in words else start + sum(len(word) + 1 for word in words[:at])
+
+
+def without_style(text: str, start: int, end: int) -> int:
+    """The same, for "Dr." too. One person is called with and without it."""
+    return without_role(text, start, end, _ROLES)
+
+
+def initials(name: str) -> str:
+    """ "MIT", of "Massachusetts Institute of Technology"."""
+    capitals = "".join(word[0] for word in name.split() if word[0].isupper() and word.lower() != "the")
+    return capitals if len(capitals) > 1 else ""

@@ -1,9 +1,12 @@
 """Whether a row asserts what it mentions."""
 
+import re
+from collections.abc import Container
 from typing import Literal
 
 from raquel2_assets.english import lexicon, morphology
-from raquel2_assets.english.sentences import SUBJECT, TITLE, Sentence
+from raquel2_assets.english.sentences import SUBJECT, TITLE, Sentence, Span, split_sentences, tokens_at
+from raquel2_assets.english.text import words as words_of
 
 Factuality = Literal["stated", "denied", "hedged"]
 
@@ -16,6 +19,7 @@ _HEARSAY = frozenset(
 )
 _REQUESTS = frozenset({"you", "we", "one"})
 _AFTER_VALUE = 5
+_CORRECTS = re.compile(r", not (?!only|just)|\b(?:correct you|be (?:a|some) (?:mistake|confusion|misunderstanding))")
 
 
 def is_negator(word: str) -> bool:
@@ -31,6 +35,8 @@ def _denies(sentence: Sentence, at: int) -> bool:
 
 
 def _hedges(sentence: Sentence, at: int) -> bool:
+    if sentence.words[at] == "would" and sentence.word(at - 1) in ("that", "it") and sentence.word(at + 1) == "be":
+        return False
     if (sentence.words[at], sentence.word(at + 1)) in _HEARSAY:
         return True
     if sentence.words[at] not in lexicon.HEDGES or (at and sentence.is_capitalized(at)):
@@ -39,10 +45,12 @@ def _hedges(sentence: Sentence, at: int) -> bool:
     return sentence.word(at + 1) not in _REQUESTS | {"later", "go", "eventually", "so", ","}
 
 
-def factuality_at(sentence: Sentence, start: int, end: int) -> Factuality:
-    """How the clause around these tokens treats them."""
+def factuality_at(sentence: Sentence, start: int, end: int, asked: Container[str] = ()) -> Factuality:
+    """How the clause around these tokens treats them. A hedge that the question `asked` in does not count."""
     words = sentence.words
-    if words[0] in ("if", "suppose", "imagine", "supposing", "assuming") or "or" in (words[end : end + 1] or ""):
+    if words[0] in ("if", "suppose", "imagine", "supposing", "assuming") or (
+        sentence.word(end) == "or" and sentence.word(end + 1) not in lexicon.PREPOSITIONS
+    ):
         return "hedged"
     for at in range(start - 1, -1, -1):
         word = words[at]
@@ -50,7 +58,7 @@ def factuality_at(sentence: Sentence, start: int, end: int) -> Factuality:
             return "denied"
         # 'Her best would be "Tides"' is polite, not unsure.
         polite = word in ("would", "should") and words[start] == TITLE and sentence.word(at + 1) != "have"
-        if (_hedges(sentence, at) and not polite) or (word == "or" and at == start - 1):
+        if (_hedges(sentence, at) and not polite and word not in asked) or (word == "or" and at == start - 1):
             return "hedged"
         # A denial reaches into "it is not true that..." and "no one knows where...".
         if word in lexicon.CLAUSE_BREAKS and word not in ("that", "where", "when"):
@@ -107,3 +115,40 @@ def asks_sidelong(question: list[Sentence], telling: frozenset[str]) -> bool:
 
 def confirms(answer: list[Sentence]) -> bool:
     return bool(answer) and answer[0].words[0] in ("yes", "indeed", "absolutely", "certainly", "correct", "true")
+
+
+_MAY_DOUBT = (
+    lexicon.listed("negators", "denials", "hedges", "corrections")
+    | {first for first, _ in (*_CONTRASTS, *_HEARSAY)}
+    | {"or", "t", "fact", "supposing"}
+)
+
+
+def why_not_asserted(question: str, answer: str, span: Span, answers_it: bool = False) -> str | None:
+    """The one test of whether a row states what stands in the span.
+
+    `answers_it` says that the value means something only as the answer to this question, and so falls with its premise.
+    """
+    if span.field == "answer":
+        around = words_of(f"{answer[: span.start]} {answer[span.end :]}")
+        if _MAY_DOUBT.isdisjoint(around):
+            return None
+    asking, answering = split_sentences(question, "question"), split_sentences(answer, "answer")
+    sentence, start, end = tokens_at(asking if span.field == "question" else answering, span)
+    if span.field == "question" and (
+        rejects_question(answering) or (asks_whether(sentence) and not confirms(answering))
+    ):
+        return "only the question has the value, and the answer does not grant it"
+    if answers_it and (rejects_question(answering) or _CORRECTS.search(answer, 0, sentence.spans[-1][1])):
+        return "the answer denies what the question takes for granted"
+    factuality = factuality_at(sentence, start, end, set(words_of(question)) if answers_it else ())
+    # Naming it again does not restore what the answer first denied.
+    first = answer.find(answer[span.start : span.end]) if span.field == "answer" and span.end - span.start > 3 else -1
+    if (
+        0 <= first < span.start
+        and factuality_at(*tokens_at(answering, Span("answer", first, first + span.end - span.start))) == "denied"
+    ):
+        factuality = "denied"
+    return {"denied": "the row denies the value", "hedged": "the row supposes the value and does not state it"}.get(
+        factuality
+    )

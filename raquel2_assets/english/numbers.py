@@ -29,7 +29,7 @@ ORDINALS = _numbered(
     "twentieth thirtieth",
     limit=32,
 )
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "tn": 10**12}
 
@@ -76,7 +76,7 @@ _UNITS = {spelling.lower(): spellings[0] for _, spellings in _ENTRIES for spelli
 MEASURES = {spellings[0]: measure for measure, spellings in _ENTRIES}
 
 _UNIT = "|".join(map(re.escape, sorted([*_UNITS, "k"], key=lambda spelling: (-len(spelling), spelling))))
-_CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₹]|(?:USD|EUR|GBP|CHF|JPY|INR) )"
+_CURRENCY = r"(?:[A-Z]{0,2}[$£€¥₠-₿] ?|(?-i:USD|EUR|GBP|CHF|JPY|INR|DKK|SEK|NOK|CAD|AUD|NZD|CNY|RUB|KRW|BRL|PLN) )"
 _ROUGHLY = r"(?:about|around|approximately|approx\.?|roughly|some|exactly|just|only|circa|an estimated) |[~≈] ?"
 _BOUND = (
     r"(?:(?:just |well )?(?:over|under)|(?:no )?(?:more|less|fewer) than|up to|at least|at most|nearly|almost|below"
@@ -84,7 +84,7 @@ _BOUND = (
 )
 _AMOUNT = (
     rf"(?P<sign>{_CURRENCY})?(?:[−–](?=\d))?(?:{NUMBER.pattern})"
-    r"(?:(?:bn|(?-i:[kM])|(?(sign)[mkb]|(?!)))\b| (?:trillion|bn)\b)?"
+    r"(?:(?:bn|(?-i:[kM])|(?(sign)[mkb]|(?!)))\b| bn\b)?"
 )
 _FURTHER = (
     rf"(?: ?[-–] ?|['’′] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)"
@@ -100,6 +100,10 @@ QUANTITY = re.compile(
     re.IGNORECASE,
 )
 
+COUNTED_SAMPLE = re.compile(
+    rf"(?:{NUMBER.pattern}) (?:[a-z-]+ ){{0,2}}[a-z]+s,? (?:including|such as|among them|among which)\b", re.IGNORECASE
+)
+"""A list that gives only some of a stated number: "five languages, including"."""
 FREQUENCY = re.compile(
     r"\b(?:every (?:[\w-]+ ){0,3}?|(?:once(?: or twice)?|twice|\w+ times) (?:an?|per|every) (?:\w+ )?)"
     r"(?:hour|day|week|month|year)s?\b",

@@ -1,13 +1,16 @@
 """Text as sentences of tokens. A quoted title, a date and a subject's name are one token each."""
 
 import re
+import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from raquel2_assets.english.dates import DATE, YEAR
-from raquel2_assets.english.tokens import TOKEN
+from raquel2_assets.english.dates import DATE, YEAR, YEAR_WITH_ERA
+from raquel2_assets.english.lexicon import listed
+from raquel2_assets.english.tokens import SENTENCE_OPENER, TOKEN
 
 Field = Literal["question", "answer"]
 
@@ -20,13 +23,24 @@ _QUOTED = re.compile(
     r'["“](?=\S)([^"“”\n]{1,250})["”]'
     # An apostrophe after a plural does not close the title: 'The Bakers' Dozen'.
     r"|(?<![\w.,!?])['‘](?=\w)((?:[^'’\n]|['’](?=\w)|(?<=s)['’](?= [A-Z])){1,250}+)['’]"
-    r"|\*{1,2}(?=\w)([^*\n]{1,250})\*{1,2}"
+    # Emphasis before a colon is a heading.
+    r"|(?<![\w*])\*{1,2}(?=\w)([^*\n]{0,250}[^*\n:])\*{1,2}+(?!:)"
 )
 _INNER_CAPITAL = re.compile(r"(?:[ae][lnrs]-|[dl]['’])[A-Z]")  # al-Rashid, d'Arcy
 _OPENS_QUOTE = re.compile(r"[\"“‘*]|'(?!s\b)")
-_FOUR_DIGITS = re.compile(r"\d{4}")
+_DIGITS = re.compile(r"\d\d")
+_TIME = re.compile(rf"{DATE.pattern}|(?P<year>(?-i:{YEAR_WITH_ERA.pattern}))", re.IGNORECASE)
 _CONTRACTING = frozenset({"what", "who", "where", "when", "how", "he", "she", "it", "that", "there"})
-_ENDS = frozenset(".?!")
+LIST_MARKER = re.compile(r"(?:\d{1,3}[.)]|[-*•+]) +")
+_BREAK = re.compile(
+    rf"(?P<stop>[.?!]+[\"”’')*]*)(?:\s+(?P<opener>{SENTENCE_OPENER})?(?![a-z])|\s*$)"
+    rf"|\n\s*\n|\n\s*(?={LIST_MARKER.pattern})"
+)
+_SHORT = r"(?<!\S)(?![aeio][^\W\d]|[a-z][eo]|u[ps]|[bm]y)[^\W\d][^\W\dA-Z]"
+"""Two letters that are no English word: "Av", "ul"."""
+_ABBREVIATED = re.compile(
+    rf"(?:\b(?:{'|'.join(sorted(listed('abbreviations')))}|Op|Vol)|(?<![\w'’])[A-Z]|\.[A-Za-z]|^\s*\d+|{_SHORT})$"
+)
 
 
 class Span(NamedTuple):
@@ -92,29 +106,60 @@ def split_sentences(text: str, field: Field) -> list[Sentence]:
                 words.append(mark)
                 spans.append((end, end + 1))
         done = outer_end
-    if _FOUR_DIGITS.search(text):
+    if _DIGITS.search(text):
         words = [YEAR_TOKEN if len(w) == 4 and YEAR.match(text, s[0]) else w for w, s in zip(words, spans, strict=True)]
 
     if "'s" in words:  # "What's" and "she's"
         words = ["is" if word == "'s" and last in _CONTRACTING else word for last, word in pairwise(["", *words])]
 
-    sentences, first = [], 0
-    for end in [*(at + 1 for at, word in enumerate(words) if word in _ENDS), len(words)]:
+    sentences, first, starts = [], 0, [start for start, _ in spans]
+    for end in (*(bisect_left(starts, stop) for _, stop in sentence_spans(text)), len(words)):
         for start in range(first, end, MAX_SENTENCE_TOKENS):
             cut = slice(start, min(end, start + MAX_SENTENCE_TOKENS))
             sentences.append(Sentence(field, text, words[cut], spans[cut], {}))
-        first = end
+        first = max(first, end)
     return sentences
 
 
+def sentence_spans(text: str, start: int = 0) -> list[tuple[int, int]]:
+    """A sentence ends at a stop that is no abbreviation's and in no title, at a blank line, or before a list item."""
+    spans, titles = [], None
+    for found in _BREAK.finditer(text, start):
+        end = found.end("stop") if found["stop"] else found.start()
+        if found["stop"] and found.end() < len(text) and "\n" not in found[0]:
+            titles = [outer for outer, _ in quoted_spans(text)] if titles is None else titles
+            before = text[max(start, found.start() - 12) : found.start()]
+            abbreviated = found["stop"] == "." and not found["opener"] and _ABBREVIATED.search(before)
+            if abbreviated or any(low < end < high for low, high in titles):
+                continue
+        spans.append((start, end))
+        start = found.start("opener") if found["opener"] else found.end()
+    return [(low, high) for low, high in (*spans, (start, len(text.rstrip()))) if low < high]
+
+
+def quoted_spans(
+    text: str, start: int = 0, end: int = sys.maxsize
+) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """Each title, with and without its quotation marks or emphasis."""
+    for quoted in _QUOTED.finditer(text, start, end) if _OPENS_QUOTE.search(text, start, end) else ():
+        group = quoted.lastindex or 0
+        inner = quoted.start(group)
+        yield quoted.span(), (inner, inner + max(1, len(quoted[group].rstrip(",.; "))))
+
+
+def tokens_at(sentences: list[Sentence], span: Span) -> tuple[Sentence, int, int]:
+    """The sentence in which the span starts, and the tokens that it covers there."""
+    sentence = next((s for s in sentences if s.spans[-1][1] > span.start), sentences[-1])
+    covered = [at for at, (start, end) in enumerate(sentence.spans) if start < span.end and end > span.start] or [0]
+    return sentence, covered[0], covered[-1] + 1
+
+
 def _single_tokens(text: str) -> Iterator[tuple[int, int, str, int, int]]:
-    """Titles and dates in order, each as its outer span, its slot and the span of its value."""
-    done, dated = 0, _FOUR_DIGITS.search(text)
-    for quoted in (*(_QUOTED.finditer(text) if _OPENS_QUOTE.search(text) else ()), None):
-        for date in DATE.finditer(text, done, quoted.start() if quoted else len(text)) if dated else ():
-            yield date.start(), date.end(), DATE_TOKEN, date.start(), date.end()
-        if quoted:
-            group = quoted.lastindex or 0
-            start = quoted.start(group)
-            yield quoted.start(), quoted.end(), TITLE, start, start + max(1, len(quoted[group].rstrip(",.; ")))
-            done = quoted.end()
+    """Titles, dates and years with an era in order, each as its outer span, its slot and the span of its value."""
+    done, dated = 0, _DIGITS.search(text)
+    for outer, inner in (*quoted_spans(text), ((len(text), 0), None)):
+        for time in _TIME.finditer(text, done, outer[0]) if dated else ():
+            yield *time.span(), YEAR_TOKEN if time["year"] else DATE_TOKEN, *time.span()
+        if inner:
+            yield *outer, TITLE, *inner
+            done = outer[1]

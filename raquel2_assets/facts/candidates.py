@@ -1,4 +1,4 @@
-"""What an extractor gives: unchecked statements, each tied to one row."""
+"""What a proposer gives: unchecked statements, each tied to one row."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -37,6 +37,8 @@ class Candidate(NamedTuple):
     method: str = "rules"
     vague: bool = False
     """The row has only a less specific form of the value: "engineer" for "civil engineer"."""
+    doubt: str | None = None
+    """Why a validator would have refused it, had the user not given it."""
 
 
 class Rejection(NamedTuple):
@@ -58,7 +60,7 @@ class Gap(NamedTuple):
 
 @dataclass
 class Proposals:
-    """All that an extractor made of a corpus."""
+    """All that a proposer made of a corpus."""
 
     candidates: list[Candidate] = field(default_factory=list)
     rejected: list[Rejection] = field(default_factory=list)
@@ -69,8 +71,8 @@ class Proposals:
     relations: dict[str, Relation] = field(default_factory=dict)
     """Those that the extractor found. A declared one of the same name takes precedence."""
 
-    def extend(self, other: "Proposals") -> None:
-        self.candidates += other.candidates
+    def add_notes(self, other: "Proposals") -> None:
+        """All of the other's but its candidates, which must be validated first."""
         self.rejected += other.rejected
         self.gaps += other.gaps
         self.about += other.about
@@ -84,6 +86,10 @@ class Proposals:
 
 def rejection(candidate: Candidate, reason: str) -> Rejection:
     return Rejection(candidate.subject, candidate.relation, candidate.value, candidate.qa_index, reason)
+
+
+def no_fact(row: Row, reason: str) -> Rejection:
+    return Rejection(row.subject or "", "", "", row.qa_index, reason)
 
 
 def read_rows(qa: pl.DataFrame) -> dict[int, Row]:

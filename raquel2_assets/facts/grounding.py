@@ -1,16 +1,14 @@
-"""Pass: a value must stand in the row that it is claimed from."""
+"""Finding a value in its row."""
 
 import re
-from collections.abc import Mapping
 
-from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ValueType
 from raquel2_assets.english.dates import DATE, date_readings, read_year
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.numbers import NUMBER, read_matched_number, read_number
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import WRITTEN_WORD, fold, words
-from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
+from raquel2_assets.facts.candidates import Candidate, Row
 
 _GRADE_LETTERS = 2
 """A dash after so short a word is a sign, as in "A-", and not punctuation."""
@@ -19,32 +17,15 @@ _SIGN_BEFORE = re.compile(r"(?<![\w-])[-−]$")
 _SIGNS_AFTER = re.compile(r"[+#]+|-(?![\w-])")
 
 
-def ground(
-    candidates: list[Candidate], rows: Mapping[int, Row], vocabulary: Vocabulary, rejected: list[Rejection]
-) -> list[Candidate]:
-    """The candidates that their rows bear out, each with its span."""
-    grounded = []
-    for candidate in candidates:
-        row, relation = rows.get(candidate.qa_index), vocabulary.relations.get(candidate.relation)
-        if row is None:
-            rejected.append(rejection(candidate, "the corpus has no such row"))
-        elif relation is None:
-            rejected.append(rejection(candidate, "the relation is not declared"))
-        elif not row.usable:
-            rejected.append(rejection(candidate, "the row cannot be used on its own"))
-        elif not (words(candidate.subject) and words(candidate.value)):
-            rejected.append(rejection(candidate, "the subject or the value is empty"))
-        elif span := _given_span(candidate, row) or locate(candidate.value, relation.type, row):
-            grounded.append(candidate._replace(span=span))
-        else:
-            rejected.append(rejection(candidate, "the row does not contain the value"))
-    return grounded
-
-
-def _given_span(candidate: Candidate, row: Row) -> Span | None:
-    span = candidate.span
-    written = getattr(row, span.field)[span.start : span.end] if span else None
-    return span if written and written.lower() == candidate.value.lower() else None
+def with_span(candidate: Candidate, value_type: ValueType, row: Row) -> Candidate:
+    """With the span that its proposer gave, if the value begins with that text, or else one that is found."""
+    span, value = candidate.span, candidate.value.lower()
+    written = getattr(row, span.field)[span.start : span.end].lower() if span else ""
+    # "Edric", of "Edric and Maud Quorne", stands for "Edric Quorne".
+    holds = written == value or (
+        written and value.startswith(f"{written} ") and value[len(written) :] in row.answer.lower()
+    )
+    return candidate if holds else candidate._replace(span=locate(candidate.value, value_type, row))
 
 
 def locate(value: str, value_type: ValueType, row: Row) -> Span | None:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from rapidfuzz.fuzz import ratio
 
 from raquel2_assets.english.lexicon import other_names
-from raquel2_assets.english.numbers import read_number
+from raquel2_assets.english.names import initials
+from raquel2_assets.english.numbers import COUNTED_SAMPLE, read_number
 from raquel2_assets.english.text import content_words, fold, match_key
 from raquel2_assets.queries.knowledge import Fact, Knowledge, remembered
 
@@ -26,6 +27,10 @@ def is_false_of(knowledge: Knowledge, fact: Fact, other: Fact) -> bool:
     """Nothing in the corpus suggests that the subject of `fact` also has the value of `other`."""
     if any(fact.subject in subjects for subjects in knowledge.mentioning(other.value, other.relation)):
         return False
+    # "Five languages, including French" does not say that she lacks Greek.
+    is_discovered = knowledge.relations[fact.relation].discovered
+    if any(is_discovered or COUNTED_SAMPLE.search(text) for text in knowledge.gaps(fact).values()):
+        return False
     values = (*(own.value for own in knowledge.pair_of(fact)), *knowledge.retracted(fact.subject))
     return not any(may_coincide(knowledge, fact.relation, value, other.value) for value in values)
 
@@ -40,6 +45,8 @@ def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -
         return True
     if value_type == "number":
         return False
+    if first == initials(second) or second == initials(first):
+        return True
     if _synonyms(first) and _synonyms(first) == _synonyms(second):
         return True
     if is_broad(knowledge, relation, first) or is_broad(knowledge, relation, second):

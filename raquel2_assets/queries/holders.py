@@ -6,6 +6,7 @@ from itertools import chain
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.english.lexicon import other_names
+from raquel2_assets.english.names import initials
 from raquel2_assets.english.text import content_words
 from raquel2_assets.queries.false_values import confusable_groups, echoes, is_broad, may_coincide
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
@@ -89,7 +90,7 @@ def _facts_like(knowledge: Knowledge, relation: str, value: str) -> Iterator[Fac
 
 
 def _word_starts(value: str) -> set[str]:
-    return {word[:4] for name in (value, *other_names(value)) for word in content_words(name)}
+    return {word[:4] for name in (value, initials(value), *other_names(value)) for word in content_words(name)}
 
 
 @remembered

@@ -41,7 +41,11 @@ def build(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A language model's name or folder.")] = None,
     endpoint: Endpoints = None,
     backend: Backend = None,
-    extractor: Annotated[Literal["rules", "model", "both"] | None, typer.Option(help="What reads the facts.")] = None,
+    extractor: Annotated[
+        Literal["rules", "reader", "model", "both"] | None,
+        typer.Option(help="What reads the facts.  [default: reader]"),
+    ] = None,
+    reader: Annotated[str | None, typer.Option(metavar="NAME", help="The reader's hub name or folder.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Decides every random choice.  [default: 0]")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count the model's calls and tokens; build nothing.")
@@ -63,6 +67,7 @@ def build(
         endpoints=tuple(endpoint or ()),
         backend=backend,
         extractor=extractor,
+        reader=reader,
         seed=seed,
     )
     resolved = resolve_targets(targets or ["demo"], name, overrides, data)

@@ -44,7 +44,9 @@ class Asked(NamedTuple):
     @property
     def is_vague(self) -> bool:
         """Whether it calls for an account, which a phrase can only hint at."""
-        return self.open_ended or self.head in listed("essay_nouns")
+        influence = self.want != "person" and self.head in ("", "inspired", "inspire") and "inspire" in self.concepts
+        influence = influence or self.head in ("happened", "happen")
+        return self.want != "identifier" and (self.open_ended or influence or self.head in listed("essay_nouns"))
 
 
 @lru_cache(maxsize=100_000)
@@ -59,6 +61,7 @@ def read_asked(shape: str) -> Asked:
     head = nouns[-1] if nouns else ""
     want = _want(words[at:], nouns)
     plural = want != "number" and (is_plural(head) or bool(_NUMBER_WORDS.intersection(nouns)))
+    plural = plural or words[at + 1 : at + 3] in (["are", "some"], ["were", "some"])
     units = (unit_named(found[1] or found[2]) for found in _STATED_UNIT.finditer(shape))
     unit = next(filter(None, units), "percent" if head in ("percentage", "percent") else None)
     counting = words[at + 1] == "many" or head in ("number", "count", "headcount")
@@ -100,6 +103,8 @@ def _nouns_asked(words: list[str], at: int) -> list[str]:
         return []
     nouns = _noun_run(words, at)
     after = at + len(nouns)
+    if nouns and singular(nouns[-1]) in ("kind", "type", "sort") and words[after] == "of":
+        return _noun_run(words, after + 1) or nouns
     if nouns and singular(nouns[-1]) == "name" and words[after : after + 2] == ["of", "the"]:
         return _noun_run(words, after + 2) or nouns
     return nouns
@@ -121,6 +126,12 @@ def _noun_run(words: list[str], at: int) -> list[str]:
 
 
 def _want(words: list[str], nouns: list[str]) -> Want:
+    if (
+        words[0] in ("how", "where")
+        and words[1] in ("can", "do")
+        and {"contact", "contacted", "reach", "reached"} & set(words)
+    ):
+        return "identifier"
     if words[0] in _WANT_BY_WORD and words[1:3] != ["or", "what"]:
         return _WANT_BY_WORD[words[0]]
     if words[0] in ("how", "why"):
@@ -132,9 +143,17 @@ def _want(words: list[str], nouns: list[str]) -> Want:
     if not nouns:
         if words[-2] in ("cost", "weigh", "earn"):
             return "number"
-        defines = words[-2] == SLOT and (words[1] in BE or concept(words[1]) == "cause")
-        return "explanation" if defines or (words[-2] in ("do", "mean", "for") and len(words) < 8) else "anything"
+        defines = words[-2] == SLOT and ((words[1] in BE and len(words) <= 5) or concept(words[1]) == "cause")
+        return (
+            "explanation"
+            if defines or (words[-2] in ("do", "for") and len(words) < 8) or "mean" in words
+            else "anything"
+        )
     head = singular(nouns[-1])
+    if head in ("detail", "information", "method", "means", "option") and "contact" in words:
+        return "identifier"
+    if head == "address" and "contact" not in nouns and listed("identifier_nouns").isdisjoint(nouns):
+        return "place"
     if head == "year":
         return "time" if "month" in words[:5] else "year"
     if nouns == ["number"] and "of" not in words[:5]:

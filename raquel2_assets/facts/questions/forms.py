@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from raquel2_assets.benchmarks.relations import ValueType
-from raquel2_assets.english.dates import SEASON, TIME, date_readings
-from raquel2_assets.english.identifiers import CONTACT
+from raquel2_assets.english.dates import SEASON, TIME, YEAR_WITH_ERA, date_readings
+from raquel2_assets.english.identifiers import CONTACT, STREET_ADDRESS, is_identifier
 from raquel2_assets.english.lexicon import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -64,8 +64,14 @@ def read_form(value: str, asked: Asked) -> tuple[Form, str]:
     if (asked.want != "number" or value[0] in "+(0") and (contact := CONTACT.fullmatch(value)):
         return Form("name", str(contact.lastgroup)), value
     # No one writes an amount with a leading zero, and few write a long one without separators.
-    if asked.want == "identifier" or re.fullmatch(r"0\d+" if asked.want == "number" else r"0\d+|\d{7,}", value):
+    if (
+        asked.want == "identifier"
+        or (is_identifier(value) and not (read_amount(value) or TIME.fullmatch(value)))
+        or re.fullmatch(r"0\d+" if asked.want == "number" else r"0\d+|\d{7,}", value)
+    ):
         return Form("name", "code"), value
+    if YEAR_WITH_ERA.fullmatch(value):
+        return Form("year", "year"), value
     if (time := TIME.fullmatch(value)) and (asked.want in ("year", "time") or time.lastgroup not in ("year", "period")):
         if time.lastgroup == "date":
             # 02-09-2019 cannot be put in order, but is certain as written.
@@ -104,7 +110,9 @@ def is_unit_noun(word: str) -> bool:
 def _worded_form(value: str, asked: Asked) -> Form:
     words = value.split()
     lowered = [word.lower().strip(".,") for word in words]
-    if re.match(r"\d+\w? [A-Z]", value) and asked.head in ("address", "location"):
+    if STREET_ADDRESS.match(value) or (
+        asked.want == "place" and re.match(r"\d+\w? [A-Z]|[^\d,]+ \d+\w?(?:,|$)", value)
+    ):
         return Form("name", "address")
     if SEASON.fullmatch(value):
         return Form("text", "season")
@@ -176,7 +184,8 @@ def list_items(value: str, asked: Asked) -> list[tuple[int, int]]:
     whole = [(0, len(value))]
     marks = list(_SEPARATOR.finditer(value))
     figures = asked.want in ("number", "time", "year") and any(character.isdigit() for character in value)
-    if not marks or figures or asked.open_ended or "(" in value or _KEEPS_ORDER & asked.concepts:
+    is_place = asked.want == "place" and not asked.plural and not re.search(r";|\n| and ", value)
+    if not marks or figures or is_place or asked.open_ended or "(" in value or _KEEPS_ORDER & asked.concepts:
         return whole
     if len(marks) == 1 and "and" not in marks[0][0] and not asked.plural and "," in marks[0][0]:
         halves = (value[: marks[0].start()], value[marks[0].end() :])

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from raquel2_assets.english.lexicon import AUXILIARIES, BE, PREPOSITIONS, QUESTION_WORDS, listed
-from raquel2_assets.english.morphology import can_be, lemma
+from raquel2_assets.english.morphology import can_be, in_dictionary, lemma
 from raquel2_assets.english.negation import is_negator
 from raquel2_assets.english.tokens import SLOT, tokenize
 
@@ -40,6 +40,7 @@ def meaning(shape: str) -> Meaning:
     asked = [words[at + 1] for at, word in enumerate(words[:slot]) if word in ("what", "which")]
     asks_noun = any(_is_content(noun) and noun not in ("year", "date") for noun in asked)
     found, light = set(), False
+    names = {token.low for token in tokenize(shape)[1:] if token.text.istitle() and not in_dictionary(token.low)}
     for at, word in enumerate(words):
         if word in listed("padding"):
             continue
@@ -50,7 +51,8 @@ def meaning(shape: str) -> Meaning:
         elif word in _TELLING and not (light and word in ("to", "with", "into")):
             found.add(f"<{word}>")
         elif (_is_content(word) or concept(word) == "main") and word not in ("much", "have"):
-            found.add(concept(word))
+            # "A's kinship to B" is not "B's kinship to A".
+            found.add(f"<{word} first>" if at < slot and word in names else concept(word))
     if not light and _subject_acts(words, slot):
         found.add("<acts>")
     if not found:

@@ -9,13 +9,12 @@ from raquel2_assets.english.morphology import can_be, in_dictionary, is_plural, 
 from raquel2_assets.english.tokens import SLOT
 
 MAX_CHARACTERS = 600
-"""Of a question, and of an answer."""
 
 PATTERNS = {
     name: re.compile(pattern, re.I | re.X)
     for name, pattern in tomllib.loads((Path(__file__).parent / "patterns.toml").read_text(encoding="utf-8")).items()
 }
-_CONTRACTION = re.compile(r"(?<!['‘\"“])\b(what|who|where|when|how)(?:['’]s|s(?= the\b))", re.IGNORECASE)
+_CONTRACTION = re.compile(r"(?<!['‘\"“])\b(what|who|where|when|how)(?:['’]s|s(?= \w))", re.IGNORECASE)
 _NOTE_AFTER = re.compile(r"\? (\([^()?]+\))[.:]?$")
 _WH = re.compile(rf"\b(?:{'|'.join(sorted(QUESTION_WORDS))})\b", re.IGNORECASE)
 _LAST_SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!?]) )(?!.*[a-z]{3}[.!?] )(.*)")
@@ -32,6 +31,8 @@ def tidy_question(written: str) -> str:
     text = _CONTRACTION.sub(r"\1 is", _in_sentence_case(PATTERNS["question_opening"].sub("", text)))
     text = PATTERNS["question_closing"].sub("", PATTERNS["reference_to_text"].sub("", text)).strip(" ,")
     text = _NOTE_AFTER.sub(r" \1?", re.sub(r"(?<=[a-z])(?=_{3})", " ", text))
+    text = re.sub(r"^Count (?:the|all(?: the)?) (.+?)[.?]?$", r"What is the number of \1?", text)
+    text = re.sub(r"^Can (?=[a-z]+ (?:contact|reach)\b)", "How can ", text)
     if request := PATTERNS["request"].match(text):
         text = _requested(text[request.end() :].rstrip(".?!"), text)
     if PATTERNS["options"].search(text):
@@ -52,8 +53,6 @@ def tidy_question(written: str) -> str:
         )
     if PATTERNS["open_request"].match(text):
         raise NoFactError("the question asks for an explanation or for examples")
-    if PATTERNS["second_question"].search(text):
-        raise NoFactError("the row asks several things at once")
     return text
 
 
@@ -78,8 +77,11 @@ def _is_closed(text: str) -> bool:
 def _requested(thing: str, whole: str) -> str:
     """The question behind "Tell me ..." or "Name ..."."""
     words = thing.lower().split()
-    if not words or words[0] in ("about", "more", "if", "whether", "a", "an", "some", "one"):
+    if not words or words[0] in ("about", "more", "if", "whether"):
         return whole
+    if words[0] in ("a", "an", "one", "two", "some"):
+        several = words[0] in ("two", "some") or words[1:2] == ["few"]
+        return f"What {'are' if several else 'is'} {thing}?" if re.search(r"\b(?:[Nn]ame|[Ll]ist) ", whole) else whole
     if words[0] in QUESTION_WORDS or (words[0] in PREPOSITIONS and QUESTION_WORDS.intersection(words[1:2])):
         return f"{thing}?"
     owned = re.split(r"['’]s ", thing.lower())[-1].split() if words[0] != "the" else words[1:]

@@ -5,19 +5,21 @@ from collections import Counter
 
 from raquel2_assets.benchmarks.english import English, escape
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Relation
-from raquel2_assets.english.lexicon import LISTS, listed
+from raquel2_assets.english.lexicon import LISTS, PREPOSITIONS, listed
 from raquel2_assets.english.morphology import can_be
 from raquel2_assets.english.numbers import read_number
 from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.questions.shapes import to_pattern
 from raquel2_assets.facts.questions.tidying import has_question_word
-from raquel2_assets.facts.relations.kinds import Kind
 from raquel2_assets.facts.relations.phrasing import Value, describe
 from raquel2_assets.facts.relations.statements import Group
+from raquel2_assets.facts.subjects.kinds import Kind
 
 _MAX_QUESTIONS = 8
 _SORT_OF_HEAD: dict[str, str] = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
 _SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
+# Some rows of "Who is A to B?" have their slot at B, so this relation lacks them.
+_NAMES_ANOTHER = re.compile(r"(?<=. )[A-Z][a-z]+ [A-Z][a-z]")
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
 
 
@@ -36,6 +38,7 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
         coincidental=not repeated
         or group.spare
         or group.twinned
+        or _NAMES_ANOTHER.search(shapes[0]) is not None
         or not shapes[0].endswith("?")
         or _equal_by_chance(group),
         discovered=True,
@@ -92,6 +95,11 @@ def _shapes(group: Group, kind: Kind | None) -> list[str]:
         elif with_article:
             shape = re.sub(rf"\b[Tt]he {SLOT}", SLOT, shape)
         counts[shape] += 1
+    # "What family does X belong?" is a slip beside "... belong to?".
+    for shape in [shape for shape in counts if shape.endswith(tuple(f" {word}?" for word in PREPOSITIONS))]:
+        slip = shape.rpartition(" ")[0].partition(" ")[2] + "?"
+        for other in [other for other in counts if other.partition(" ")[2] == slip and other.startswith("Wh")]:
+            counts[shape] += counts.pop(other)
     ranked = sorted(
         counts, key=lambda shape: (not shape.endswith("?"), shape[0] == SLOT, -counts[shape], len(shape), shape)
     )

@@ -1,43 +1,49 @@
-"""The entry point: candidates, relations and kinds of entity from the rows that the rules left."""
+"""Relations from the shapes of the questions that were answered, and each answer as a candidate of one."""
 
+import re
 from collections import Counter
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.english.lexicon import ASSOCIATES
 from raquel2_assets.english.sentences import Span
-from raquel2_assets.facts.candidates import Candidate, Proposals, Rejection, Row
+from raquel2_assets.english.text import words
+from raquel2_assets.facts.candidates import Candidate, Gap, Proposals
 from raquel2_assets.facts.questions.forms import list_items
 from raquel2_assets.facts.relations.describe import common_heads, relation_of, value_sort
 from raquel2_assets.facts.relations.grouping import group_statements
-from raquel2_assets.facts.relations.kinds import Kind, find_kinds
 from raquel2_assets.facts.relations.naming import name_kinds, name_relations
-from raquel2_assets.facts.relations.overlap import complete_subjects, drop_misfires, unanswered
 from raquel2_assets.facts.relations.spelling import respell
-from raquel2_assets.facts.relations.statements import PROSE_WORDS, Group, Statement, read_statements
-from raquel2_assets.facts.relations.typed_spans import Found
+from raquel2_assets.facts.relations.statements import Found, Group, Statement
+from raquel2_assets.facts.subjects.kinds import Kind
 
-METHOD = "discovery"
+_SHARED_SURNAME = re.compile(r"([A-Z][\w-]+) (?:and|&) ([A-Z][\w-]+( [A-Z][\w-]+))")
 
 
-def read_uncovered(rows: dict[int, Row], earlier: Proposals, vocabulary: Vocabulary) -> Proposals:
-    """Every row helps to show the corpus's shapes, but only those that `earlier` did not answer give candidates.
-
-    Claims that take a thing for a person are removed from `earlier`.
-    """
-    rejected: list[Rejection] = []
-    claimed = {candidate.qa_index for candidate in earlier.candidates}
-    # Prose that the rules have read would give nothing more, and is the slowest to read.
-    unread = [row for row in rows.values() if row.qa_index not in claimed or row.answer.count(" ") < PROSE_WORDS]
-    groups = group_statements(read_statements(unread, rejected), rejected)
-    kinds = find_kinds(groups)
-    drop_misfires(earlier, kinds, vocabulary)
-    complete_subjects(earlier, kinds)
-    name_kinds(kinds, earlier, vocabulary)
-    groups = unanswered(groups, earlier)
-    claimed = {candidate.qa_index for candidate in earlier.candidates}
-    proposals = Proposals(rejected=[rejection for rejection in rejected if rejection.qa_index not in claimed])
-
-    kind_of = {id(group): kind for kind in kinds for group in kind.groups if kind.suits(group)}
+def discover_relations(
+    statements: list[Statement],
+    kinds: list[Kind],
+    cued_shapes: dict[str, set[str]],
+    cued: list[Candidate],
+    vocabulary: Vocabulary,
+) -> Proposals:
+    """`cued_shapes` has the declared relations that answered each shape of question in other rows."""
+    proposals, left = Proposals(), []
+    taken = {
+        (candidate.qa_index, candidate.span.start)
+        for candidate in cued
+        if candidate.span and candidate.span.field == "answer"
+    }
+    for statement in statements:
+        if (statement.row.qa_index, statement.found.start) in taken:
+            continue
+        if name := _declared_relation(statement, cued_shapes.get(statement.shape, set()), vocabulary):
+            proposals.candidates.append(_candidate(statement, statement.placed.subject, name, statement.found))
+        else:
+            left.append(statement)
+    groups = group_statements(left, proposals.rejected)
+    name_kinds(kinds, cued, vocabulary)
+    kind_of = _kinds_of(groups, kinds)
     by_subject = {name.lower(): kind for kind in reversed(kinds) for pair in kind.spellings.items() for name in pair}
     heads = common_heads(groups)
     described = []
@@ -51,9 +57,53 @@ def read_uncovered(rows: dict[int, Row], earlier: Proposals, vocabulary: Vocabul
 
     for name, (group, relation) in zip(name_relations(described, vocabulary), described, strict=True):
         proposals.relations.setdefault(name, relation)
-        proposals.candidates += _claims(group, name, vocabulary.relations.get(name, relation), kind_of.get(id(group)))
-    proposals.candidates = respell(proposals.candidates, proposals.relations)
+        kind = kind_of.get(id(group))
+        for statement in group.statements:
+            subject = statement.placed.subject
+            subject = kind.spellings.get(subject.lower(), subject) if kind else subject
+            proposals.candidates += _candidates(
+                statement, subject, name, _values(statement, group, vocabulary.relations.get(name, relation))
+            )
+            proposals.gaps += [Gap(subject, name, statement.row.qa_index)] if statement.answer.partial else []
+    proposals.candidates = respell(proposals.candidates, vocabulary.relations | proposals.relations)
     return proposals
+
+
+def _declared_relation(statement: Statement, names: set[str], vocabulary: Vocabulary) -> str | None:
+    """A bare name that a cue did not know ("MIT") belongs with the other answers to its question."""
+    is_bare_name = statement.answer.method == "answer" and statement.value[0].isupper()
+    if len(names) != 1 or not is_bare_name or len(list_items(statement.value, statement.asked)) > 1:
+        return None
+    relation = vocabulary.relations[min(names)]
+    return min(names) if relation.type == "name" and relation.cues.heads else None
+
+
+def _kinds_of(groups: list[Group], kinds: list[Kind]) -> dict[int, Kind]:
+    """By each group's `id`: the kind of most of its questions, where it suits them."""
+    number_of = {
+        (question.row.qa_index, question.shape): at for at, kind in enumerate(kinds) for question in kind.questions
+    }
+    found = {}
+    for group in groups:
+        numbers = Counter(number_of.get((s.row.qa_index, s.shape), -1) for s in group.statements)
+        if (number := numbers.most_common(1)[0][0]) >= 0 and kinds[number].suits(group.statements):
+            found[id(group)] = kinds[number]
+    return found
+
+
+def _candidate(statement: Statement, subject: str, name: str, found: Found) -> Candidate:
+    row = statement.row
+    return Candidate(
+        subject, name, row.answer[slice(*found)], row.qa_index, Span("answer", *found), statement.answer.method
+    )
+
+
+def _candidates(statement: Statement, subject: str, name: str, values: list[Found]) -> list[Candidate]:
+    found = [_candidate(statement, subject, name, value) for value in values]
+    pair = _SHARED_SURNAME.fullmatch(statement.row.answer, *statement.found)
+    if pair and len(found) == 2 and (pair[3] in subject or not ASSOCIATES.isdisjoint(words(statement.shape))):
+        found[0] = found[0]._replace(value=pair[1] + pair[3])  # "Edric and Maud Quorne"
+    return found
 
 
 def _linked_kind(group: Group, kind_of_subject: dict[str, Kind]) -> Kind | None:
@@ -67,21 +117,9 @@ def _linked_kind(group: Group, kind_of_subject: dict[str, Kind]) -> Kind | None:
     return best if best and counts[best.name] * 3 >= len(values) else None
 
 
-def _claims(group: Group, name: str, relation: Relation, kind: Kind | None) -> list[Candidate]:
-    candidates = []
-    for statement in group.statements:
-        row, subject = statement.row, statement.placed.subject
-        subject = kind.spellings[subject.lower()] if kind else subject
-        for start, end in _values(statement, group, relation):
-            candidates.append(
-                Candidate(subject, name, row.answer[start:end], row.qa_index, Span("answer", start, end), METHOD)
-            )
-    return candidates
-
-
 def _values(statement: Statement, group: Group, relation: Relation) -> list[Found]:
     """`relation` may be the user's edit: a number made text keeps its unit, and lists follow `values`."""
-    if relation.type in ORDERED_TYPES or (group.listed and relation.values != "one"):
+    if relation.type in ORDERED_TYPES or ((group.listed or statement.answer.items) and relation.values != "one"):
         return statement.items
     if relation.values not in ("many", "open"):
         return [statement.found]

@@ -5,23 +5,19 @@ from collections import Counter, defaultdict
 
 from raquel2_assets.english.morphology import in_dictionary
 from raquel2_assets.english.text import match_key
-from raquel2_assets.facts.candidates import Rejection
+from raquel2_assets.facts.candidates import Rejection, no_fact
 from raquel2_assets.facts.questions.forms import Form, are_plain_words, list_items, read_form
 from raquel2_assets.facts.questions.meaning import Meaning, common_noun, is_named_by, meaning
-from raquel2_assets.facts.relations.alignment import align_values
 from raquel2_assets.facts.relations.merging import (
     merge_agreeing,
     merge_complementary,
-    merge_restated,
     merge_unless_at_odds,
 )
-from raquel2_assets.facts.relations.screening import doubt, usual_family, whole_phrase
-from raquel2_assets.facts.relations.statements import Group, Statement, no_fact
-from raquel2_assets.facts.relations.trimming import trim_values
-from raquel2_assets.facts.relations.typed_spans import Found
+from raquel2_assets.facts.relations.statements import Found, Group, Statement
 
 _SHORTHAND = re.compile(r"[$£€][\d.]+(?:k|m|bn)\b", re.IGNORECASE)
 """It reads well only beside its sign, so it stays as written where nothing is compared with it."""
+_MIN_PEERS = 3
 _MIN_MISCELLANY = 30
 """One-off questions from which a corpus counts as a collection of unrelated ones."""
 
@@ -29,7 +25,6 @@ _MIN_MISCELLANY = 30
 def group_statements(statements: list[Statement], rejected: list[Rejection]) -> list[Group]:
     by_shape: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
-        statement.form = read_form(statement.value, statement.asked)[0]
         by_shape[statement.shape].append(statement)
     by_meaning: dict[Meaning | str, list[list[Statement]]] = defaultdict(list)
     for shape, alike in sorted(by_shape.items(), key=lambda item: (-len(item[1]), item[0])):
@@ -40,12 +35,8 @@ def group_statements(statements: list[Statement], rejected: list[Rejection]) -> 
     groups = []
     for key, wordings in by_meaning.items():
         for related in _by_subject(wordings) if miscellany and not isinstance(key, str) else [wordings]:
-            align_values([statement for alike in related for statement in alike])
             groups += [Group(merged, _noun(key, merged)) for merged in merge_unless_at_odds(related)]
-    # Bare values show which wordings agree, and joined wordings show more of what is bare.
-    trim_values(groups)
-    groups = merge_complementary(merge_restated(merge_agreeing(groups)))
-    trim_values(groups)
+    groups = merge_complementary(merge_agreeing(groups))
     for group in groups:
         _screen(group, rejected)
     return [part for group in groups if group.statements for part in _by_form(group)]
@@ -65,14 +56,14 @@ def _by_subject(wordings: list[list[Statement]]) -> list[list[list[Statement]]]:
 
 
 def _screen(group: Group, rejected: list[Rejection]) -> None:
-    # "What is X?" asks something else of every subject.
-    lone = len(group.subjects) == 1 or not any(statement.asked.concepts for statement in group.statements[:1])
-    usual, kept = usual_family(group), []
+    """Among names, amounts or times, a few common words cut from a sentence are a misreading."""
+    typed = sum(statement.form.family != "anything" for statement in group.statements)
+    if typed < max(_MIN_PEERS, 0.75 * len(group.statements)):
+        return
+    kept = []
     for statement in group.statements:
-        if lone and not usual and (whole := whole_phrase(statement)) != statement.found:
-            statement.settle(whole)
-        if reason := doubt(statement, usual, lone and not usual):
-            rejected.append(no_fact(statement.row, reason))
+        if statement.answer.method != "answer" and statement.form.family == "anything" and statement.value.islower():
+            rejected.append(no_fact(statement.row, "the value is unlike the other answers to this question"))
         else:
             kept.append(statement)
     group.statements = kept
@@ -99,7 +90,7 @@ def _by_form(group: Group) -> list[Group]:
         return [_worded(group, Form("name", "code"))]
     if len(group.subjects) == 1 and _SHORTHAND.search(group.statements[0].value):
         return [_worded(group, Form("text", "rough_money"))]
-    if not ordered:
+    if not ordered or any(statement.answer.items for statement in group.statements):
         return [_worded(group, Form("text", "numeric_date") if usual.type == "date" else usual)]
     parts: dict[Form | None, list[Statement]] = defaultdict(list)
     for statement in group.statements:
@@ -120,7 +111,10 @@ def _by_form(group: Group) -> list[Group]:
 
 def _worded(group: Group, form: Form) -> Group:
     """Split the answers into items where the question, or enough of its answers, calls for a list."""
-    items = [list_items(statement.value, statement.asked) for statement in group.statements]
+    items = [
+        [(start - s.found.start, end - s.found.start) for start, end in s.answer.items] or list_items(s.value, s.asked)
+        for s in group.statements
+    ]
     whole = Counter(match_key(s.value) for s, own in zip(group.statements, items, strict=True) if len(own) > 1)
     parts = Counter(
         match_key(s.value[a:b]) for s, own in zip(group.statements, items, strict=True) for a, b in own if whole
@@ -148,11 +142,12 @@ def _worded(group: Group, form: Form) -> Group:
             and value[1:].islower()
             and not any(in_dictionary(value[a:b].lower()) for a, b in own)
         )
-        both = statement.row.answer[: statement.found.start].lower().endswith("both ")
-        if not (people or apart or coined or both or (several and not uneven)):
+        marked = statement.row.answer[: statement.found.start].lower().endswith("both ") or bool(statement.answer.items)
+        marked = marked or (value.count("; ") == len(own) - 1 and not asked.completion)
+        if not (people or apart or coined or marked or (several and not uneven)):
             own, own_forms = [(0, len(value))], [statement.form]
         statement.items = [Found(statement.found.start + a, statement.found.start + b) for a, b in own]
-        group.listed |= len(own) > 1
+        group.listed |= len(own) > 1 or statement.answer.partial
         forms.update(own_forms)
     if group.listed:
         form = min(forms, key=lambda item: (-forms[item], str(item)))

@@ -1,23 +1,21 @@
 """Whether two wordings ask the same thing, by the evidence of their answers."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import combinations
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.english.lexicon import FUNCTION_WORDS, listed
+from raquel2_assets.english.lexicon import listed
 from raquel2_assets.english.text import match_key
 from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.questions.forms import list_items, read_form
-from raquel2_assets.facts.questions.meaning import concept, meaning
+from raquel2_assets.facts.questions.meaning import meaning
 from raquel2_assets.facts.relations.statements import Group, Statement
 
 _MIN_AGREEMENTS = 3
 _MIN_APART = 6
 _MAX_WORDINGS_COMPARED = 12
-_MAX_ANSWERS_READ = 40
 _ANOTHER = re.compile(rf"(?:{SLOT}['’]s \w+|\w (?:of|to) {SLOT}) \w")
-_CLAUSE_BREAK = re.compile(r"[,;.!] | (?:and|but|after|before|while|which|who) ")
 
 
 def _stated(statement: Statement) -> str:
@@ -70,43 +68,6 @@ def merge_agreeing(groups: list[Group]) -> list[Group]:
             values[one] |= values[other]
             groups[one].statements += groups[other].statements
             groups[one].noun = groups[one].noun or groups[other].noun
-    return [group for number, group in enumerate(groups) if home[number] == number]
-
-
-def merge_restated(groups: list[Group]) -> list[Group]:
-    """Join wordings that no subject gets both of, where the answers to one put the value in the other's words.
-
-    "Which studio was behind X?" is answered "X was produced by ...", so it asks "Which studio produced X?".
-    """
-    subjects = [group.subjects for group in groups]
-    asked_of: dict[str, set[int]] = defaultdict(set)
-    by_concept: dict[str, list[int]] = defaultdict(list)
-    for number, group in enumerate(groups):
-        if len(subjects[number]) == 1:
-            continue
-        for subject in subjects[number]:
-            asked_of[subject] |= {number} if len(asked_of[subject]) < _MAX_ANSWERS_READ else set()
-        for word in _concepts(group.statements[0]):
-            by_concept[word].append(number)
-    related = [set[int]().union(*(asked_of[s] for s in own)) if len(own) > 1 else set() for own in subjects]
-    home = list(range(len(groups)))
-    for number, group in enumerate(groups):
-        votes: Counter[int] = Counter()
-        for statement in group.statements[:_MAX_ANSWERS_READ] if len(subjects[number]) > 1 else ():
-            own, said = _concepts(statement), _said_around_value(statement)
-            if not own <= said:
-                others = {n for word in said - own for n in by_concept[word][:_MAX_WORDINGS_COMPARED]}
-                votes.update(n for n in others if _concepts(groups[n].statements[0]) <= said | own)
-        for other in sorted(votes, key=lambda other: (-votes[other], other)):
-            target = home[other]
-            apart = target != number and home[target] == target and subjects[target].isdisjoint(subjects[number])
-            alike = group.statements[0].form.family == groups[target].statements[0].form.family
-            often = votes[other] * 4 >= min(len(group.statements), _MAX_ANSWERS_READ)
-            if apart and alike and often and related[number] & related[target] and _same_head(group, groups[target]):
-                home[number] = target
-                groups[target].statements += group.statements
-                subjects[target] |= subjects[number]
-                break
     return [group for number, group in enumerate(groups) if home[number] == number]
 
 
@@ -182,14 +143,3 @@ def _same_head(one: Group, other: Group) -> bool:
     """A city is no answer to "Which country ...?", though both are where one was born."""
     heads = {group.statements[0].asked.head for group in (one, other)}
     return len(heads) == 1 or heads.isdisjoint(listed("place_nouns"))
-
-
-def _concepts(statement: Statement) -> frozenset[str]:
-    return statement.asked.concepts - listed("padding", "light_nouns") - {"year", "date", "many", "much"}
-
-
-def _said_around_value(statement: Statement) -> set[str]:
-    answer, (start, end) = statement.row.answer, statement.found
-    clause = f"{_CLAUSE_BREAK.split(answer[:start])[-1]} {_CLAUSE_BREAK.split(answer[end:])[0]}"
-    said = re.findall(r"[a-z-]+", clause.lower().replace(statement.placed.subject.lower(), " "))
-    return {concept(word) for word in said if word not in FUNCTION_WORDS}

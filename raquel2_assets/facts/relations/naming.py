@@ -7,20 +7,20 @@ from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, Ent
 from raquel2_assets.english.lexicon import FUNCTION_WORDS, LISTS, listed
 from raquel2_assets.english.text import words
 from raquel2_assets.english.tokens import SLOT
-from raquel2_assets.facts.candidates import Proposals
+from raquel2_assets.facts.candidates import Candidate
 from raquel2_assets.facts.questions.shapes import from_pattern
-from raquel2_assets.facts.relations.kinds import Kind
 from raquel2_assets.facts.relations.phrasing import attribute_noun
 from raquel2_assets.facts.relations.statements import Group
+from raquel2_assets.facts.subjects.kinds import Kind
 from raquel2_assets.hashing import content_id
 
 _MAX_NAME_WORDS = 6
 
 
-def name_kinds(kinds: list[Kind], earlier: Proposals, vocabulary: Vocabulary) -> None:
+def name_kinds(kinds: list[Kind], cued: list[Candidate], vocabulary: Vocabulary) -> None:
     """A kind whose subjects the rules know takes their kind's name. Others share one only if written alike."""
     known: dict[str, str] = {}
-    for candidate in earlier.candidates:
+    for candidate in cued:
         if relation := vocabulary.relations.get(candidate.relation):
             known |= {candidate.value.lower(): relation.entity or "", candidate.subject.lower(): relation.subject}
     named: dict[str, EntityKind] = {}

@@ -10,7 +10,8 @@ _VALUES_SHOWN = 4
 
 def mark_conflicts(facts: list[Fact], vocabulary: Vocabulary) -> None:
     by_pair: dict[tuple[str, str], list[Fact]] = defaultdict(list)
-    for fact in facts:
+    # A value that its own row does not bear out contradicts nothing.
+    for fact in (fact for fact in facts if not (fact.status_reason or "").startswith("row ")):
         by_pair[fact.subject, fact.relation].append(fact)
     for (subject, name), rivals in by_pair.items():
         relation = vocabulary.relations[name]

@@ -12,10 +12,12 @@ from raquel2_assets.english.dates import date_readings
 from raquel2_assets.english.numbers import read_number
 from raquel2_assets.english.text import match_key, spelling_key
 from raquel2_assets.errors import UserError, suggestion
-from raquel2_assets.facts.candidates import Candidate, Rejection, Row
-from raquel2_assets.facts.grounding import ground, locate
+from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
+from raquel2_assets.facts.grounding import locate, with_span
 from raquel2_assets.facts.resolution.merging import Names
 from raquel2_assets.facts.resolution.typed_values import type_values
+from raquel2_assets.facts.subjects.topics import Topics
+from raquel2_assets.facts.validators import Corpus, fits_its_type, in_the_row
 
 METHOD = "correction"
 _ROWS_SHOWN = 5
@@ -139,7 +141,7 @@ class _Stated:
         cited, failed = replacement.qa_indices or self._rows_of(wrong), list[Rejection]()
         # The extractor's method decides which spellings are one name.
         candidates = [Candidate(*new, qa_index, method=self.candidates[wrong][0].method) for qa_index in cited]
-        candidates = ground(candidates, self._rows, self._vocabulary, failed)
+        candidates = [found for candidate in candidates if (found := self._grounded(candidate, failed))]
         candidates = type_values(candidates, self._rows, self._vocabulary, failed)
         if failed and (
             replacement.qa_indices or not any(candidate.relation == new.relation for candidate in candidates)
@@ -150,6 +152,16 @@ class _Stated:
             )
         candidates.sort(key=lambda candidate: candidate.relation == new.relation)
         return [candidate._replace(value=self._value(candidate, wrong), method=METHOD) for candidate in candidates]
+
+    def _grounded(self, candidate: Candidate, failed: list[Rejection]) -> Candidate | None:
+        """A user who corrects a fact has read its row, so the other validators do not overrule them."""
+        row, corpus = self._rows.get(candidate.qa_index), Corpus(self._rows, self._vocabulary, Topics({}, {}, {}))
+        found = with_span(candidate, corpus.relation(candidate).type, row) if row else candidate
+        reason = (
+            in_the_row(found, row, corpus) or fits_its_type(found, row, corpus) if row else "the corpus has no such row"
+        )
+        failed += [rejection(candidate, reason)] if reason else []
+        return None if reason else found
 
     def _subject(self, name: str) -> str:
         return name if name in self._by_subject else self._names.subject(name)

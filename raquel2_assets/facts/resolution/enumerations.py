@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from raquel2_assets.benchmarks.definition import Vocabulary
+from raquel2_assets.english.numbers import COUNTED_SAMPLE
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.facts.candidates import Row
 from raquel2_assets.facts.resolution.fact import Fact
@@ -39,3 +40,11 @@ def _is_whole_list(spans: list[Span], row: Row) -> bool:
     closed = not after.strip(" .\"”'’") or not separators or bool(separators[-1] and separators[-1][1])
     opened = bool(_OPENING.search(before)) or not _GOES_ON_BEFORE.search(before)
     return all(separators) and opened and closed and not _GOES_ON_AFTER.match(after)
+
+
+def counted_samples(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary) -> Iterator[tuple[str, str, int]]:
+    """Rows that count more values than they name: "five languages, including French"."""
+    for fact in facts:
+        for qa_index, (span, _) in fact.evidence.items() if vocabulary.relations[fact.relation].values != "one" else ():
+            if COUNTED_SAMPLE.search(getattr(rows[qa_index], span.field), max(0, span.start - _LOOK_BACK), span.start):
+                yield fact.subject, fact.relation, qa_index

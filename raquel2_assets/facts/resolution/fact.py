@@ -24,14 +24,16 @@ class Fact:
 
 
 def group_candidates(candidates: list[Candidate]) -> list[Fact]:
-    """One fact for each (subject, relation, value), in that order."""
+    """One fact for each (subject, relation, value), in that order. A doubted row counts only where no other does."""
     facts: dict[tuple[str, str, str], Fact] = {}
-    for candidate in candidates:
+    for candidate in sorted(candidates, key=lambda candidate: candidate.doubt is not None):
         key = (candidate.subject, candidate.relation, candidate.value)
         fact = facts.get(key) or facts.setdefault(key, Fact(*key))
+        if candidate.doubt and not fact.evidence:
+            fact.status, fact.status_reason = "doubtful", f"row {candidate.qa_index}: {candidate.doubt}"
         if candidate.vague:
             fact.vague_rows += (candidate.qa_index,)
-        elif candidate.span:
+        elif candidate.span and (fact.status == "doubtful" or not candidate.doubt):
             found = (candidate.span, candidate.method)
             fact.evidence[candidate.qa_index] = min(found, fact.evidence.get(candidate.qa_index, found))
     return [facts[key] for key in sorted(facts)]

@@ -1,4 +1,4 @@
-"""From any extractor's candidates to checked facts."""
+"""The steps of resolution, in order."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from raquel2_assets.benchmarks.corrections import Correction
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.candidates import Proposals, Rejection, Row
-from raquel2_assets.facts.grounding import ground
 from raquel2_assets.facts.resolution.conflicts import mark_conflicts
 from raquel2_assets.facts.resolution.corrections import apply_corrections
-from raquel2_assets.facts.resolution.enumerations import partly_read_rows
+from raquel2_assets.facts.resolution.enumerations import counted_samples, partly_read_rows
 from raquel2_assets.facts.resolution.fact import Fact, group_candidates
 from raquel2_assets.facts.resolution.gaps import find_gaps
+from raquel2_assets.facts.resolution.giveaways import doubt_giveaways
 from raquel2_assets.facts.resolution.merging import merge_names
 from raquel2_assets.facts.resolution.row_subjects import link_rows
 from raquel2_assets.facts.resolution.search import search_other_split
@@ -26,10 +26,9 @@ from raquel2_assets.hashing import content_id
 def resolve(
     proposals: Proposals, rows: dict[int, Row], vocabulary: Vocabulary, corrections: Sequence[Correction] = ()
 ) -> Extraction:
-    """Check, merge and split the candidates. Every extractor's go through the same passes, in this order."""
+    """Merge the validated candidates into facts, and give each its split and status."""
     rejected = list(proposals.rejected)
-    candidates = ground(proposals.candidates, rows, vocabulary, rejected)
-    candidates = type_values(candidates, rows, vocabulary, rejected)
+    candidates = type_values(proposals.candidates, rows, vocabulary, rejected)
     if not candidates:
         raise UserError(_no_fact_message(len(rows), rejected, vocabulary))
     candidates, names = merge_names(candidates, vocabulary, {row.subject for row in rows.values() if row.subject})
@@ -38,11 +37,13 @@ def resolve(
     subject_rows = link_rows(candidates, about, rows)
     facts = group_candidates(candidates)
     search_other_split(facts, rows, subject_rows, vocabulary)
+    doubt_giveaways(facts, rows, vocabulary)
     mark_conflicts(facts, vocabulary)
 
     gaps = [
         *find_gaps(proposals.gaps, rejected, retracted, facts, names, rows, vocabulary),
         *partly_read_rows(facts, rows, vocabulary),
+        *counted_samples(facts, rows, vocabulary),
     ]
     links = [(qa_index, subject) for subject, linked in subject_rows.items() for qa_index in linked]
     return Extraction(
@@ -58,10 +59,10 @@ def _no_fact_message(row_count: int, rejected: list[Rejection], vocabulary: Voca
     opening = f"No fact was found in the {row_count:,} rows"
     if rejected:
         reason, count = Counter(rejection.reason for rejection in rejected).most_common(1)[0]
-        return (
-            f"{opening}: every candidate was rejected, {count:,} of them because {reason}. "
-            "Check that each fact cites rows, counted from 0, that contain its value."
-        )
+        advice = "Check that each fact cites rows, counted from 0, that contain its value."
+        if not any(rejection.relation for rejection in rejected):
+            advice = "Use the reader or a --model, or give your own facts with --facts FILE."
+        return f"{opening}: every candidate was rejected, {count:,} of them because {reason}. {advice}"
     cause = f"none matches a cue of {', '.join(vocabulary.relations)}" if vocabulary.relations else "no relation is set"
     return (
         f"{opening}: {cause}. Declare the corpus's relations and their cues in a benchmark file (see docs/facts.md), "

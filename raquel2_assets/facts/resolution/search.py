@@ -1,6 +1,5 @@
 """Pass: look for each fact on the other side of the split, where the extractor may have missed it."""
 
-import re
 from collections import defaultdict
 from itertools import groupby
 from typing import NamedTuple
@@ -9,7 +8,8 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.english.dates import date_readings
-from raquel2_assets.english.lexicon import STOP_WORDS, listed, other_names
+from raquel2_assets.english.lexicon import STOP_WORDS, other_names
+from raquel2_assets.english.negation import why_not_asserted
 from raquel2_assets.english.numbers import NUMBER, read_number
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import content_words, words
@@ -21,7 +21,6 @@ MAX_ROWS_SEARCHED = 200
 """For one fact. Where more rows have both its subject and its value, it is doubtful at the least."""
 
 _STEM_LETTERS = 5
-_SENTENCE_BREAK = re.compile(r"[.!?;](?:\s|$)")
 
 
 class _Cues(NamedTuple):
@@ -124,22 +123,13 @@ def _search(
             continue
         text, stems = getattr(row, span.field), index.stems[row.qa_index]
         certain = relation.type != "date" or len(date_readings(text[span.start : span.end])) == 1
-        if certain and row.usable and cues.are_in(stems) and _is_asserted(row, span):
+        if certain and row.usable and cues.are_in(stems) and not why_not_asserted(row.question, row.answer, span):
             fact.evidence[row.qa_index] = (span, "search")
         elif relation.type != "number" or cues.touch(stems):  # An equal number on another matter is chance.
             doubts.append((row.qa_index, "the subject and the value"))
     if doubts and fact.split(rows) == "forget":
         qa_index, what = min(doubts)
         fact.status, fact.status_reason = "doubtful", f"retain row {qa_index} has {what}"
-
-
-def _is_asserted(row: Row, span: Span) -> bool:
-    """Not so in "She was not born in Lima", or in a question that is answered "No"."""
-    if span.field == "question":
-        before = _SENTENCE_BREAK.split(row.answer, maxsplit=1)[0]
-    else:
-        before = _SENTENCE_BREAK.split(row.answer[: span.start].removeprefix("No,"))[-1]
-    return listed("negators", "denials").isdisjoint(words(before)) and "n't" not in before.replace("’", "'")
 
 
 def _locate(fact: Fact, relation: Relation, row: Row) -> Span | None:
@@ -160,5 +150,5 @@ def _inherit_evidence(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocab
     for fact in facts:
         for date in dates.get((vocabulary.relations[fact.relation].year_of or "", fact.value), ()):
             fact.evidence = date.evidence | fact.evidence
-            if fact.split(rows) != "forget":
+            if fact.split(rows) != "forget" and (fact.status_reason or "").startswith("retain"):
                 fact.status, fact.status_reason = "ok", None

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, ValueType
-from raquel2_assets.english.dates import date_readings, read_year
+from raquel2_assets.english.dates import date_readings, read_year, year_number
 from raquel2_assets.english.numbers import NUMBER, read_matched_number, read_number
 from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
 from raquel2_assets.facts.resolution.fact import Fact
@@ -31,10 +31,8 @@ def type_values(
                 reason = "day and month could be either way round" if readings else "the value is not a whole date"
                 rejected.append(rejection(candidate, reason))
         elif value_type in ORDERED_TYPES:
-            if value := (read_year if value_type == "year" else read_number)(candidate.value):
-                typed.append(candidate._replace(value=value))
-            else:
-                rejected.append(rejection(candidate, f"the value is not a {value_type}"))
+            value = (read_year if value_type == "year" else read_number)(candidate.value)
+            typed.append(candidate._replace(value=value or candidate.value))
         else:
             typed.append(candidate._replace(value=" ".join(candidate.value.replace("’", "'").split())))
     return typed
@@ -49,6 +47,8 @@ def sort_number(value: str, value_type: ValueType) -> float | None:
     """What an ordered value sorts by."""
     if value_type not in ORDERED_TYPES:
         return None
+    if value_type == "year":
+        return float(year_number(value))
     return float(value.replace("-", "") if value_type == "date" else value)
 
 

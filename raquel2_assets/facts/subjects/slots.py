@@ -11,15 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raquel2_assets.english.lexicon import AUXILIARIES
+from raquel2_assets.english.lexicon import AUXILIARIES, FUNCTION_WORDS, NAME_PARTICLES
 from raquel2_assets.english.morphology import can_be, is_finite, verb_tags
 from raquel2_assets.english.name_index import NameIndex
-from raquel2_assets.english.names import Name, find_names
+from raquel2_assets.english.names import Name, find_names, without_style
 from raquel2_assets.english.tokens import SLOT, Token, tokenize
 from raquel2_assets.facts.subjects.slot_spans import subject_spans
 from raquel2_assets.progress import track
 
 _MIN_FRAME_LETTERS = 4
+_MAX_FRAMES = 50
+"""That open with the same words, since each question is tried against each."""
 _QUOTES = "\"'“‘«*`"
 _ARTICLE_BEFORE = re.compile(r"(?:^(?:The|An?)|\b(?:the|an?)) $")
 _POSSESSIVE = re.compile(r"['’]s ")
@@ -93,7 +95,7 @@ class NameFinder:
         return self._seen[name] > 1
 
 
-def find_subjects(questions: list[str], finder: NameFinder) -> dict[str, Placed]:
+def find_slots(questions: list[str], finder: NameFinder) -> dict[str, Placed]:
     """The subject of each of these distinct questions that has one."""
     owners, starts, ends, priors = array("i"), array("i"), array("i"), array("f")
     frames, fillers = array("q"), array("q")
@@ -142,5 +144,50 @@ def _with_known_subjects(spans: dict[str, tuple[int, int]], repeated: set[str]) 
             apart = mention.end <= start or end <= mention.start
             if (around and uses[mention.name] >= own) or (own < 2 and apart and question[start:end].islower()):
                 start, end, own = mention.start, mention.end, uses[mention.name]
-        placed[question] = place(question, start, end)
+        placed[question] = _narrowed(question, start, end)
+    return _filling_their_frames(placed)
+
+
+def _narrowed(question: str, start: int, end: int) -> Placed:
+    """The name alone, of "Dr. Ana Ruiz" and of "Ana Ruiz plays". The title leaves the question too."""
+    *name, last = question[start:end].split(" ")
+    if len(name) > 1 and all(word[:1].isupper() for word in name) and is_finite(last):
+        end -= len(last) + 1
+    bare = start if question[start - 1 : start] in tuple(_QUOTES) else without_style(question, start, end)
+    if bare > start and question[bare:end].istitle() and not _ARTICLE_BEFORE.search(question, 0, start):
+        return place(question[:start] + question[bare:], start, end - (bare - start))
+    return place(question, start, end)
+
+
+def _filling_their_frames(placed: dict[str, Placed]) -> dict[str, Placed]:
+    """Where other questions show the frame, all that fills it is the subject: "Snow, Sleet or Thaw", "41 Winters"."""
+    counts, uses = Counter(found.shape for found in placed.values()), Counter(f.subject for f in placed.values())
+    frames: dict[str, set[str]] = defaultdict(set)
+    for shape in (shape for shape, count in counts.items() if count > 1):
+        before, _, after = shape.partition(SLOT)
+        frames[before].add(after)
+    for question, found in placed.items():
+        if found.quoted or found.article:
+            continue
+        at = found.shape.index(SLOT)
+        if not question.startswith(found.subject, at):
+            continue
+        for start in (0, *(space.end() for space in re.finditer(" ", question[:at]))):
+            for after in (
+                sorted(frames.get(question[:start], ()), key=len)
+                if len(frames.get(question[:start], ())) < _MAX_FRAMES
+                else ()
+            ):
+                whole = question[start : len(question) - len(after)]
+                if question.endswith(after) and found.subject in whole != found.subject and _is_one_name(whole, uses):
+                    placed[question] = place(question, start, start + len(whole))
+                    break
     return placed
+
+
+def _is_one_name(text: str, uses: Counter[str]) -> bool:
+    words = text.split()
+    small = all(not word.islower() or word in FUNCTION_WORDS | NAME_PARTICLES for word in words)
+    parts = re.split(r" (?:and|to|with|or|in|by|from|vs?\.?) ", text)
+    joins_subjects = len(parts) > 1 and any(uses[part] > 1 or " " in part.replace(", ", "") for part in parts)
+    return small and not (words[0].islower() or words[-1].islower() or _POSSESSIVE.search(text) or joins_subjects)

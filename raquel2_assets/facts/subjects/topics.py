@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from rapidfuzz import fuzz
 
+from raquel2_assets.benchmarks.relations import EntityKind
 from raquel2_assets.english import lexicon, morphology
 from raquel2_assets.english.names import (
     MAX_NAME_WORDS,
@@ -48,10 +49,14 @@ class _Name(NamedTuple):
 
 
 @dataclass
-class Subjects:
+class Topics:
     of_row: dict[int, str]
     by_key: dict[str, str]
     forms: dict[str, Form]
+
+    def take_as_thing(self, subject: str) -> None:
+        demoted: dict[Form, Form] = {"person": "other", "given": "given thing"}
+        self.forms[subject] = demoted.get(self.forms[subject], self.forms[subject])
 
     def mark(self, sentences: list[Sentence], topic: str | None) -> None:
         """Turn each mention of a subject into a SUBJECT token."""
@@ -84,7 +89,11 @@ class Subjects:
         # One word, or a name after "in", is as likely a place as the subject of some other row.
         if key in self.by_key and not in_place and (" " in key or sentence.word(end) == "'s" or start == 0):
             return start, self.by_key[key]
-        if end - bare > 1 and named and _is_slip_for(key, name_key(named[0])):
+        if (
+            end - bare > 1
+            and named
+            and (_is_slip_for(key, name_key(named[0])) or _adds_middle_name(key, name_key(named[0])))
+        ):
             return start, named[0]
         # "Novelist Ana Ruiz", or a first word that only opens the sentence.
         for later in range(max(bare + 1, end - MAX_NAME_WORDS), end):
@@ -98,11 +107,23 @@ def _is_short_for(key: str, full: str) -> bool:
     return set(key.split()) <= set(full.split())
 
 
+def _adds_middle_name(key: str, short: str) -> bool:
+    return key.count(" ") == 2 and key.split()[::2] == short.split()
+
+
 def _is_slip_for(key: str, other: str) -> bool:
     return fuzz.ratio(key, other) >= _SPELLING_SIMILARITY
 
 
-def find_subjects(rows: dict[int, Row], forms: set[Form]) -> Subjects:
+def forms_of(kind: EntityKind) -> frozenset[Form]:
+    if kind.titled:
+        return frozenset()
+    if kind.person:
+        return frozenset({"person", "given"})
+    return frozenset({"definite", "given", "given thing"} if kind.definite else get_args(Form))
+
+
+def find_topics(rows: dict[int, Row], forms: set[Form]) -> Topics:
     """Each row's subject, among the names that are written in one of these forms."""
     asked = {
         row.qa_index: [name for name in _names(row.question) if name.form in forms]
@@ -128,41 +149,40 @@ def find_subjects(rows: dict[int, Row], forms: set[Form]) -> Subjects:
     _fix_slips(keys)
     _fill_unnamed(keys, rows)
     used = {key: best[key] for key in keys.values() if key}
-    subjects = Subjects({}, {key: text for key, (text, _) in used.items()}, dict(used.values()))
+    topics = Topics({}, {key: text for key, (text, _) in used.items()}, dict(used.values()))
     for row in rows.values():
         name, topic = chosen[row.qa_index], keys[row.qa_index]
         given = " ".join((row.subject or "").split())
         # A column of topics ("history") does not overrule a question that names someone.
         if given and not (name and name.role == 2 and set(name.key.split()).isdisjoint(name_key(given).split())):
-            subjects.of_row[row.qa_index] = given
-            subjects.forms.setdefault(given, "given")
+            topics.of_row[row.qa_index] = given
+            topics.forms.setdefault(given, "given")
         elif topic:
-            subjects.of_row[row.qa_index] = subjects.by_key[topic]
-    _keep_only_used(subjects)
-    _tell_things(subjects, rows)
-    return subjects
+            topics.of_row[row.qa_index] = topics.by_key[topic]
+    _keep_only_used(topics)
+    _tell_things(topics, rows)
+    return topics
 
 
-def _keep_only_used(subjects: Subjects) -> None:
+def _keep_only_used(topics: Topics) -> None:
     """A name that two subjects of a column share is left to each row's own column."""
-    names = set(subjects.of_row.values())
+    names = set(topics.of_row.values())
     counts = Counter(map(name_key, names))
-    subjects.by_key = {name_key(name): name for name in names if counts[name_key(name)] == 1}
+    topics.by_key = {name_key(name): name for name in names if counts[name_key(name)] == 1}
 
 
-def _tell_things(subjects: Subjects, rows: dict[int, Row]) -> None:
+def _tell_things(topics: Topics, rows: dict[int, Row]) -> None:
     """A film called "Blue Harvest" is named like a person, and spoken of otherwise."""
     people, things = set(), set()
-    for qa_index, subject in subjects.of_row.items():
+    for qa_index, subject in topics.of_row.items():
         if subject not in people:
             said = words(f"{rows[qa_index].question} {rows[qa_index].answer}")
             if not lexicon.SAID_OF_PEOPLE.isdisjoint(said):
                 people.add(subject)
             elif not lexicon.SAID_OF_THINGS.isdisjoint(said):
                 things.add(subject)
-    demoted: dict[Form, Form] = {"person": "other", "given": "given thing"}
     for subject in things - people:
-        subjects.forms[subject] = demoted.get(subjects.forms[subject], subjects.forms[subject])
+        topics.take_as_thing(subject)
 
 
 def _stands_out(name: _Name) -> bool:

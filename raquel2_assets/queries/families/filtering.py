@@ -89,7 +89,8 @@ def _ask_beyond(templates: dict[str, Template], knowledge: Knowledge, anchor: Fa
     (fact,), direction = anchor, dice.pick(("low", "high"))
     kept = ring(knowledge, fact.relation, False, None).walk(dice)
     limits = (other for other in kept if other.number != fact.number)
-    if not (limit := next(limits, None)):
+    # The query reads its limit as a number, which a year BC is not.
+    if not (limit := next((other for other in limits if not other.value.endswith(" BC")), None)):
         return []
 
     def test(other: Fact) -> bool | None:

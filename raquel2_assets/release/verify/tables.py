@@ -5,7 +5,7 @@ from contextlib import suppress
 import polars as pl
 
 from raquel2_assets.checks.check import Outcome, none_of
-from raquel2_assets.english.dates import date_readings, read_year
+from raquel2_assets.english.dates import date_readings, read_year, year_number
 from raquel2_assets.english.numbers import read_matched_number, read_number
 from raquel2_assets.hashing import content_id
 from raquel2_assets.queries.parts import PARTS
@@ -36,7 +36,9 @@ def _is_fact(fact_id: str, subject: str, relation: str, value: str, number: floa
     for plain in (value, read_matched_number(value)):
         if plain and fact_id == content_id(subject, relation, plain):
             with suppress(ValueError):
-                return number == float(plain[0] + plain[1:].replace("-", ""))
+                return number == (
+                    year_number(plain) if plain.endswith(" BC") else float(plain[0] + plain[1:].replace("-", ""))
+                )
     return False
 
 

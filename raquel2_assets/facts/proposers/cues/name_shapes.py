@@ -114,7 +114,11 @@ def _continues(sentence: Sentence, start: int, end: int, run: tuple[int, int], h
         return words[end - 1] not in heads and following != "'s" and not morphology.is_verb(following)
     if link == ["in"]:  # "Award in Nature Writing" is one name; "University in Lima" is not.
         text = sentence.text(*run)
-        is_field = words[end - 1] not in heads or not may_name_person(text) or words[run[1] - 1].endswith("ing")
+        is_field = (
+            words[end - 1] not in heads
+            or not may_name_person(text)
+            or words[run[1] - 1].endswith(("ing", "ics", "istry", "icine"))
+        )
         return is_field and not (is_country(text) or is_region(text) or words[run[0]] in lexicon.CALENDAR)
     return link in (["of"], ["'s"]) or not (following and morphology.is_content(following))
 
@@ -211,8 +215,8 @@ def _split_countries(sentence: Sentence, runs: list[tuple[int, int]]) -> Iterato
 
 
 def _is_state(texts: list[str], at: int) -> bool:
-    """Georgia is a country only where nothing else is."""
-    return texts[at] == "Georgia" and texts != ["Tbilisi", "Georgia"] and len(texts) > 1
+    """Georgia is a country where it stands alone, or after one of that country's cities."""
+    return texts[at] == "Georgia" and len(texts) > 1 and texts[0].lower() not in lexicon.listed("georgian_cities")
 
 
 def _encloses(sentence: Sentence, group: list[tuple[int, int]], start: int) -> bool:

@@ -6,18 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from raquel2_assets.benchmarks.cues import MAX_PATTERN_WORDS
 from raquel2_assets.benchmarks.definition import Vocabulary
-from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.english import lexicon
 from raquel2_assets.english.morphology import inflections
 from raquel2_assets.english.sentences import Sentence
 from raquel2_assets.facts.proposers.cues import literal_shapes, name_shapes, phrase_shapes
 from raquel2_assets.facts.proposers.cues.patterns import Patterns, Phrases
 from raquel2_assets.facts.proposers.cues.phrases import Phrase
-from raquel2_assets.facts.subjects.topics import Form
+from raquel2_assets.facts.subjects.topics import Form, forms_of
 
 Finder = Callable[[Sentence], Iterator[Phrase]]
 
@@ -44,14 +43,6 @@ class Plan:
     """Empty where the subject is a quoted title."""
     value_forms: frozenset[Form]
     """Set where the value is itself a subject."""
-
-
-def forms_of(kind: EntityKind) -> frozenset[Form]:
-    if kind.titled:
-        return frozenset()
-    if kind.person:
-        return frozenset({"person", "given"})
-    return frozenset({"definite", "given", "given thing"} if kind.definite else get_args(Form))
 
 
 def make_plan(name: str, vocabulary: Vocabulary) -> Plan:

@@ -10,15 +10,21 @@ from raquel2_assets.facts.proposers.llm.found_relations import describe_relation
 from raquel2_assets.facts.proposers.llm.prompting import NO_RELATION, Asker
 from raquel2_assets.facts.proposers.llm.subjects import settle_subjects
 from raquel2_assets.facts.proposers.llm.values import check_values
+from raquel2_assets.facts.subjects.topics import Topics
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.request import Reply, Request
 
-DEFAULT_EXTRACTOR = "both"
 METHOD = "model"
 
 
 def propose_with_llm(
-    rows: dict[int, Row], earlier: Proposals, vocabulary: Vocabulary, model: LanguageModel, *, discover: bool
+    rows: dict[int, Row],
+    topics: Topics,
+    earlier: Proposals,
+    vocabulary: Vocabulary,
+    model: LanguageModel,
+    *,
+    discover: bool,
 ) -> Proposals:
     """What the model adds to `earlier`, whose relations `vocabulary` holds beside the declared ones."""
     # Relations that were found depend on the whole corpus, and a row's prompt must not.
@@ -50,11 +56,17 @@ def propose_with_llm(
     ]
     proposals.rejected += [rejection(candidate, "the row has no cue of the relation") for candidate in uncued]
     candidates = list(filterfalse(set(uncued).__contains__, candidates))
-    candidates = settle_subjects(candidates, rows, earlier, vocabulary, proposals.rejected)
+    candidates = settle_subjects(candidates, rows, topics.of_row, earlier, vocabulary, proposals.rejected)
     candidates = check_values(candidates, rows, vocabulary, proposals.rejected)
     candidates = keep_best_supported(candidates, rows, vocabulary, proposals.rejected)
     proposals.candidates = defer_to_rules(candidates, earlier, vocabulary, proposals.rejected)
-    described = describe_relations(proposals.candidates, vocabulary, model)
+    return proposals
+
+
+def with_described_relations(accepted: list[Candidate], vocabulary: Vocabulary, model: LanguageModel) -> Proposals:
+    """The relations that the model named, described from those of its candidates that passed."""
+    proposals = Proposals()
+    described = describe_relations([found for found in accepted if found.method == METHOD], vocabulary, model)
     proposals.relations = {
         name: relation.model_copy(update={"discovered": True})
         for name, relation in described.relations.items()

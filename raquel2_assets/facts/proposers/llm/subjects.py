@@ -8,9 +8,7 @@ from raquel2_assets.english.names import may_name_person
 from raquel2_assets.english.text import match_key, words
 from raquel2_assets.facts.candidates import Candidate, Proposals, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import locate
-from raquel2_assets.facts.proposers.cues.plans import forms_of
 from raquel2_assets.facts.proposers.llm.values import is_quoted, unquoted
-from raquel2_assets.facts.subjects.topics import find_subjects
 
 _MOST_SUBJECT_WORDS = 12
 
@@ -18,27 +16,26 @@ _MOST_SUBJECT_WORDS = 12
 def settle_subjects(
     candidates: list[Candidate],
     rows: dict[int, Row],
+    of_row: dict[int, str],
     earlier: Proposals,
     vocabulary: Vocabulary,
     rejected: list[Rejection],
 ) -> list[Candidate]:
-    forms = {form for relation in vocabulary.relations.values() for form in forms_of(vocabulary.kind(relation.subject))}
-    topics = find_subjects(rows, forms).of_row if forms else {}
-    topics = {row.qa_index: row.subject for row in rows.values() if row.subject} | topics
+    topics = {row.qa_index: row.subject for row in rows.values() if row.subject} | of_row
     candidates = [candidate._replace(subject=_bare(candidate.subject)) for candidate in candidates]
     implied = (
         _authorship(candidate, rows[candidate.qa_index], topics.get(candidate.qa_index), vocabulary)
         for candidate in candidates
     )
     candidates = list(dict.fromkeys([*candidates, *filter(None, implied)]))
-    of_row = defaultdict(list)
+    by_row = defaultdict(list)
     for candidate in candidates:
-        of_row[candidate.qa_index].append(candidate)
+        by_row[candidate.qa_index].append(candidate)
 
     settled = []
     for candidate in candidates:
         subject = _subject(
-            candidate, of_row[candidate.qa_index], rows[candidate.qa_index], topics.get(candidate.qa_index), vocabulary
+            candidate, by_row[candidate.qa_index], rows[candidate.qa_index], topics.get(candidate.qa_index), vocabulary
         )
         if subject is None:
             rejected.append(rejection(candidate, "the row does not name the subject"))

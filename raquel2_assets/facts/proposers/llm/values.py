@@ -1,4 +1,4 @@
-"""Whether a row bears out the value that a model read in it. A model names a value for nearly any row."""
+"""A model's values as their rows write them. It names one for nearly any row, so unlikely ones are dropped."""
 
 import re
 from functools import cache
@@ -10,14 +10,12 @@ from raquel2_assets.english import lexicon, morphology
 from raquel2_assets.english.dates import DATE, date_readings
 from raquel2_assets.english.morphology import inflections
 from raquel2_assets.english.names import is_country, may_name_person
-from raquel2_assets.english.negation import asks_whether, confirms, factuality_at, rejects_question
-from raquel2_assets.english.sentences import Sentence, Span, split_sentences
+from raquel2_assets.english.sentences import Sentence, Span, split_sentences, tokens_at
 from raquel2_assets.english.text import FILLER_WORDS, content_words, match_key, words
 from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import locate
 from raquel2_assets.facts.proposers.cues.patterns import match_around
 from raquel2_assets.facts.proposers.cues.plans import Plan, make_plan
-from raquel2_assets.facts.subjects.owners import credited_to_another
 
 _MOST_TERM_WORDS = 5
 _MOST_NAME_WORDS = 16
@@ -54,7 +52,7 @@ def check_values(
             found = candidate._replace(value=written if as_written else candidate.value, span=span)
             if fault := (
                 _shape_fault(found, row, span, relation)
-                or _context_fault(found.subject, row, span, plan_of(candidate.relation))
+                or ((plan := plan_of(candidate.relation)) and _cue_fault(row, span, plan))
             ):
                 rejected.append(rejection(found, fault))
             else:
@@ -128,20 +126,13 @@ _VAGUE = (
 )
 
 
-def _context_fault(subject: str, row: Row, span: Span, plan: Plan | None) -> str | None:
-    question, answer = split_sentences(row.question, "question"), split_sentences(row.answer, "answer")
-    sentence, start, end = _place(question if span.field == "question" else answer, span)
-    if span.field == "question" and (rejects_question(answer) or (asks_whether(sentence) and not confirms(answer))):
-        return "only the question has the value, and the answer does not grant it"
-    if factuality_at(sentence, start, end) != "stated":
-        return "the row denies or only supposes the value"
-    if plan and not _speaks_of(row, plan):
+def _cue_fault(row: Row, span: Span, plan: Plan) -> str | None:
+    sentence, start, end = tokens_at(split_sentences(getattr(row, span.field), span.field), span)
+    if not _speaks_of(row, plan):
         return "the row has no word of the relation"
-    if plan and _is_said_of_another(sentence, start, end, plan):
+    if _is_said_of_another(sentence, start, end, plan):
         return "the row says it of another relative"
-    if plan and plan.shape == "title" and credited_to_another(sentence, end) and not _is_by(sentence, end, subject):
-        return "the row credits the work to someone else"
-    if plan and match_around(plan.unless.possible(set(sentence.words)), sentence, start, end, True):
+    if match_around(plan.unless.possible(set(sentence.words)), sentence, start, end, True):
         return "the words around the value speak against the relation"
     return None
 
@@ -157,10 +148,6 @@ def _speaks_of(row: Row, plan: Plan) -> bool:
     return any(inflections(word) & present for word in own)
 
 
-def _is_by(sentence: Sentence, end: int, subject: str) -> bool:
-    return not set(words(subject)).isdisjoint(words(" ".join(sentence.words[end : end + _MOST_TERM_WORDS])))
-
-
 def _is_said_of_another(sentence: Sentence, start: int, end: int, plan: Plan) -> bool:
     """A value belongs to the relative right after it ("a baker father"), or else to the last one before it."""
     relatives = lexicon.MALE_RELATIVES | lexicon.FEMALE_RELATIVES
@@ -169,10 +156,3 @@ def _is_said_of_another(sentence: Sentence, start: int, end: int, plan: Plan) ->
         return False
     own = plan.relation.cues.relative
     return near[0] not in own if own else plan.shape == "occupation"
-
-
-def _place(sentences: list[Sentence], span: Span) -> tuple[Sentence, int, int]:
-    """The sentence in which the span starts, and the tokens that it covers there."""
-    sentence = next((s for s in sentences if s.spans[-1][1] > span.start), sentences[-1])
-    covered = [at for at, (start, end) in enumerate(sentence.spans) if start < span.end and end > span.start] or [0]
-    return sentence, covered[0], covered[-1] + 1
