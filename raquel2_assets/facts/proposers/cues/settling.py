@@ -35,7 +35,9 @@ def settle(
 
     def is_free(candidate: Candidate) -> bool:
         own = relations.get((candidate.subject, name_key(candidate.value)), {candidate.relation})
-        return candidate.relation in own and (candidate.relation in headed or _place(candidate) not in places)
+        kind = vocabulary.relations[candidate.relation].entity  # A first book is still a book.
+        agrees = candidate.relation in own or bool(kind and any(vocabulary.relations[r].entity == kind for r in own))
+        return agrees and (candidate.relation in headed or _place(candidate) not in places)
 
     stated += filter(is_free, found["bare"])
     values = _values(stated)
