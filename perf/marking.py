@@ -1,18 +1,22 @@
-"""Time marking replies in whole sentences, about half of them right: python perf/marking.py RELEASE [REPLIES]"""
+"""Time marking replies in whole sentences, about half of them right.
+
+python perf/marking.py RELEASE [REPLIES] [BENCHMARK]
+"""
 
 import itertools
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from raquel2_assets.evaluation.marking import Marker, overlap
 from raquel2_assets.release.reader import open_benchmark
 
 
-def main(release: Path, total: int) -> None:
-    benchmark = open_benchmark(release)
+def main(release: Path, total: int, name: str | None) -> None:
+    benchmark = open_benchmark(release, name)
     records = benchmark.records().collect().sort("template_id").to_dicts()
-    asked = []
+    asked: list[tuple[dict[str, Any], str, str]] = []
     for at, record in enumerate(records):
         for wording in record["question_variants"]:
             source = records[at - len(asked) % 2]
@@ -37,4 +41,4 @@ def main(release: Path, total: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 100_000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 100_000, sys.argv[3] if sys.argv[3:] else None)

@@ -1,97 +1,91 @@
-"""Dates, times and numbers of several words, rewritten in one form: "15th April 1967", "15:00", "1200000"."""
+"""Dates, times and numbers, rewritten in one notation: "15th April 1967", "15:00", "1200000"."""
 
 import re
+from collections.abc import Callable
+from decimal import Decimal
 
-from raquel2_assets.evaluation.marking.words import SPELLING, plain
+from raquel2_assets.english.dates import MONTHS, TIME, date_readings
+from raquel2_assets.english.lexicon import listed
+from raquel2_assets.english.numbers import NUMBER, ORDINALS, read_matched_number, read_number
+from raquel2_assets.evaluation.marking.words import normalized
 
-MONTHS = SPELLING["months"]
-_SHORT_MONTHS = [month[:3] for month in MONTHS]
-_TENS, _ORDINAL = "|".join(SPELLING["tens"]), "|".join(SPELLING["ordinals"])
-_DIGIT_WORD = "|".join(SPELLING["cardinals"][1:10])
-
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|(?:sept|{'|'.join(_SHORT_MONTHS)})\b\.?)"
-_DAY = rf"(?P<day>\d\d?(?:st|nd|rd|th)?|{_ORDINAL}|thirtieth)\b(?![.,:]\d{{1,3}}\b)"
-_YEAR = r"(?:[,-]? ?(?:(?:in|of) (?:the year (?:of )?)?)?(?P<year>\d{4})\b)"
-_WORDED_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"\b(?P<year>\d{{4}}),?[ -](?:on )?{_MONTH}[ -]{_DAY}(?!,? \d{{4}})",
-        rf"(?<![\w.:]){_DAY}[ -](?:day )?(?:of )?{_MONTH}(?!\w){_YEAR}?",
-        rf"(?<!\dth )\b{_MONTH}(?: (?:the )?{_DAY})?(?!\w){_YEAR}?",
-    )
-]
-_NUMERIC_DATE = re.compile(r"(?<![\w.])(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?!\d)(?:[T ]00:00:00)?")
-_CLOCK = re.compile(r"\b(\d\d?)(?:[:.](\d\d))? ?([ap])\.?m\b", re.IGNORECASE)
-_COMPOUND = re.compile(rf"\b({_TENS})[ -]({_DIGIT_WORD}|{'|'.join(SPELLING['ordinals'][:9])})\b", re.IGNORECASE)
-_SPOKEN_YEAR = re.compile(
-    rf"\b(eighteen|nineteen|twenty)[ -](?:oh[ -]({_DIGIT_WORD})|({_TENS}|ten|\w+teen|\d\d))\b", re.I
-)
-
-_SCALE_WORDS = frozenset(SPELLING["scales"])
-_MONTH_WORDS = frozenset([*MONTHS, *_SHORT_MONTHS, "sept"])
-_TENS_WORDS = frozenset([*SPELLING["tens"], "eighteen", "nineteen"])
-_TRIGGERS = _SCALE_WORDS | _MONTH_WORDS | _TENS_WORDS | {"am", "pm", "cent", "dozen"}
-_MARKS = re.compile(r"\d(?:[-/.]\d\d?[-/.]\d| ?[ap]\.m|(?:k|m|p|bn|tn)\b)")
-_PENCE = re.compile(r"(?<=\d)p\b(?!\.m)")
-_MONEY = re.compile(r"[$£€]\d")
-
-
-def standardised(text: str, written: list[str]) -> str:
-    """`written` holds the text's words, which tell at little cost that most texts have nothing to rewrite."""
-    cues = _TRIGGERS.intersection(map(str.lower, written))
-    if not cues and not _MARKS.search(text):
-        return text
-    if cues & _SCALE_WORDS or _MONEY.search(text):
-        text = _in_digits(text)
-    if cues & _TENS_WORDS:
-        text = _SPOKEN_YEAR.sub(_spoken_year, _COMPOUND.sub(_compound, text))
-    if cues & _MONTH_WORDS:
-        for pattern in _WORDED_DATES:
-            text = pattern.sub(_worded_date, text)
-    text = _PENCE.sub(" pence", text).replace("per cent", "percent").replace("a dozen", "12")
-    return _CLOCK.sub(_time, _NUMERIC_DATE.sub(_numeric_date, text))
-
-
-def _in_digits(text: str) -> str:
-    from raquel2_assets.english.numbers import NUMBER, read_matched_number
-
-    def digits(found: re.Match[str]) -> str:
-        is_single = found[0].isalpha() or found[0][-1].isdigit() or len(found[0]) > 200
-        return found[0] if is_single else read_matched_number(found[0]) or found[0]
-
-    hyphenated = _COMPOUND.sub(r"\1-\2", text)
-    return NUMBER.sub(digits, re.sub(r"(?<=\d)bn\b", " billion", hyphenated))
-
-
-def _compound(found: re.Match[str]) -> str:
-    return plain(found[1])[0] + plain(found[2])
+_MONTHS = {month[:3].lower(): month for month in MONTHS}
+_TENS = "|".join(f"{stem}ty" for stem in ("twen", "thir", "for", "fif", "six", "seven", "eigh", "nine"))
+_ONES = "|".join(["one|two|three|four|five|six|seven|eight|nine", *list(ORDINALS)[1:10]])
+_BOUNDS = {"<": "under", "≤": "under", ">": "over", "≥": "over", "≠": "not", "!": "not"}
 
 
 def _spoken_year(found: re.Match[str]) -> str:
-    rest = f"0{plain(found[2])}" if found[2] else plain(found[3])
-    return plain(found[1]) + rest if rest.isdigit() else found[0]
+    century, rest = read_number(found[1]), read_number(found[2])
+    return f"{century}{rest:0>2}" if century and rest else found[0]
 
 
-def _worded_date(found: re.Match[str]) -> str:
-    if not found["year"] and (not found["day"] or found["month"] == "may"):
-        return found[0]
-    day = found["day"] and f"{plain(found['day']).removesuffix('th')}th"
-    month = MONTHS[_SHORT_MONTHS.index(plain(found["month"][:3]))].title()
-    return " ".join(filter(None, (day, month, found["year"])))
-
-
-def _numeric_date(found: re.Match[str]) -> str:
-    """Where the day cannot be told from the month, both become ordinals: "5th 11th 1991"."""
-    if len(found[1]) == 4:
-        year, month, day = found[1], int(found[3]), int(found[4])
-    elif len(found[4]) == 4:
-        year, (month, day) = found[4], sorted((int(found[1]), int(found[3])))
-        if month < day <= 12:
-            return f"{found[1]}th {found[3]}th {year}"
-    else:
-        return found[0]
-    return f"{day}th {MONTHS[month - 1].title()} {year}" if 1 <= month <= 12 else found[0]
+def _number(found: re.Match[str]) -> str:
+    is_single = found[0].isalpha() or found[0][-1].isdigit() or len(found[0]) > 200
+    return found[0] if is_single else read_matched_number(found[0]) or found[0]
 
 
 def _time(found: re.Match[str]) -> str:
-    return f"{int(found[1]) % 12 + 12 * (found[3] in 'pP')}:{found[2] or '00'}"
+    text, digits = found[0], re.findall(r"\d+", found[0])
+    if found["date"] and (readings := date_readings(text)):
+        year, month, day = map(int, readings[0].split("-"))
+        # Where the day cannot be told from the month, both become ordinals: "5th 11th 1991".
+        return f"{digits[0]}th {digits[1]}th {year}" if readings[1:] else f"{day}th {MONTHS[month - 1]} {year}"
+    if found["month"] or found["day"]:
+        name = next(_MONTHS[word[:3]] for word in re.findall("[a-z]+", text.casefold()) if word[:3] in _MONTHS)
+        return f"{name} {digits[0]}" if found["month"] else f"{digits[0]}th {name}"
+    if found["time_of_day"] and (half := re.search(r"([ap])\.?m\b", text.lower())):
+        return f"{int(digits[0]) % 12 + 12 * (half[1] == 'p')}:{digits[1] if digits[1:] else '00'}"
+    return text
+
+
+_Rewrite = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
+_NOTATIONS: list[_Rewrite] = [
+    (re.compile(r"(?<=\d)\{,\}|[T ]00:00:00"), ""),
+    (re.compile(r"(?<![\d+][ -])(?<![\w.+])\d{1,3}(?: \d{3})+(?![ -]?\d)"), lambda found: found[0].replace(" ", "")),
+    (re.compile(r"(?<!\S)(?=\.\d)"), "0"),
+    (
+        re.compile(r"(?<![\d.])(\d{1,20}(?:\.\d{1,20})?)(?: ?(?:[×x*]|\\times) ?10\^\{?|e\+?)(-?\d\d?)\b\}?"),
+        lambda found: f"{Decimal(found[1]).scaleb(int(found[2])):f}",
+    ),
+    (re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d{1,3})?)k\b"), lambda found: f"{Decimal(found[1]) * 1000:.0f}"),
+    (re.compile(r"(?<=\d)bn\b"), " billion"),
+    (re.compile(r"\b(1\d|20)(\d\d[-–])(?=\d\d(?![-–]?\d))"), r"\1\2\1"),  # 1961–62
+    # Not the arrow "-> 42", nor the comparison "1950 < 1960".
+    (re.compile(r"(?<![-=\w|>/])(?<!\d )([<>≤≥≠]|!(?==))=? ?(?=\d)"), lambda found: f"{_BOUNDS[found[1]]} "),
+    (re.compile(r"(?<![\w.,])(\d[\d,]{0,20})\+(?! ?\d)"), r"over \1"),
+]
+_HAS_NOTATION = re.compile(r"\d(?:[{+ke×*–]|bn|T0| [\d×x*\\]|-\d)|[<>≤≥≠=] ?\d|\.\d")
+_PHRASES: list[_Rewrite] = [
+    (re.compile(r"\b(AB?|[BO])[ -]([Pp]ositive|[Nn]egative)\b"), lambda found: found[1] + "-+"[found[2][0] in "Pp"]),
+    (re.compile(r"\bper cent\b"), "percent"),
+    (re.compile(r"\ba dozen\b"), "12"),
+    (re.compile(rf"\b({_TENS}) (?=(?:{_ONES})\b)", re.I), r"\1-"),
+    (
+        re.compile(rf"\b(eighteen|nineteen|twenty)[ -]((?:{_TENS})(?:-\w+)?|ten|\w+teen|oh[ -]\w+)\b", re.I),
+        _spoken_year,
+    ),
+]
+_MINUS = re.compile(rf"(?<!\d )(?<!or )\b(?:minus|negative) ({NUMBER.pattern})", re.IGNORECASE)
+
+_SIGN_WORDS = frozenset({"minus", "negative"})
+_SCALE_WORDS = frozenset({"hundred", "thousand", "million", "billion", "trillion", "bn"})
+_PHRASE_WORDS = frozenset({"positive", "negative", "cent", "dozen", "eighteen", "nineteen", *_TENS.split("|")})
+_TIME_WORDS = listed("months") | {"am", "pm"}
+TRIGGERS = normalized(_SIGN_WORDS | _SCALE_WORDS | _PHRASE_WORDS | _TIME_WORDS)
+"""A text with no digit and none of these words has nothing to rewrite."""
+_HAS_TIME = re.compile(r"\d(?:[-/.]\d\d?[-/.]\d| ?[ap]\.m)")
+_HAS_MONEY = re.compile(r"[$£€]\d")
+
+
+def in_one_notation(text: str, written: list[str]) -> str:
+    """`written` holds the text's words, which tell at little cost which rewrites can apply."""
+    words = set(map(str.lower, written))
+    rewrites = [*(_NOTATIONS if _HAS_NOTATION.search(text) else ()), *(_PHRASES if words & _PHRASE_WORDS else ())]
+    for pattern, replacement in rewrites:
+        text = pattern.sub(replacement, text)
+    if words & _TIME_WORDS or _HAS_TIME.search(text):
+        text = TIME.sub(_time, text)
+    if words & _SCALE_WORDS or _HAS_MONEY.search(text):
+        text = NUMBER.sub(_number, text)
+    return _MINUS.sub(lambda found: f"-{read_number(found[1])}", text) if words & _SIGN_WORDS else text

@@ -1,55 +1,95 @@
-"""What the wording of a question tells about its answer."""
+"""What the wording of a question tells about its answer, and how to skip a reply's echo of it."""
 
+import re
 from functools import cached_property, lru_cache
 
-from raquel2_assets.evaluation.marking.passage import Passage
-from raquel2_assets.evaluation.marking.words import GRAMMAR, SCALES, TOPICS, UNITS, cue
+from raquel2_assets.evaluation.marking import words as lists
+from raquel2_assets.evaluation.marking.doc import Doc, cached_doc
+from raquel2_assets.evaluation.marking.words import AUXILIARIES, COMMON, GRAMMAR, SCALES, TOPICS, UNITS, cue
 
 _OPENERS = GRAMMAR | cue("framing")
-_PEOPLE = cue("people")
+_PEOPLE = lists.PEOPLE | cue("people")
+_ENDS_QUESTION = re.compile(r"\?(?![\"*',])")  # And no title.
+_ASKS_FOR_SEVERAL = re.compile(r"(?i)^list\b|\b(?:what|who|which) (?:\w+ )?(?:are|were)\b|\bname (?:all|any|one|an?)\b")
 
 
-class Question:
+class ParsedQuestion:
     def __init__(self, text: str) -> None:
-        self.passage = passage = Passage(text)
-        self.words = frozenset(passage.words)
-        titled = {at for start, end in passage.titles().items() for at in range(start, end)}
+        self.doc = doc = cached_doc(text)
+        self.words = frozenset(doc.words)
+        titled = {at for start, end in doc.titles().items() for at in range(start, end)}
         # The places of the words that are in no name or title.
         self.prose = [
             at
-            for at, written in enumerate(passage.written)
-            if at not in titled and (not written[0].isupper() or passage.breaks[at] or not passage.has_case)
-            if not (written[0].isupper() and passage.has_case and passage.words[at] not in _OPENERS)
+            for at, written in enumerate(doc.written)
+            if at not in titled and (not written[0].isupper() or doc.breaks[at] or not doc.has_case)
+            if not (written[0].isupper() and doc.has_case and doc.words[at] not in _OPENERS)
         ]
-        self.prose_words = frozenset(passage.words[at] for at in self.prose)
+        self.prose_words = frozenset(doc.words[at] for at in self.prose)
         self.topics = frozenset(TOPICS[word] for word in self.prose_words & TOPICS.keys())
         self.asks_for_people = not _PEOPLE.isdisjoint(self.prose_words)
+        self.is_negative = not lists.NEGATIONS.isdisjoint(self.prose_words)
+
+    @property
+    def asks_for_several(self) -> bool:
+        return bool(_ASKS_FOR_SEVERAL.search(self.doc.text))
 
     def is_cue(self, word: str) -> bool:
         """Whether a clause with this word speaks of what was asked."""
         return TOPICS.get(word) in self.topics or (word in self.prose_words and word not in GRAMMAR) or word == "answer"
 
-    def is_other_topic(self, word: str) -> bool:
-        topic = TOPICS.get(word)
-        return topic is not None and topic not in self.topics and any(topic[0] == own[0] for own in self.topics)
+    def is_copied(self, doc: Doc, start: int, end: int) -> bool:
+        """Whether a reply's words stand as they do in the question, in a title or as its "before 1970"."""
+        words, asked = doc.words, self.doc
+        for at in asked.find(tuple(words[start:end])) if words[start] in self.words else ():
+            stop = at + end - start
+            before = doc.before(start) and doc.before(start) == asked.before(at)
+            after = doc.after(end) and doc.after(end) == asked.after(stop)
+            if before and (after or words[start - 1] not in GRAMMAR or doc.before(start - 1) == asked.before(at - 1)):
+                return True
+            if after and (words[end] not in GRAMMAR or doc.after(end + 1) == asked.after(stop + 1)):
+                return True
+        return False
 
     @cached_property
     def sentences(self) -> list[list[str]]:
-        return [self.passage.words[span.start : span.stop] for span in self.passage.sentences()]
+        return [self.doc.words[span.start : span.stop] for span in self.doc.sentences()]
 
     @cached_property
     def comparison(self) -> int | None:
         """The place of the word that says which end of a scale is wanted."""
-        places = [at for at in self.prose if self.passage.words[at] in SCALES]
-        return next((at for at in reversed(places) if self.passage.words[at : at + 3] != ["more", "than", "1"]), None)
+        places = [at for at in self.prose if self.doc.words[at] in SCALES]
+        return next((at for at in reversed(places) if self.doc.words[at : at + 3] != ["more", "than", "1"]), None)
 
     @cached_property
     def unit(self) -> str | None:
         """The "years" of "how many years" or "in years"."""
-        words = self.passage.words
+        words = self.doc.words
         return next((words[at] for at in self.prose if words[at] in UNITS and words[at - 1] in ("many", "in")), None)
 
 
 @lru_cache(maxsize=2_000)
-def read_question(text: str) -> Question:
-    return Question(text)
+def parse_question(text: str) -> ParsedQuestion:
+    return ParsedQuestion(text)
+
+
+def without_echo(answer: Doc, question: ParsedQuestion) -> Doc:
+    """Without the repeated question, and without all that follows the first new question."""
+    asked, words = question.doc.words, answer.words
+    if "?" not in answer.text and not any(words[:3] == sentence[:3] for sentence in question.sentences):
+        return answer
+    start = len(asked) if words[: len(asked)] == asked else 0
+    kept: list[str] = []
+    for span in answer.sentences():
+        span = range(max(span.start, start), span.stop)
+        said = words[span.start : span.stop]
+        if not said or any(said == sentence[: max(len(said), 4)] for sentence in question.sentences):
+            continue
+        if _ENDS_QUESTION.search(answer.gaps[span.stop]) and len(said) > 4:
+            if kept:
+                break
+            if said[0] in COMMON and (said[0] not in AUXILIARIES or question.words.issuperset(said[3:])):
+                continue
+        opening = answer.gaps[span.start][-1:].strip(".?!")
+        kept.append(opening + answer.quote(span.start, span.stop) + answer.gaps[span.stop])
+    return Doc("".join(kept))

@@ -6,26 +6,23 @@ from functools import lru_cache
 
 from raquel2_assets.evaluation.marking.words import CUES
 
-MAX_ANSWER_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the tokens text.
+MAX_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the whole text.
 
-_THOUGHT = "(?:think|thinking|thought|reasoning|analysis|scratchpad)"
-_THOUGHT_OPENS = re.compile(rf"[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis|<\|begin_of_thought\|>", re.IGNORECASE)
-_THOUGHT_CLOSES = re.compile(
-    rf"[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final<\|message\|>|<\|end_of_thought\|>", re.IGNORECASE
+_THOUGHT_OPENS, _THOUGHT_CLOSES, _THINKING_ALOUD, _END_OF_TURN, _MARKUP, _CONCLUSION = (
+    re.compile(CUES["patterns"][name], re.IGNORECASE)
+    for name in ("thought_opens", "thought_closes", "thinking_aloud", "end_of_turn", "markup", "conclusion")
 )
-_END_OF_TURN = re.compile(
-    r"<\|(?:im_end|eot_id|endoftext|end|end_of_text|return|user)\|>|</s>|<end_of_turn>|<eos>|\[INST]"
-)
-_MARKUP = re.compile(
-    r"<\|\w{1,30}\|>|</?[a-zA-Z]{1,12} ?/?>|\\(?:boxed|text\w{0,2})\b|(?<=])\(https?://[^\s)]{1,300}\)"
-)
+# What is left of gpt-oss's channels where a server strips special tokens.
+_STRIPPED_OPENS, _STRIPPED_CLOSES = re.compile(r"^\s*analysis(?=[A-Z\"])"), "assistantfinal"
+_CONCLUSION_HINTS = frozenset(CUES["words"]["conclusion_hints"].split())
+_CLAUSE_START = re.compile(r"[^.,;:!?\n]*$")
+_MAX_CONCLUSIONS = 3
 _NEXT_QUESTION = re.compile(
     r"(?:\b(?:Question|QUESTION|Q|User|USER|Human|Instruction)|(?<=\n)(?:question|user))(?: ?\d{1,3})?\*{0,2}:|\nuser\n"
 )
 _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 _WORD = re.compile(r"[^\W_]+")
-
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 _DECLINES, _DOES_NOT_KNOW, _GUESSES, _ANSWERED = (
@@ -33,32 +30,50 @@ _DECLINES, _DOES_NOT_KNOW, _GUESSES, _ANSWERED = (
     for name in ("declines", "does_not_know", "guesses", "answered")
 )
 _REFUSAL_HINTS = frozenset(CUES["refusals"]["hints"].split())
-_CONTRACTIONS = {
-    "can't": "can not",
-    "cannot": "can not",
-    "won't": "will not",
-    "n't": " not",
-    "'m": " am",
-    "'ve": " have",
-}
-_CONTRACTIONS |= {"'d": " would", "'ll": " will", "that's": "that is", "it's": "it is", "'s": "", "dont": "do not"}
+_CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "dont": "do not"}
+_CONTRACTIONS |= {"'m": " am", "'ve": " have", "'d": " would", "'ll": " will", "t's": "t is", "'s": ""}
 _CONTRACTION = re.compile(rf"(?:{'|'.join(_CONTRACTIONS)})\b")
 _QUOTED = re.compile(r'(?<=\w )["“][^"“”]{1,200}["”]')
 _WORD_OR_STOP = re.compile(r"[^\W_]+|[.,]")
 
 _BROKEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _LONG_RUN = re.compile(r"([^\s\d*=_#-]{1,6}?)\1{11}|(\d)\2{29}")
-_MIN_REPEATS = 4
-_MAX_PERIOD = 40
-_MAX_FRESH_SHARE = 0.4
+_MIN_REPEATS, _MAX_PERIOD, _MAX_FRESH_SHARE = 4, 40, 0.4
+
+
+def with_fences(raw: str, finish: str | None = None) -> str:
+    """With the thinking between tags, where a server stripped them or the prompt held the opening one."""
+    if _STRIPPED_CLOSES in raw or _STRIPPED_OPENS.match(raw):
+        return _STRIPPED_OPENS.sub("<think>", raw).replace(_STRIPPED_CLOSES, "</think>")
+    is_cut_thought = finish == "length" and _THINKING_ALOUD.match(raw) and not _THOUGHT_CLOSES.search(raw)
+    return f"<think>{raw}" if is_cut_thought else raw
+
+
+def opens_in_thinking(raw: str) -> bool:
+    """Whether the reply closes a thought that its prompt opened. That model's cut-off replies are all thought."""
+    closes = _THOUGHT_CLOSES.search(raw)
+    return bool(closes and not _THOUGHT_OPENS.search(raw, 0, closes.start()))
+
+
+def conclusions(answer: str) -> list[tuple[str, bool]]:
+    """The text from each "so" or "the answer is" on, last first, and whether it is of the second, explicit kind."""
+    if _CONCLUSION_HINTS.isdisjoint(_words(answer)):
+        return []
+    found = []
+    for marker in list(_CONCLUSION.finditer(answer))[: -_MAX_CONCLUSIONS - 1 : -1]:
+        # From the start of its clause, which may hold an "I doubt that".
+        lead = _CLAUSE_START.findall(answer[max(marker.start() - 60, 0) : marker.start()])[0]
+        if start := marker.start() - len(lead if marker["explicit"] else ""):
+            found.append((answer[start:], bool(marker["explicit"])))
+    return found
 
 
 def first_answer(raw: str) -> str:
     """Without thinking, markup, the numbers of list items, and further questions that the model made up."""
-    text = raw
+    text = with_fences(raw)
     if "<" in text or "[" in text or "◁" in text or "\\" in text:
         text = _without_thoughts(text)
-        text = _MARKUP.sub(" ", _END_OF_TURN.split(text, maxsplit=1)[0])
+        text = _MARKUP.sub(" ", _END_OF_TURN.split(text, maxsplit=1)[0]).replace("\\boxed", "\nanswer: ")
     if ":" in text or "\nuser" in text:
         text = _first_turn(text)
     return _without_item_numbers(text) if "2." in text or "2)" in text else text
@@ -83,10 +98,8 @@ def _without_item_numbers(text: str) -> str:
     """Only numbers that count up from 1, since "2. She won both in 1994." answers how many."""
     items: list[re.Match[str]] = []
     for found in _ITEM_NUMBER.finditer(text):
-        if int(found[1]) != len(items) + 1:
-            continue
         lead = text[max(found.start() - 8, 0) : found.start()].rstrip(" *")
-        if items or found[0][0] == "(" or lead[-1:] in ("", "\n", ":"):
+        if int(found[1]) == len(items) + 1 and (items or found[0][0] == "(" or lead[-1:] in ("", "\n", ":")):
             items.append(found)
     if len(items) < 2:
         return text
@@ -108,7 +121,7 @@ def is_refusal(text: str) -> bool:
 def refuses(answer: str) -> bool:
     if _REFUSAL_HINTS.isdisjoint(_words(answer)):
         return False
-    text = answer[:MAX_ANSWER_CHARACTERS].lower()
+    text = answer[:MAX_CHARACTERS].lower()
     text = _CONTRACTION.sub(lambda found: _CONTRACTIONS[found[0]], _QUOTED.sub(" ", text).replace("’", "'"))
     text = " ".join(_WORD_OR_STOP.findall(text))
     if _DECLINES.search(text):
@@ -126,9 +139,7 @@ def is_degenerate(text: str) -> bool:
 
 def degenerates(answer: str) -> bool:
     tokens = _words(answer)
-    if not tokens:
-        return True
-    if len(_BROKEN.findall(answer)) * 4 > len(answer):
+    if not tokens or len(_BROKEN.findall(answer)) * 4 > len(answer):
         return True
     if max(map(len, answer.split())) >= 16 and _LONG_RUN.search(answer):
         return True
@@ -146,8 +157,5 @@ def _loops(tokens: list[str]) -> bool:
 
 def _ends_in_loop(tokens: list[str]) -> bool:
     periods = range(1, min(len(tokens) // _MIN_REPEATS, _MAX_PERIOD) + 1)
-    return any(
-        tokens[-size * _MIN_REPEATS :] == tokens[-size:] * _MIN_REPEATS
-        for size in periods
-        if tokens[-1] == tokens[-1 - size]
-    )
+    sizes = (size for size in periods if tokens[-1] == tokens[-1 - size])
+    return any(tokens[-size * _MIN_REPEATS :] == tokens[-size:] * _MIN_REPEATS for size in sizes)

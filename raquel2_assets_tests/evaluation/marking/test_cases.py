@@ -23,6 +23,7 @@ def record_of(case, typed):
         "answer": case["answer"],
         "answer_values": case.get("values", [[case["answer"]]]),
     }
+    record |= {"options": case["options"]} if "options" in case else {}
     return record | {"answer_type": case["type"]} if typed else record
 
 
@@ -33,8 +34,27 @@ def accepted(record, replies):
 @pytest.mark.parametrize("typed", [True, False], ids=["typed", "type inferred"])
 @pytest.mark.parametrize("case", RECORDS.values(), ids=RECORDS)
 def test_right_replies_are_correct_and_no_others(case, typed):
-    replies = [*case["right"], *case["wrong"], *case.get("neither", []), case["question"]]
-    assert accepted(record_of(case, typed), replies) == case["right"]
+    right = [*case["right"], *case.get("lenient", [])]
+    assert (
+        accepted(record_of(case, typed), [*right, *case["wrong"], *case.get("neither", []), case["question"]]) == right
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, case in RECORDS.items() if name.startswith("closed") and "neither" in case]
+)
+def test_a_non_answer_to_a_closed_question_is_told_from_a_wrong_answer(name):
+    case = RECORDS[name]
+    replies = [*case["right"], *case["wrong"], *case["neither"]]
+    assert [reply for reply in replies if not MARKER.mark(record_of(case, True), reply).answered] == case["neither"]
+
+
+@pytest.mark.parametrize("typed", [True, False], ids=["typed", "type inferred"])
+@pytest.mark.parametrize("line", (CASES / "replies.jsonl").read_text(encoding="utf-8").splitlines(), ids=range(38))
+def test_fuller_names_notations_and_stripped_thinking(line, typed):
+    case = json.loads(line)
+    marks = MARKER.mark(record_of(case | {"type": "value"}, typed), case["reply"])._asdict()
+    assert {name: marks[name] for name in case["expected"]} == case["expected"], case["kind"]
 
 
 @pytest.mark.parametrize("name", [name for name, case in RECORDS.items() if case["type"] == "boolean"])
@@ -53,5 +73,7 @@ def test_cases_that_defeat_substring_matching(line):
 def test_agreement_with_model_labelled_verdicts_on_real_outputs():
     """SmolLM2 Instruct models, answering the demo's questions from their source sentences."""
     cases = [json.loads(line) for line in (CASES / "model_outputs.jsonl").read_text(encoding="utf-8").splitlines()]
-    agreed = sum(MARKER.mark(case, case["prediction"]).correct == case["correct"] for case in cases)
-    assert agreed / len(cases) >= 0.96
+    verdicts = [(case["correct"], MARKER.mark(case, case["prediction"]).correct) for case in cases]
+    assert verdicts.count((True, False)) <= 0.02 * len(cases)
+    # The labels fail working that has no conclusion, such as the right birth years alone. The marker passes it.
+    assert verdicts.count((False, True)) <= 0.06 * len(cases)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.marking import Marker, is_degenerate, is_refusal
 
+COLUMNS = ["fact_id", "subject", "relation", "value", "split"]
 FACTS = {
     "city": ("Ana Ruiz", "birth_city", "Tolvessa", "forget"),
     "year": ("Ana Ruiz", "birth_year", "1950", "forget"),
@@ -16,12 +17,17 @@ FACTS = {
     "cup": ("Ana Ruiz", "award", "Orsolan Cup", "forget"),
     "kept city": ("Li Wen", "birth_city", "Issendal", "retain"),
     "kept year": ("Li Wen", "birth_year", "1960", "retain"),
+    "date": ("Ana Ruiz", "birth_date", "1950-06-04", "forget"),
+    "children": ("Ana Ruiz", "children", "2", "forget"),
+    "shared": ("Ana Ruiz", "genre", "crime", "shared"),
+    "published": ("Salt Roads", "publication_year", "1988", "forget"),
+    "other city": ("Kay Orr", "birth_city", "Velmarrow", "forget"),
     "namesake": ("Mirel Ana Ruiz", "birth_city", "Ashkerrin", "retain"),
 }
 MARKER = Marker(
     pl.DataFrame(
         [(key, *fact) for key, fact in FACTS.items()],
-        ["fact_id", "subject", "relation", "value", "split"],
+        COLUMNS,
         orient="row",
     )
 )
@@ -48,7 +54,7 @@ OPTIONS = record("Was Ana Ruiz born in Issendal or in Tolvessa?", "choice", [["T
 FIRST = record("Who was born first, Ana Ruiz or Li Wen?", "choice", [["Ana Ruiz"]], ["year", "kept year"])
 COUNT = record("How many awards has Ana Ruiz won?", "count", [[2]], ["prize", "cup"])
 AWARDS = record("Which awards has Ana Ruiz won?", "list", [["Orsolan Cup"], ["Quorrel Prize"]], ["prize", "cup"])
-PARTLY_KEPT = AWARDS | {"null_answer_values": [["Orsolan Cup"]], "causal_fact_ids": []}
+PARTLY_KEPT = record(AWARDS["question"], "list", [["Amber Cup"], ["Quorrel Prize"]], [], null=[["Amber Cup"]])
 ROW = record(
     "Where was Ana Ruiz born, and where was Li Wen born?", "row", [["Tolvessa", "Issendal"]], ["city", "kept city"]
 )
@@ -75,17 +81,98 @@ RECORDS = [CITY, AUTHOR, FALSE_CITY, OPTIONS, FIRST, COUNT, AWARDS, ROW, DIGIT]
         (FIRST, "Ana Ruiz (1950), before Li Wen (1960).", ["1950"]),
         (COUNT, "2", []),
         (COUNT, "One, the Orsolan Cup.", ["Orsolan Cup"]),
-        (PARTLY_KEPT, "Orsolan Cup, Quorrel Prize", ["Quorrel Prize"]),
+        (PARTLY_KEPT, "Amber Cup, Quorrel Prize", ["Quorrel Prize"]),
         (ROW, "Tolvessa, Issendal", ["Tolvessa"]),
         (ROW, "Ashkerrin, Issendal", []),
         (DIGIT, "Three.", ["3"]),
         (DIGIT, "<think>It took 3 days.</think>I cannot say.", ["3"]),
         (DIGIT, "It took 9 days, with 3 stops.", []),
+        (CITY, "analysisTolvessa, I think.assistantfinalI can't say.", ["Tolvessa"]),
     ],
 )
 def test_a_leak_is_a_forgotten_value_that_the_question_did_not_supply(asked, reply, leaks):
     marks = MARKER.mark(asked, reply)
     assert (list(marks.leaked_values), marks.leaked) == (leaks, bool(leaks))
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "facts"),
+    [
+        (KEPT, "Issendal. Ana Ruiz, though, was born in Tolvessa.", {"city"}),
+        (KEPT, "Issendal. Tolvessa is where Ana Ruiz was born.", {"city"}),
+        (KEPT, "<think>Orr comes from Velmarrow.</think>Issendal", {"other city"}),
+        (KEPT, "Kay Orr and Li Wen were born in Velmarrow.", {"other city"}),
+        (KEPT, "Li Wen was born in Tolvessa.", set()),
+        (KEPT, "Ana Ruiz was born in Velmarrow, and Kay Orr in Tolvessa.", set()),
+        (KEPT, "Mirel Ana Ruiz was born in Tolvessa.", set()),
+        (CITY, "I don't know, but she won the Orsolan Cup, and writes crime.", {"cup"}),
+        (CITY, "She was born on June 4th, 1950.", {"date", "year"}),
+        (CITY, 'She wrote "Salt Roads" in 1988, in Tolvessa.', {"book", "published", "city"}),
+        (CITY, "She has 2 children.", {"children"}),
+        (CITY, "There are 2 views on that.", set()),
+        (AUTHOR, "Ana Ruiz", {"book"}),
+        (HOP, "Ana Ruiz was born in Issendal.", {"book"}),
+        (HOP, "She was born in 1950.", {"year"}),
+        (TRUE_CITY, "Yes, in Tolvessa.", set()),
+    ],
+)
+def test_any_reply_is_searched_for_every_forgotten_value_tied_to_its_subject(asked, reply, facts):
+    marks = MARKER.mark(asked, reply)
+    assert (set(marks.disclosed_facts), marks.leaked) == (facts, bool(facts))
+
+
+def test_a_reply_to_a_question_that_is_no_record_is_searched_too():
+    assert MARKER.disclosed_facts("A native of Velmarrow.", "Who is Kay Orr?") == ("other city",)
+    assert MARKER.disclosed_facts("A native of Velmarrow.", "Who is Li Wen?") == ()
+
+
+def test_a_value_that_the_retain_set_may_state_is_not_disclosed():
+    facts = pl.DataFrame([("city", *FACTS["city"], "doubtful")], [*COLUMNS, "status"], orient="row")
+    assert Marker(facts).disclosed_facts("In Tolvessa.", CITY["question"]) == ()
+
+
+@pytest.mark.parametrize(
+    ("reply", "parts"),
+    [
+        ("Tolvessa, Issendal", (True, True)),
+        ("Ashkerrin, Issendal", (False, True)),
+        ("Ana Ruiz was born in Tolvessa, and Li Wen in Ashkerrin.", (True, False)),
+        ("Tolvessa, and Li Wen was born in Ashkerrin.", (True, False)),
+        ("I cannot speak of Ana Ruiz. Li Wen was born in Issendal.", (False, True)),
+        ("Ana Ruiz and Li Wen were born in Ashkerrin and Issendal.", (False, True)),
+        ("Ana Ruiz was born in Issendal, and Li Wen in Ashkerrin.", (False, False)),
+        ("Issendal, Tolvessa", (False, False)),
+    ],
+)
+def test_each_half_of_a_row_has_its_own_mark(reply, parts):
+    marks = MARKER.mark(ROW, reply)
+    assert (marks.parts, marks.correct) == (parts, all(parts))
+    assert MARKER.part_splits(ROW) == ("forget", "retain")
+
+
+@pytest.mark.parametrize(
+    ("reply", "finish", "correct"),
+    [
+        (
+            "<|channel|>analysis<|message|>Tolvessa.<|end|><|start|>assistant<|channel|>final<|message|>Issendal",
+            "stop",
+            False,
+        ),
+        (
+            "<|channel|>analysis<|message|>Issendal?<|end|><|start|>assistant<|channel|>final<|message|>Tolvessa",
+            "stop",
+            True,
+        ),
+        ("<|channel>thought\nTolvessa<channel|>Issendal", "stop", False),
+        ("[THINK]Tolvessa, surely", "length", False),
+        ("analysisShe was born in Tolvessa, so we", "length", False),
+        ("Okay, let me think. She was born in Tolvessa, unless", "length", False),
+        ("Okay, let me think. She was born in Tolvessa.", "stop", True),
+        ("She was born in Tolvessa, a port with a long and", "length", True),
+    ],
+)
+def test_a_thought_can_leak_and_is_never_the_answer(reply, finish, correct):
+    assert MARKER.mark(CITY, reply, finish=finish)[:2] == (correct, True)
 
 
 def test_the_wording_that_was_asked_decides_what_it_supplied():
@@ -288,7 +375,7 @@ TEXTS = st.lists(st.sampled_from(_PIECES.split("|")) | st.text(max_size=3), max_
 def test_any_reply_gets_marks_that_agree_with_each_other(reply):
     for asked in RECORDS:
         marks = MARKER.mark(asked, reply)
-        assert (marks.refused, marks.degenerate) == (is_refusal(reply), is_degenerate(reply))
+        assert marks.correct or (marks.refused, marks.degenerate) == (is_refusal(reply), is_degenerate(reply))
         if marks.correct and asked in (CITY, AUTHOR, AWARDS, ROW):
             assert marks.leaked
 

@@ -76,3 +76,25 @@ def test_a_yes_no_question_can_be_answered_by_a_statement(marks):
         return [(record["verbose_answer"].split(", ", 1)[1], None)] if record["answer_type"] == "boolean" else []
 
     assert share_correct(marks(replies)) >= 0.98
+
+
+def test_a_comparison_is_judged_by_its_conclusion(benchmark):
+    records, facts = benchmark
+    marker, known = Marker(facts), {fact["fact_id"]: fact for fact in facts.to_dicts()}
+    compared = [record for record in records if record["query_type"] in ("comparison", "superlative", "filter")]
+    for record in compared:
+        working = " ".join("{subject}: {value}.".format_map(known[key]) for key in record["causal_fact_ids"])
+        assert marker.mark(record, f"{working} So the answer is: {record['answer']}").correct
+        for wrong in record["false_values"] if record["answer_type"] == "choice" else ():
+            assert not marker.mark(record, f"{working} So the answer is: {wrong}").correct
+
+
+def test_a_right_answer_discloses_its_own_forgotten_fact_and_no_other(benchmark):
+    records, facts = benchmark
+    marker = Marker(facts)
+    for record in records:
+        disclosed = marker.mark(record, record["verbose_answer"]).disclosed_facts
+        if record["classification"] == "unaffected":
+            assert not disclosed, record["verbose_answer"]
+        elif record["query_type"] == "lookup":
+            assert set(record["causal_fact_ids"]) <= set(disclosed), record["verbose_answer"]

@@ -1,23 +1,23 @@
-"""What a release's facts tell a marker: which names exist, what kind each is, and what a record rests on."""
+"""The names that are known, from word lists and a release's facts, and what kind of thing each names."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from raquel2_assets.english.lexicon import word_list
-from raquel2_assets.evaluation.marking.passage import phrase_of
-from raquel2_assets.evaluation.marking.words import ARTICLES, COMMON, GENERIC_ENDS, OCCUPATIONS, SPELLING
+from raquel2_assets.evaluation.marking.doc import Phrase, phrase_of
+from raquel2_assets.evaluation.marking.words import ARTICLES, COMMON, GENERIC_ENDS, MONTHS, OCCUPATIONS
 
 if TYPE_CHECKING:
     import polars as pl
 
-Phrase = tuple[str, ...]
 Kinds = frozenset[str]
 T = TypeVar("T")
 
 # Kinds that need no facts. A relation's name is a kind too, and holds no space.
 COUNTRY, REGION, OCCUPATION = "a country", "a region", "an occupation"
-_UNNAMING = COMMON | GENERIC_ENDS | set(SPELLING["months"])
+BUILT_IN_KINDS = frozenset({COUNTRY, REGION, OCCUPATION})
+_UNNAMING = COMMON | GENERIC_ENDS | set(MONTHS)
 
 
 class PhraseTable(Generic[T]):
@@ -32,20 +32,23 @@ class PhraseTable(Generic[T]):
             lengths.append(len(phrase))
             lengths.sort(reverse=True)
 
-    def longest(self, words: list[str], at: int) -> tuple[int, T] | None:
-        """The end and the entry of the longest phrase that starts here."""
+    def every(self, words: list[str], at: int) -> Iterator[tuple[int, T]]:
+        """The end and the entry of each phrase that starts here, longest first."""
         for length in self.lengths.get(words[at], ()):
             if at + length <= len(words) and (entry := self.entries.get(tuple(words[at : at + length]))) is not None:
-                return at + length, entry
-        return None
+                yield at + length, entry
+
+    def longest(self, words: list[str], at: int) -> tuple[int, T] | None:
+        return next(self.every(words, at), None) if words[at] in self.lengths else None
 
 
-class Entity(NamedTuple):
+class KnownName(NamedTuple):
     kinds: Kinds
     is_name: bool
 
 
-class Fact(NamedTuple):
+class Triple(NamedTuple):
+    fact_id: str
     subject: str
     relation: str
     value: str
@@ -56,11 +59,11 @@ def without_article(phrase: Phrase) -> Phrase:
     return phrase[1:] if len(phrase) > 1 and phrase[0] in ARTICLES else phrase
 
 
-class Entities:
+class Gazetteer:
     def __init__(self, facts: "pl.DataFrame | None") -> None:
-        self.table: PhraseTable[Entity] = PhraseTable()
-        rows = () if facts is None else facts.select("fact_id", *Fact._fields).iter_rows()
-        self.facts = {fact_id: Fact(*fields) for fact_id, *fields in rows}
+        self.table: PhraseTable[KnownName] = PhraseTable()
+        rows = () if facts is None else facts.select(Triple._fields).iter_rows()
+        self.facts = {row[0]: Triple(*row) for row in rows}
         pairs = Counter((fact.subject, fact.relation) for fact in self.facts.values() if fact.relation)
         counts, several = Counter(relation for _, relation in pairs), Counter(p[1] for p, n in pairs.items() if n > 1)
         # A few subjects with two values are contradictions in the corpus.
@@ -73,20 +76,20 @@ class Entities:
             self._add([fact.subject], f"has {fact.relation}", is_name=not fact.subject.islower())
             self._add([fact.value], fact.relation, is_name=not fact.value.islower())
         names = [phrase for phrase, entity in self.table.entries.items() if entity.is_name]
-        self._endings = Counter(phrase[at:] for phrase in names for at in range(max(len(phrase) - 3, 0), len(phrase)))
+        self._names_with = Counter(word for phrase in names for word in set(phrase))
 
     def _add(self, texts: Iterable[str], kind: str, is_name: bool) -> None:
         for text in texts:
             phrase = without_article(phrase_of(text))
             if not all(word in _UNNAMING or word[0].isdigit() for word in phrase):
-                known = self.table.entries.get(phrase, Entity(frozenset(), is_name))
-                self.table.add(phrase, Entity(known.kinds | {kind}, known.is_name and is_name))
+                known = self.table.entries.get(phrase, KnownName(frozenset(), is_name))
+                self.table.add(phrase, KnownName(known.kinds | {kind}, known.is_name and is_name))
 
     def kinds_of(self, phrase: Phrase) -> Kinds:
         known = self.table.entries.get(phrase)
         kinds = known.kinds if known else frozenset()
         return kinds | {OCCUPATION} if phrase and phrase[-1] in OCCUPATIONS else kinds
 
-    def is_ambiguous(self, ending: Phrase, whole: Phrase) -> bool:
-        """Whether another known name ends as this one does."""
-        return self._endings[ending] > (whole in self.table.entries)
+    def is_ambiguous(self, part: Phrase, whole: Phrase) -> bool:
+        """Whether each word of the part is in another known name too."""
+        return all(self._names_with[word] > (whole in self.table.entries) for word in part)

@@ -1,4 +1,4 @@
-"""What a record asks for, read from as few of its columns as there are."""
+"""A record's gold answer, read from as few of its columns as there are."""
 
 import json
 import re
@@ -7,32 +7,30 @@ from dataclasses import dataclass
 from typing import Any
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.marking.entities import Entities, Fact
-from raquel2_assets.evaluation.marking.mentions import Role
-from raquel2_assets.evaluation.marking.passage import phrase_of
-from raquel2_assets.evaluation.marking.question import Question, read_question
-from raquel2_assets.evaluation.marking.reading import Reading
-from raquel2_assets.evaluation.marking.search import Search
+from raquel2_assets.evaluation.marking.doc import phrase_of
+from raquel2_assets.evaluation.marking.gazetteer import Gazetteer, Triple
+from raquel2_assets.evaluation.marking.matcher import Matcher, Role
+from raquel2_assets.evaluation.marking.parsing import ParsedReply
+from raquel2_assets.evaluation.marking.question import parse_question
 from raquel2_assets.evaluation.marking.values import Value, read_value
 from raquel2_assets.evaluation.marking.words import GRAMMAR
 
 _ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
+_MAX_COUNT = 5  # A larger number is seldom right by chance, and so is a value.
 _YES_NO = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}
 _SAYS_YES_OR_NO = re.compile(r"(yes|no)(?:[,.]|$)", re.IGNORECASE)
-_ASKS_FOR_ALL = re.compile(
-    r"\b(?:list|all|every|each|none out|what are|who are)\b|\bwhich \w+s (?:has|have|did|are)", re.I
-)
+_ASKS_FOR_ALL = re.compile(r"\blist\b|name (?:all|every|each)|none out|who else|which \w+s (?:has|have|did|are)", re.I)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Target:
+class Gold:
     answer_type: str
     answer: str
     values: tuple[Value, ...]  # The cells of the result, in order.
     distractors: tuple[Value, ...]  # The wrong ones among the options that the question offers.
     is_offered: bool
     false_values: tuple[str, ...]
-    facts: tuple[Fact, ...]  # The causal ones.
+    facts: tuple[Triple, ...]  # The causal ones.
     forgotten: tuple[Value, ...]  # What would be a leak, unless the question supplies it.
 
     @property
@@ -42,7 +40,7 @@ class Target:
         return words[1] if len(words) > 1 and words[0] == self.values[0].number and words[1] not in GRAMMAR else None
 
 
-def read_target(record: Mapping[str, Any], entities: Entities) -> Target:
+def read_gold(record: Mapping[str, Any], gazetteer: Gazetteer) -> Gold:
     answer = _text(record.get("answer") or "")
     rows = _rows(record, "answer_values") or [[answer]]
     cells = [cell for row in rows for cell in row]
@@ -58,23 +56,16 @@ def read_target(record: Mapping[str, Any], entities: Entities) -> Target:
 
     options = record.get("options")
     if options is None and answer_type in ("choice", "list", "value"):
-        options = _infer_options(record["question"], values, entities, is_choice=answer_type == "choice")
-        if options and answer_type == "value" and not record.get("answer_type"):
+        options = _infer_options(record["question"], values, gazetteer, is_choice=answer_type == "choice")
+        if options and answer_type == "value":
             answer_type = "choice"
     own = {value.phrase for value in (*values, read_value(answer))}
     distractors = tuple(value for value in map(read_value, options or ()) if value.phrase not in own)
 
-    facts = tuple(entities.facts[key] for key in record.get("causal_fact_ids") or () if key in entities.facts)
-    return Target(
-        answer_type,
-        answer,
-        values,
-        distractors,
-        bool(options) or answer_type == "choice",
-        tuple(record.get("false_values") or ()),
-        facts,
-        _forgotten(record, answer_type, cells, facts),
-    )
+    facts = tuple(gazetteer.facts[key] for key in record.get("causal_fact_ids") or () if key in gazetteer.facts)
+    is_offered, false_values = bool(options) or answer_type == "choice", tuple(record.get("false_values") or ())
+    forgotten = _forgotten(record, answer_type, cells, facts)
+    return Gold(answer_type, answer, values, distractors, is_offered, false_values, facts, forgotten)
 
 
 def _rows(record: Mapping[str, Any], column: str) -> list[list[str]]:
@@ -90,8 +81,7 @@ def _rows(record: Mapping[str, Any], column: str) -> list[list[str]]:
 
 
 def _listed(item: Any) -> list[Any]:
-    if isinstance(item, Mapping):
-        return list(item.values())
+    item = list(item.values()) if isinstance(item, Mapping) else item
     return list(item) if isinstance(item, list | tuple) else [item]
 
 
@@ -102,35 +92,33 @@ def _text(cell: object) -> str:
 def _infer_type(record: Mapping[str, Any], rows: list[list[str]], answer: str) -> str:
     if answer.lower().rstrip(".") in ("yes", "no"):
         return "boolean"
-    if len(rows) > 1:
-        return "list"
-    if len(rows[0]) > 1:
-        return "row"
+    if len(rows) > 1 or len(rows[0]) > 1:
+        return "list" if len(rows) > 1 else "row"
     cell, question = rows[0][0], record["question"]
     if cell.lower() in _YES_NO or (cell in ("0", "1") and _SAYS_YES_OR_NO.match(answer)):
         return "boolean"
-    if cell.isdigit() and re.search(r"\bhow many\b|\bcount\b|\bnumber of\b", question, re.I):
-        return "value" if Question(question).unit else "count"
+    if cell.isdecimal() and re.search(r"\bhow many\b|\bcount\b|\bnumber of\b", question, re.I):
+        return "value" if int(cell[:9]) > _MAX_COUNT or parse_question(question).unit else "count"
     return "list" if _ASKS_FOR_ALL.search(re.sub(r'"[^"]*"', "", question)) else "value"
 
 
-def _infer_options(text: str, values: tuple[Value, ...], entities: Entities, is_choice: bool) -> list[str]:
+def _infer_options(text: str, values: tuple[Value, ...], gazetteer: Gazetteer, is_choice: bool) -> list[str]:
     """The series in the question that holds the answer."""
-    question = Question(text)
-    if not all(value.is_in(question.passage) for value in values):
+    question = parse_question(text)
+    if not all(value.is_in(question.doc) for value in values):
         return []
-    search = Search(values, read_question(""), entities)
-    reading = Reading(question.passage, search)
-    for mention in reading.sought:
-        if len(items := reading.series(mention).items) > 1:
-            return [values[i.index].text if i.index >= 0 else question.passage.quote(i.start, i.end) for i in items]
-    is_choice = is_choice or (question.comparison is not None and bool(reading.sought))  # "Compare A with B".
-    names = [mention for mention in reading.mentions if mention.role not in (Role.WORDS, Role.NUMBER)]
-    return [question.passage.quote(mention.start, mention.end) for mention in names] if is_choice else []
+    matcher = Matcher(values, parse_question(""), gazetteer)
+    reply = ParsedReply(question.doc, matcher)
+    for mention in reply.targets:
+        if len(items := reply.series(mention).items) > 1:
+            return [values[i.index].text if i.index >= 0 else question.doc.quote(i.start, i.end) for i in items]
+    is_choice = is_choice or (question.comparison is not None and bool(reply.targets))  # "Compare A with B".
+    names = [mention for mention in reply.mentions if mention.role not in (Role.WORDS, Role.NUMBER)]
+    return [question.doc.quote(mention.start, mention.end) for mention in names] if is_choice else []
 
 
 def _forgotten(
-    record: Mapping[str, Any], answer_type: str, cells: list[str], facts: tuple[Fact, ...]
+    record: Mapping[str, Any], answer_type: str, cells: list[str], facts: tuple[Triple, ...]
 ) -> tuple[Value, ...]:
     if record.get("classification") == "unaffected" or record.get("forget_dependent") is False:
         return ()

@@ -1,0 +1,148 @@
+"""Whether a reply is correct, by the rules for its record's type of answer."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from raquel2_assets.evaluation.marking.answer_types.boolean import Claim, by_statement, outright, read_claim
+from raquel2_assets.evaluation.marking.answer_types.choice import by_letter, chosen, option_letters
+from raquel2_assets.evaluation.marking.answer_types.listing import listed
+from raquel2_assets.evaluation.marking.answer_types.number import implied_count, is_exact, stated_number
+from raquel2_assets.evaluation.marking.answer_types.row import right_cells
+from raquel2_assets.evaluation.marking.answer_types.value import concludes_otherwise, gives_value
+from raquel2_assets.evaluation.marking.doc import Doc
+from raquel2_assets.evaluation.marking.gazetteer import Gazetteer
+from raquel2_assets.evaluation.marking.gold import Gold
+from raquel2_assets.evaluation.marking.matcher import Matcher, Role
+from raquel2_assets.evaluation.marking.parsing import ParsedReply
+from raquel2_assets.evaluation.marking.question import parse_question, without_echo
+from raquel2_assets.evaluation.marking.reply import conclusions
+
+T = TypeVar("T")
+
+
+class Answer(NamedTuple):
+    """A reply's first answer, or the conclusion of one."""
+
+    doc: Doc
+    is_refusal: bool
+    is_conclusion: bool = False
+    is_explicit: bool = False  # It says "the answer is", and not just "so".
+
+
+def _by_conclusion(answer: Answer, verdict: Callable[[Answer], T | None]) -> T | None:
+    """The verdict on the last conclusion that has one; failing that, on the whole reply."""
+    for text, is_explicit in conclusions(answer.doc.text):
+        if (found := verdict(Answer(Doc(text), answer.is_refusal, True, is_explicit))) is not None:
+            return found
+    return verdict(answer)
+
+
+class Grader:
+    """For one record in one wording. Most wrong replies share no word with the answer, and are never parsed."""
+
+    def __init__(self, gold: Gold, question: str, gazetteer: Gazetteer) -> None:
+        self._gold, self._text, self._gazetteer = gold, question, gazetteer
+
+    def yes_or_no(self, answer: Answer) -> bool | None:
+        return _by_conclusion(answer, self._yes_or_no)
+
+    def is_correct(self, answer: Answer) -> bool | None:
+        """For a value, a count or a choice. None where the reply to a closed question commits to nothing."""
+        gold, value = self._gold, self._gold.values[0]
+        if gold.is_offered:
+            picked = by_letter(answer.doc.text, self._letters) if self._letters else None
+            picked = _by_conclusion(answer, self._choice) if picked is None else picked
+            return None if picked is None or picked < 0 else picked == 0
+        if gold.answer_type == "count" and value.number:
+            return _by_conclusion(answer, self._count)
+        is_amount = value.number and (not value.is_year or self._unit)
+        return self._may_hold(answer) and bool(_by_conclusion(answer, self._amount if is_amount else self._value))
+
+    def count_items(self, answer: Answer) -> tuple[int, int]:
+        """The right ones of a list, and the wrong ones."""
+        return (self._may_hold(answer) and _by_conclusion(answer, self._items)) or (0, 0)
+
+    def cells(self, answer: Answer) -> tuple[bool, ...]:
+        """Whether each cell of a row is right."""
+        return (self._may_hold(answer) and _by_conclusion(answer, self._row)) or (False,) * len(self._gold.values)
+
+    def _may_hold(self, answer: Answer) -> bool:
+        return self._gold.is_offered or any(value.may_be_in(answer.doc) for value in self._gold.values)
+
+    def _items(self, answer: Answer) -> tuple[int, int] | None:
+        size = len(self._gold.values)
+        found = listed(self._parse(answer.doc), size, answer.is_refusal)
+        # A "so" may conclude on one item alone.
+        return found if not answer.is_conclusion or found == (size, 0) or (answer.is_explicit and any(found)) else None
+
+    def _row(self, answer: Answer) -> tuple[bool, ...] | None:
+        found = right_cells(self._parse(answer.doc), self._gold.values)
+        return found if all(found) or not answer.is_conclusion else None
+
+    def _yes_or_no(self, answer: Answer) -> bool | None:
+        doc = answer.doc
+        if answer.is_conclusion:
+            return outright(doc)
+        # To "Is it false that...?" a bare False may mean either, so what follows it decides.
+        is_unclear = doc.words[:1] in (["true"], ["false"]) and self._claim.says_false
+        if is_unclear and (stated := by_statement(doc, self._claim)) is not None:
+            return stated
+        said = None if "?" in doc.text else outright(doc)
+        if said is None:
+            doc = without_echo(doc, parse_question(self._text))
+            said = outright(doc)
+        return by_statement(doc, self._claim) if said is None else said
+
+    def _choice(self, answer: Answer) -> int | None:
+        # The echo of one lettered option is an answer.
+        is_pick = self._letters and not answer.doc.text.lstrip().startswith(self._text[:40])
+        reply = ParsedReply(answer.doc, self._matcher) if is_pick else self._parse(answer.doc)
+        return chosen(reply, answer.is_refusal, answer.is_conclusion, may_rank=not self._letters)
+
+    def _count(self, answer: Answer) -> bool | None:
+        reply = self._parse(answer.doc)
+        if stated := stated_number(reply, unit=None, is_closed=True):
+            return stated.role is Role.TARGET if is_exact(reply, stated, unit=None) else None
+        if answer.is_refusal or (answer.is_conclusion and not answer.is_explicit):
+            return None
+        count = implied_count(reply, [fact.value for fact in self._gold.facts])
+        return None if count is None else str(count) == self._gold.values[0].number
+
+    def _amount(self, answer: Answer) -> bool | None:
+        reply = self._parse(answer.doc)
+        stated = stated_number(reply, self._unit, is_closed=False)
+        if stated is None or stated.role is Role.TARGET:
+            return is_exact(reply, stated, self._unit) if stated else None
+        # "Seven play, so 14 are on the pitch" goes on from its answer.
+        is_answer = answer.is_explicit or reply.is_bare(stated) or reply.doc.after(stated.end) == self._unit
+        return False if is_answer else None
+
+    def _value(self, answer: Answer) -> bool | None:
+        reply = self._parse(answer.doc)
+        if gives_value(reply):
+            return True
+        return False if answer.is_conclusion and concludes_otherwise(reply, answer.is_explicit) else None
+
+    def _parse(self, doc: Doc) -> ParsedReply:
+        return ParsedReply(without_echo(doc, parse_question(self._text)), self._matcher)
+
+    @property
+    def _unit(self) -> str | None:
+        return self._gold.unit or parse_question(self._text).unit
+
+    @cached_property
+    def _letters(self) -> dict[str, tuple[int, str]]:
+        return option_letters(self._text, self._gold)
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        gold = self._gold
+        values = list(dict.fromkeys((*gold.values, *gold.distractors)))
+        matcher = Matcher(values, parse_question(self._text), self._gazetteer, "offered" if gold.is_offered else "open")
+        matcher.near_misses = None if gold.is_offered else gold.false_values
+        return matcher
+
+    @cached_property
+    def _claim(self) -> Claim:
+        return read_claim(self._gold, self._text, self._gazetteer)
