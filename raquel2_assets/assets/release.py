@@ -29,6 +29,8 @@ from raquel2_assets.release.writer import write_benchmark
 from raquel2_assets.tables import counts_of
 
 _LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
+# All of them would push the rest of its page out of sight.
+_SHOWN_COLUMNS = ("record_id", "question", "answer", "classification", "query_type")
 _MANIFEST_ENTRY = "hash of its manifest entry"
 
 
@@ -62,7 +64,7 @@ def release_assets(group: Group) -> list[dg.AssetsDefinition]:
         with locked(build.release):
             listed, backups = write_benchmark(build.release, name, provenance, tables, databases)
             released = open_release(build.release)[name]
-            kept = released.records().filter("in_balanced_set").collect()
+            kept = released.records().filter("in_balanced_set").select(_SHOWN_COLUMNS).collect()
             checks, files = [file_hashes(released)], storage.hashes(build.release / path for path in listed.paths)
         runs = {asset: entry.run_id for asset, entry in entries.items()} | {"release": build.run_id}
         record_runs(storage.data, provenance.build_id, runs)
