@@ -1,6 +1,6 @@
-"""A rebuild in which nothing has changed, in a process of its own: python perf/rebuild.py tofu [--source DIR]
+"""Start-up cost, against importing the libraries: python perf/rebuild.py [demo | tofu --source DIR | ...]
 
-The arguments are those of `raquel2 build`.
+The arguments are those of `raquel2 build`. Each round imports, builds from nothing, and builds again with no change.
 """
 
 import resource
@@ -9,30 +9,34 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-REBUILDS = 5
+ROUNDS = 3
+IMPORTS = "import dagster, polars, duckdb"
+RAQUEL2 = "from raquel2_assets.cli.main import main; main()"
 
 
-def build(arguments: list[str], data: str) -> tuple[float, float, str]:
-    """Its wall and CPU seconds, and what it printed."""
-    command = [str(Path(sys.executable).parent / "raquel2"), "build", *arguments, "--data", data]
+def timed(*arguments: str) -> tuple[float, float, str]:
+    """Its CPU and wall seconds, and what it printed."""
     started, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return time.perf_counter() - started, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used, printed
+    printed = subprocess.check_output([sys.executable, "-c", *arguments], text=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used, time.perf_counter() - started, printed
 
 
 def main(arguments: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as data:
-        wall, cpu, _ = build(arguments, data)
-        print(f"From nothing: {wall:.1f} s ({cpu:.1f} s of CPU)")
-        walls, cpus, printed = zip(*(build(arguments, data) for _ in range(REBUILDS)), strict=True)
-    if not all("made none" in text for text in printed):
+    runs: dict[str, list[tuple[float, float, str]]] = {"imports": [], "from nothing": [], "nothing changed": []}
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory() as data:
+            for build in ("from nothing", "nothing changed"):
+                runs["imports"].append(timed(IMPORTS))
+                runs[build].append(timed(RAQUEL2, "build", *arguments, "--data", data))
+    if not all("made none" in printed for _, _, printed in runs["nothing changed"]):
         sys.exit("A rebuild made an asset again.")
-    print(
-        f"With nothing changed, the median of {REBUILDS}: {statistics.median(walls):.1f} s "
-        f"({statistics.median(cpus):.1f} s of CPU); the slowest: {max(walls):.1f} s"
-    )
+    medians = {name: [statistics.median(run[at] for run in found) for at in (0, 1)] for name, found in runs.items()}
+    base_cpu, base_wall = medians["imports"]
+    for name, (cpu, wall) in medians.items():
+        print(
+            f"{name:<16} CPU {cpu:5.1f} s ({cpu / base_cpu:4.1f} times)  wall {wall:5.1f} s ({wall / base_wall:4.1f} times)"
+        )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from raquel2_assets.files import write_text
+from raquel2_assets.files import as_private_as, write_text
 from raquel2_assets.hashing import file_sha256
 from raquel2_assets.release.card import CARD, card_entry, render_card
 from raquel2_assets.release.commit import commit, duplicate, staging
@@ -14,7 +14,7 @@ from raquel2_assets.release.ownership import earlier_files
 
 def remove_from_release(release: Path, name: str) -> None:
     """Atomic. Its tables and databases go with their backups. An edited card or manifest is kept as a backup."""
-    with staging(release) as staged:
+    with as_private_as(release / MANIFEST), staging(release) as staged:
         manifest = read_manifest(release)
         earlier = earlier_files(release, name, manifest)
         for path in (path for path in (MANIFEST, CARD) if earlier.get(path) is False):
