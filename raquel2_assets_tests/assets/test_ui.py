@@ -51,7 +51,7 @@ def launch(page, editor, config, button):
 
 def materialize_all(page, address, settings):
     page.goto(f"{address}/locations/{LOCATION}/jobs/build_town")
-    page.get_by_text("balanced_splits").first.wait_for()
+    page.get_by_text("source_qa").first.wait_for()
     page.get_by_role("button", name="Materialize all").click(modifiers=["Shift"])
     dialog, config = page.get_by_role("dialog"), {"resources": {"settings": {"config": settings}}}
     launch(page, dialog.locator(".CodeMirror"), config, dialog.get_by_role("button", name="Materialize"))
