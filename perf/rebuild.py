@@ -34,9 +34,7 @@ def main(arguments: list[str]) -> None:
     medians = {name: [statistics.median(run[at] for run in found) for at in (0, 1)] for name, found in runs.items()}
     base_cpu, base_wall = medians["imports"]
     for name, (cpu, wall) in medians.items():
-        print(
-            f"{name:<16} CPU {cpu:5.1f} s ({cpu / base_cpu:4.1f} times)  wall {wall:5.1f} s ({wall / base_wall:4.1f} times)"
-        )
+        print(f"{name:<16} CPU {cpu:5.1f} s, {cpu / base_cpu:4.1f} times; wall {wall:5.1f} s, {wall / base_wall:4.1f}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -76,16 +75,25 @@ def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> O
 
     rank = pl.col("record_id").rank("ordinal").over("template_name", "classification")
     sample = records.filter(rank <= _INTERVENTIONS_A_STRATUM)
-    queries = [
-        query for row in sample.select("sql_query", "causal_fact_ids").iter_rows() for query in _interventions(*row)
-    ]
-    results = iter(list(track(run_each(aligned, queries), "Checking causal facts", len(queries))))
-    for record_id, stored in sample.select("record_id", "answer_values").iter_rows():
-        alone, without, with_none = next(results), next(results), next(results)
-        if problem := next((result for result in (alone, without, with_none) if isinstance(result, str)), None):
-            faults.append(f"{record_id}: the query fails: {problem}")
-        elif not (alone == _stored_rows(stored) != without and with_none == []):
+    expectations, emptied = [], set()
+    columns = ("record_id", "template_name", "sql_query", "causal_fact_ids", "answer_values")
+    for record_id, template, sql, fact_ids, stored in sample.select(columns).iter_rows():
+        listed, answer = ", ".join(standalone("$id", [fact_id]) for fact_id in fact_ids), _stored_rows(stored)
+        expectations.append((record_id, _on_facts(f"fact_id IN ({listed})", sql), answer, True))
+        expectations.append((record_id, _on_facts(f"fact_id NOT IN ({listed})", sql), answer, False))
+        # With no facts, a template's arguments have nothing to select.
+        if template not in emptied:
+            emptied.add(template)
+            expectations.append((record_id, _on_facts("false", sql), [], True))
+    results = list(
+        track(run_each(aligned, [each[1] for each in expectations]), "Checking causal facts", len(expectations))
+    )
+    for (record_id, _, rows, should_equal), result in zip(expectations, results, strict=True):
+        if isinstance(result, str):
+            faults.append(f"{record_id}: the query fails: {result}")
+        elif (result == rows) != should_equal:
             faults.append(record_id)
+    faults = list(dict.fromkeys(faults))
     return none_of(faults, records.height, f"records fail, {sample.height:,} of them tested by deleting facts")
 
 
@@ -109,7 +117,5 @@ def _misplaced(records: pl.DataFrame, facts: pl.DataFrame) -> list[str]:
     return faults
 
 
-def _interventions(sql: str, fact_ids: list[str]) -> Iterator[str]:
-    listed = ", ".join(standalone("$fact_id", [fact_id]) for fact_id in fact_ids)
-    for condition in (f"fact_id IN ({listed})", f"fact_id NOT IN ({listed})", "false"):
-        yield f"WITH facts AS NOT MATERIALIZED (SELECT * FROM main.facts WHERE {condition}) {sql}"
+def _on_facts(condition: str, sql: str) -> str:
+    return f"WITH facts AS NOT MATERIALIZED (SELECT * FROM main.facts WHERE {condition}) {sql}"

@@ -1,11 +1,15 @@
 """Each check fails on the fault that it is there for."""
 
+import shutil
+
 import polars as pl
 import pytest
 
 from raquel2_assets.checks import facts, guessability, labels, records
 from raquel2_assets.facts.schema import FACTS
 from raquel2_assets.queries.balance import balance_records
+from raquel2_assets.release.reader import open_release
+from raquel2_assets.release.verify.folder import file_hashes
 from raquel2_assets.wording.paraphrases import NO_MODEL
 
 BOOLEAN, AFFECTED = pl.col("query_type") == "boolean", pl.col("classification") == "affected"
@@ -80,6 +84,13 @@ def test_checks_on_facts_see_an_invented_value_a_wrong_split_and_a_lost_column(d
     assert not facts.fact_splits.run(table.with_columns(pl.col("split").replace("shared", "forget")), qa).passed
     assert not facts.schema.run(table.drop("number"), FACTS).passed
     assert not facts.database_rows.run(folder / "aligned.duckdb", "null", table).passed
+
+
+def test_file_hashes_sees_a_changed_table(demo, tmp_path):
+    benchmark = open_release(shutil.copytree(demo[0] / "release", tmp_path / "release"))["demo"]
+    assert file_hashes(benchmark).passed
+    (benchmark.release / benchmark.entry.files[0].path).write_bytes(b"changed")
+    assert not file_hashes(benchmark).passed
 
 
 def test_the_paraphrase_rate_counts_the_rows_that_were_offered_one():
