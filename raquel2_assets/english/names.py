@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from raquel2_assets.english import lexicon, morphology
+from raquel2_assets.english import lexicon
 from raquel2_assets.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, listed, word_list, word_set
 from raquel2_assets.english.morphology import in_dictionary, is_only_verb
 from raquel2_assets.english.sentences import Sentence
@@ -14,50 +14,17 @@ from raquel2_assets.english.tokens import Token
 MAX_NAME_WORDS = 6
 _ALSO_SURNAMES = frozenset({"west", "east", "street", "church", "town", "bank"})
 
-# Capitalised, these are names as often as not.
-_ALSO_NAMES = frozenset({"will", "may", "an", "do", "so", "us", "can", "per"})
-_NEVER_FIRST = lexicon.STOP_WORDS - {"best", "first", "last", "most", "one", "two", "three", "other", "today"}
-
 
 def name_runs(sentence: Sentence) -> list[tuple[int, int]]:
-    """Each run of capitalised words, without a first word that only opens the sentence."""
+    """The names outside a sentence's titles, dates and subjects."""
     if sentence.runs is None:
-        sentence.runs = _find_runs(sentence)
+        tokens = [
+            Token(word if word[0] == "{" else sentence.source[start:end], word, start, end)
+            for word, (start, end) in zip(sentence.words, sentence.spans, strict=True)
+        ]
+        runs = ((first + (tokens[first].low == "the"), stop) for first, stop, _ in _runs(tokens, quotes=False))
+        sentence.runs = [(first, stop) for first, stop in runs if first < stop]
     return sentence.runs
-
-
-def _find_runs(sentence: Sentence) -> list[tuple[int, int]]:
-    source, words = sentence.source, sentence.words
-    capitals = [
-        at
-        for at, (start, _) in enumerate(sentence.spans)
-        if (source[start].isupper() and words[at][0] != "{")
-        or (len(words[at]) > 3 and not words[at].isalpha() and sentence.is_capitalized(at))
-    ]
-    runs: list[tuple[int, int]] = []
-    for at in capitals:
-        if at == 0 and _only_opens(sentence):
-            continue
-        if runs and (runs[-1][1] == at or _are_particles(words[runs[-1][1] : at])):
-            runs[-1] = (runs[-1][0], at + 1)
-        elif len(runs) > 1 and runs[-2][1] == at - 3 and (words[at - 3], words[at - 1]) == ("(", ")"):
-            runs[-2:] = [(runs[-2][0], at + 1)]  # Robert (Bob) Stone
-        elif words[at] not in _NEVER_FIRST or words[at] in _ALSO_NAMES:
-            runs.append((at, at + 1))
-    return runs
-
-
-def _are_particles(words: list[str]) -> bool:
-    return len(words) <= 2 and lexicon.NAME_PARTICLES.issuperset(words)
-
-
-def _only_opens(sentence: Sentence) -> bool:
-    word = sentence.words[0]
-    if word in lexicon.STOP_WORDS:
-        return word not in _ALSO_NAMES or sentence.field == "question" or not sentence.is_capitalized(1)
-    # "Alfred Reed" and "Emily Ward" open with names; "Winning" and "Currently" alone are none.
-    alone = not sentence.is_capitalized(1) and sentence.word(1) not in (".", "", "'s")
-    return alone and (morphology.is_verb(word) or (morphology.is_manner_adverb(word) and len(word) > 6))
 
 
 def without_honorific(sentence: Sentence, start: int, end: int) -> int:
@@ -140,10 +107,10 @@ def _may_join(tokens: list[Token], left: Name, right: Name) -> bool:
     return (before[-1:], link[0]) not in ((["between"], "and"), (["from"], "to"))
 
 
-def _runs(tokens: list[Token]) -> list[Name]:
+def _runs(tokens: list[Token], quotes: bool = True) -> list[Name]:
     runs, at = [], 0
     while at < len(tokens):
-        if tokens[at].text in _CLOSERS and (close := _closing_quote(tokens, at)):
+        if quotes and tokens[at].text in _CLOSERS and (close := _closing_quote(tokens, at)):
             stop = close - (tokens[close - 1].text in ",." and close - 1 > at + 1)
             runs.append(Name(at + 1, stop, quoted=True))
             at = close + 1
@@ -181,7 +148,10 @@ def _opens_name(tokens: list[Token], at: int) -> bool:
     # Any word takes a capital at the start of a sentence.
     if token.text[1:] != token.text[1:].lower() or not in_dictionary(token.low):
         return token.low not in FUNCTION_WORDS or token.text.isupper()
-    return _continues(tokens, at + 1) > 0 and token.low not in FUNCTION_WORDS and not is_only_verb(token.low)
+    if token.low in FUNCTION_WORDS:
+        return False
+    alone = [after.text for after in tokens[at + 1 : at + 2]] in ([], ["."])
+    return (alone and not at) or (_continues(tokens, at + 1) > 0 and not is_only_verb(token.low))
 
 
 def _continues(tokens: list[Token], at: int) -> int:
@@ -190,6 +160,8 @@ def _continues(tokens: list[Token], at: int) -> int:
         return 0
     if (is_capitalized(tokens[at]) and tokens[at].text != "I'm") or tokens[at].text[0].isdigit():
         return 1
+    if [token.text[0].isupper() or token.text for token in tokens[at : at + 4]] == ["(", True, ")", True]:
+        return 4  # Robert (Bob) Stone
     for step in (1, 2):
         if at + step >= len(tokens) or tokens[at + step - 1].low not in listed("name_particles"):
             break

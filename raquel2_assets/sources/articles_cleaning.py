@@ -21,6 +21,7 @@ CUES = {
 BOILERPLATE_DOCUMENTS = 8
 BOILERPLATE_SHARE = 0.01
 _SHOWN_CHARACTERS = 200
+# Not `english.sentences`: passages are cut here, and a passage that moves loses its cached replies.
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!Mrs\.)(?:(?<=[.?!])|(?<=[.?!][\"”’']))\s+(?![a-z])"
 )

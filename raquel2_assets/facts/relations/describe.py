@@ -13,12 +13,13 @@ from raquel2_assets.facts.questions.shapes import to_pattern
 from raquel2_assets.facts.questions.tidying import has_question_word
 from raquel2_assets.facts.relations.phrasing import Value, describe
 from raquel2_assets.facts.relations.statements import Group
+from raquel2_assets.facts.subjects.compounds import RELATIONSHIP
 from raquel2_assets.facts.subjects.kinds import Kind
 
 _MAX_QUESTIONS = 8
 _SORT_OF_HEAD: dict[str, str] = {head: sort for sort, heads in LISTS["sorts"].items() for head in heads.split()}
 _SLOTS = {"": "{value}", "the": "the {value}", "a": "{a value}"}
-# Some rows of "Who is A to B?" have their slot at B, so this relation lacks them.
+# Other rows of a question on two people may have their slot at the other one, so this relation lacks them.
 _NAMES_ANOTHER = re.compile(r"(?<=. )[A-Z][a-z]+ [A-Z][a-z]")
 _ARTICLE_BEFORE = re.compile(r"\b(the|an?) $", re.IGNORECASE)
 
@@ -39,6 +40,7 @@ def relation_of(group: Group, kind: Kind | None, entity: str | None) -> Relation
         or group.spare
         or group.twinned
         or _NAMES_ANOTHER.search(shapes[0]) is not None
+        or shapes[0] == RELATIONSHIP
         or not shapes[0].endswith("?")
         or _equal_by_chance(group),
         discovered=True,

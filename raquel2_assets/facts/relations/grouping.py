@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from raquel2_assets.english.lexicon import listed
 from raquel2_assets.english.morphology import in_dictionary
 from raquel2_assets.english.text import match_key
 from raquel2_assets.facts.candidates import Rejection, no_fact
@@ -17,6 +18,7 @@ from raquel2_assets.facts.relations.statements import Found, Group, Statement
 
 _SHORTHAND = re.compile(r"[$£€][\d.]+(?:k|m|bn)\b", re.IGNORECASE)
 """It reads well only beside its sign, so it stays as written where nothing is compared with it."""
+_SEVERAL_OF = listed("male_relatives", "female_relatives", "associates") - {"father", "mother", "husband", "wife"}
 _MIN_PEERS = 3
 _MIN_MISCELLANY = 30
 """One-off questions from which a corpus counts as a collection of unrelated ones."""
@@ -149,6 +151,9 @@ def _worded(group: Group, form: Form) -> Group:
         statement.items = [Found(statement.found.start + a, statement.found.start + b) for a, b in own]
         group.listed |= len(own) > 1 or statement.answer.partial
         forms.update(own_forms)
+    # A second sister is no contradiction.
+    stated = {(s.placed.subject, match_key(s.value)) for s in group.statements}
+    group.listed |= group.statements[0].asked.head in _SEVERAL_OF and len(stated) > len(group.subjects)
     if group.listed:
         form = min(forms, key=lambda item: (-forms[item], str(item)))
     values = {s.row.answer[start:end] for s in group.statements for start, end in s.items}

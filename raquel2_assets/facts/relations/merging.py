@@ -15,6 +15,7 @@ from raquel2_assets.facts.relations.statements import Group, Statement
 _MIN_AGREEMENTS = 3
 _MIN_APART = 6
 _MAX_WORDINGS_COMPARED = 12
+_NAMED = re.compile(r"(?<=. )[A-Z\d]\w*|^[A-Z]\w*(?= [A-Z])")
 _ANOTHER = re.compile(rf"(?:{SLOT}['’]s \w+|\w (?:of|to) {SLOT}) \w")
 
 
@@ -62,6 +63,9 @@ def merge_agreeing(groups: list[Group]) -> list[Group]:
     for (one, other), same in sorted(agreed.items(), key=lambda item: item[0]):
         one = home[one]
         if len(same) < _MIN_AGREEMENTS or home[other] != other or home[one] != one or one == other:
+            continue
+        # Questions on two sisters have the same answers, and are not the same question.
+        if len({tuple(_NAMED.findall(groups[number].statements[0].shape)) for number in (one, other)}) > 1:
             continue
         if all(values[one].get(subject, value) == value for subject, value in values[other].items()):
             home[other] = one
@@ -126,14 +130,13 @@ def _only_adds_words(one: Statement, other: Statement) -> bool:
         ((meaning(s.shape) - listed("emphasis"), s.shape) for s in (one, other)), key=lambda pair: len(pair[0])
     )
     added = more - fewer - {"<to>", "<with>"}
-    named = re.search(r"(?<=.)[A-Z\d]", longer)
     families = {one.form.family, other.form.family}
     narrowing = any(word.startswith("<") for word in added) or not listed("narrowing").isdisjoint(added)
     return (
         fewer <= more
         and (fewer < more or meaning(one.shape) != meaning(other.shape))
         and len(added) <= 1
-        and not named
+        and not _NAMED.search(longer)
         and not narrowing
         and (len(families) == 1 or "anything" in families or families == {"person", "name"})
     )

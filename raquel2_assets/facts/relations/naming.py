@@ -101,7 +101,7 @@ def _name(group: Group, relation: Relation) -> str:
             parts.append("by")
         elif shape.startswith(("Where ", "Why ")):
             parts.insert(0, sentence[0])
-    if relation.type in ("year", "date") and relation.type not in parts:
+    if relation.type in ("year", "date") and relation.type not in "".join(parts):
         parts = [*(part for part in parts if part not in ("year", "date")), relation.type]
     elif group.spare:
         parts += words(relation.unit or relation.type) if relation.type in ORDERED_TYPES else ["as", "written"]

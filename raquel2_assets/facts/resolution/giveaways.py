@@ -23,6 +23,15 @@ def doubt_giveaways(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabul
     retained = [row for row in rows.values() if row.split == "retain"]
     _by_identifier(forgotten, facts, retained)
     _by_surname(forgotten, retained, vocabulary)
+    # Whoever keeps that A is B's mother knows what B is to A.
+    kept = {(fact.subject, fact.relation): fact for fact in facts if fact.split(rows) != "forget"}
+    for fact in forgotten:
+        first, _, second = fact.subject.partition(" to ")
+        if turned := kept.get((f"{second} to {first}", fact.relation)):
+            fact.status, fact.status_reason = (
+                "doubtful",
+                f"retain row {min(turned.evidence)} has it the other way round",
+            )
 
 
 def _identifiers(text: str) -> Iterator[str]:

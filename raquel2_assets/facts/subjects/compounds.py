@@ -9,6 +9,8 @@ from raquel2_assets.english.text import match_key
 from raquel2_assets.english.tokens import SLOT, tokenize
 from raquel2_assets.facts.subjects.slots import NameFinder, Placed, place
 
+RELATIONSHIP = f"What is the relationship of {SLOT}?"
+"""The shape of every question on how one person is related to another. Its subject is "A to B"."""
 _MIN_ROWS = 3
 _Spans = list[tuple[int, int]]
 _NUMERIC_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}")
@@ -16,6 +18,12 @@ _HEAD = re.compile(r"\bthe ((?:[a-z-]+ ){1,2})(between|with|from) $")
 _LINK = re.compile(r" (?:and|to|vs?\.?|versus|against|as of|on|dated) |, which [a-z]+ (?:from|on|in) ")
 _OWNED = re.compile(r"(?:What|Who) (?:is|was|are|were) the [a-z -]+ of $")
 _SETTING = re.compile(r" (?:in|based on|under|according to|as per|on|for) the [a-z]")
+_PERSON = r"([A-Z][\w.-]*(?:['’][A-Z]\w+)?(?: (?:[a-z]{2,3} )?[A-Z][\w.'’-]*?){0,3})"
+_KINSHIP = r"(?:family )?(?:relation(?:ship)?|kinship)"
+_HOW_RELATED = re.compile(
+    rf"(?:Who|How|What(?: {_KINSHIP})?) (?:is|was) (?:the {_KINSHIP} of )?{_PERSON}(?: related|['’]s {_KINSHIP})? to {_PERSON}\?"
+    rf"|{_PERSON} (?:is|was) {_PERSON}['’]s\W*_*\W*"
+)
 
 
 def find_compounds(answers: dict[str, str], finder: NameFinder) -> dict[str, Placed]:
@@ -34,6 +42,10 @@ def find_compounds(answers: dict[str, str], finder: NameFinder) -> dict[str, Pla
     for group in by_skeleton.values():
         if len(group) >= _MIN_ROWS:
             placed |= _place_group(group, answers)
+    # "Who is A to B?" is about the pair, in that order.
+    pairs = {q: " to ".join(filter(None, found.groups())) for q in answers if (found := _HOW_RELATED.fullmatch(q))}
+    if len(pairs) >= _MIN_ROWS:
+        placed |= {question: Placed(RELATIONSHIP, pair) for question, pair in pairs.items()}
     return placed
 
 

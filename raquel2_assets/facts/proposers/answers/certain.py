@@ -21,6 +21,7 @@ from raquel2_assets.facts.proposers.answers.lists import is_partial
 from raquel2_assets.facts.proposers.answers.widening import TYPES_WANTED, settle_span, without_wrapping
 from raquel2_assets.facts.questions.tidying import PATTERNS, NoFactError
 from raquel2_assets.facts.relations.statements import Answer, Found
+from raquel2_assets.facts.subjects.compounds import RELATIONSHIP
 
 _IMPERATIVES = frozenset({"try", "ask", "call"})
 MAX_BARE_WORDS = 16
@@ -188,6 +189,8 @@ def _is_no_noun(word: str) -> bool:
 
 def certain_answer(context: Context) -> Answer | None:
     """The only new value of the form asked for, or the only new phrase of a clause that restates the question."""
+    if context.question.shape == RELATIONSHIP:
+        return _relationship(context)
     asked, clause = context.asked, _answering_clause(context)
     if not clause or asked.is_vague or (asked.want == "explanation" and not context.is_brief):
         return None
@@ -212,6 +215,15 @@ def certain_answer(context: Context) -> Answer | None:
         return settle_span(context, span, "form") if span else None
     except NoFactError:
         return None
+
+
+def _relationship(context: Context) -> Answer:
+    """The reader would take "B is A's son" for an answer to "Who is A to B?"."""
+    first, _, second = map(re.escape, context.question.placed.subject.partition(" to "))
+    stated = rf"(?:{first}|He|She) (?:is|was) (?:{second}['’]s? ([a-z -]+)|(?:the|an?) ([a-z -]+) of {second})[.,]"
+    if not (found := re.compile(stated).match(f"{context.text}.", context.start)):
+        raise NoFactError("the answer does not give the relationship in the direction asked")
+    return Answer(Found(*found.span(found.lastindex or 0)), "form")
 
 
 def _answering_clause(context: Context) -> list[Token]:
