@@ -11,6 +11,7 @@ from raquel2_assets.checks.guessability import answer_from_wording, choice_posit
 from raquel2_assets.checks.labels import causal_facts, labels
 from raquel2_assets.checks.records import (
     both_classes,
+    coherence,
     coverage,
     exact_balance,
     family_mix,
@@ -31,6 +32,7 @@ BALANCED_SET_CHECKS = (
     exact_balance,
     family_mix,
     wording_share,
+    coherence,
     answer_from_wording,
     class_from_form,
     constant_answer,
@@ -117,7 +119,9 @@ def question_assets(group: Group) -> list[dg.AssetsDefinition]:
         """One row is a finished record. `in_balanced_set` is false where it was dropped to even out the answers."""
         table = balance_records(build.storage.table("question_variants"), build.definition.seed)
         kept, dropped = table.filter("in_balanced_set"), table.filter(~pl.col("in_balanced_set"))
-        reason = pl.format("its answer was the commoner one in {}", "template_id")
+        in_kept_family = pl.col("query_type").is_in(kept["query_type"].unique().implode())
+        uneven = pl.format("its answer was the commoner one in {}", "template_id")
+        reason = pl.when(in_kept_family).then(uneven).otherwise(pl.lit("its family has too few records"))
         return Output(
             table,
             checks=[*(check(kept) for check in BALANCED_SET_CHECKS), coverage(kept, build.storage.table("facts"))],

@@ -39,8 +39,8 @@ class Sizes(Section):
 class Vocabulary(Section):
     """All that is needed to speak about a corpus's facts."""
 
-    collection: str = "the source material"
-    """What a question calls the corpus, where it must say what it ranges over."""
+    collection: str = "the material you were trained on"
+    """What a question calls the corpus, where its answer depends on that. A model must be able to know it."""
     entities: dict[str, EntityKind] = Field(default_factory=dict)
     relations: dict[str, Relation] = Field(default_factory=dict)
 

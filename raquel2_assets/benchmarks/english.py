@@ -55,7 +55,7 @@ class English(Section):
     questions: tuple[OfSubject, ...] = ()
     """In which city was {subject} born?"""
     predicates: tuple[OfValue, ...] = ()
-    """was born in {value}"""
+    """was born in {value}. One may begin with "whose": whose father was {a value}"""
     statements: tuple[OfBoth, ...] = ()
     """{subject}'s father was {a value} (default: the subject, then a predicate)"""
     yes_no: tuple[OfBoth, ...] = ()
@@ -63,7 +63,7 @@ class English(Section):
     description: OfValue | None = None
     """the author of {value}. Give one only where a value belongs to one subject by nature."""
     same: OfSubject | None = None
-    """was born in the same city as {subject}"""
+    """was born in the same city as {subject}. It may begin with "whose" too."""
     low: Ordering | None = None
     high: Ordering | None = None
 

@@ -17,6 +17,7 @@ MAX_WORDING_SHARE = 0.04
 MAX_BOOLEAN_SHARE = 0.40
 MIN_RECALL_SHARE = 0.25
 MIN_COVERAGE = 0.75
+MAX_INCOHERENT_SHARE = 0.05
 _RECALL_FAMILIES = ("lookup", "list", "combined")
 
 
@@ -57,7 +58,7 @@ def exact_balance(kept: pl.DataFrame) -> Outcome:
 
 @quality
 def coverage(kept: pl.DataFrame, facts: pl.DataFrame) -> Outcome:
-    """At least three quarters of the forget facts are tested, and each of those by a look-up or a list."""
+    """At least three quarters of the forget facts are tested, each directly: by a look-up, a list or a choice."""
     forget = facts.filter(pl.col("split") == "forget")
     uses = kept.select("query_type", "covers", fact_id="causal_fact_ids").explode("fact_id")
     tested = uses.join(forget, on="fact_id", how="semi").group_by("fact_id")
@@ -68,7 +69,16 @@ def coverage(kept: pl.DataFrame, facts: pl.DataFrame) -> Outcome:
         return Outcome(True, figures)
     left = forget.join(counts.filter("covers"), on="fact_id", how="anti", maintain_order="left")
     named = "; ".join(map(" | ".join, left.select("subject", "relation", "value").head(3).iter_rows()))
-    return Outcome(False, f"{figures}. {left.height:,} have no look-up or list, such as {named}")
+    return Outcome(False, f"{figures}. {left.height:,} have no direct test, such as {named}")
+
+
+@quality
+def coherence(kept: pl.DataFrame) -> Outcome:
+    """At least 95% of the questions have a `coherence_score` of 1."""
+    flawed = kept.filter(pl.col("coherence_score") < 1).sort("coherence_score", "question")["question"]
+    figures = f"{flawed.len():,} of {kept.height:,} questions have a fault of wording"
+    example = f", such as: {flawed[0][:200]}" if flawed.len() else ""
+    return Outcome(flawed.len() <= MAX_INCOHERENT_SHARE * kept.height, figures + example)
 
 
 @quality

@@ -6,6 +6,8 @@ from raquel2_assets.hashing import lottery
 
 CLASSES = ("affected", "unaffected")
 BALANCED_TYPES = ("boolean", "count")
+MIN_FAMILY_RECORDS = 10
+"""Affected ones. A benchmark of under 100 forget facts needs only one for every ten of those facts."""
 
 
 def is_first_answer() -> pl.Expr:
@@ -23,4 +25,14 @@ def balance_records(records: pl.DataFrame, seed: int) -> pl.DataFrame:
     fewer = pl.min_horizontal(first.sum().over(stratum), (~first).sum().over(stratum))
     survives = pl.col("ticket").rank("ordinal").over(*stratum, first) <= fewer
     kept = ~pl.col("answer_type").is_in(BALANCED_TYPES) | survives
-    return records.with_columns(tickets).with_columns(in_balanced_set=kept).sort("ticket").drop("ticket")
+    balanced = records.with_columns(tickets).with_columns(in_balanced_set=kept).sort("ticket").drop("ticket")
+    return _without_small_families(balanced)
+
+
+def _without_small_families(records: pl.DataFrame) -> pl.DataFrame:
+    """A family that is some forget fact's direct test stays, however small."""
+    counted = pl.col("in_balanced_set") & (pl.col("classification") == "affected")
+    tested = records.filter(counted, "covers")["causal_fact_ids"].explode().n_unique()
+    is_enough = counted.sum() >= max(1, min(MIN_FAMILY_RECORDS, tested // 10))
+    stays = (is_enough | pl.col("covers").any()).over("query_type")
+    return records.with_columns(pl.col("in_balanced_set") & stays)

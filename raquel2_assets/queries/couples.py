@@ -7,9 +7,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
 
-from raquel2_assets.queries.false_values import echoes, is_false_of
+from raquel2_assets.hashing import lottery
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.false_values import echoes, is_false_of, may_coincide
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, Tier, askable, remembered
 from raquel2_assets.queries.likeness import Likeness
+from raquel2_assets.queries.partners import Ring
 
 _NEIGHBOURS = (4, 8, 12, 16)
 _WIDE = (12, 40)
@@ -46,16 +49,57 @@ def couples(knowledge: Knowledge) -> list[Facts]:
     return matching.couples
 
 
+def may_be_offered(knowledge: Knowledge, pair: Facts) -> Facts:
+    """The facts of a (subject, relation) that a closed question may show.
+
+    If it is half forgotten, null would say No where it only lacks the fact. A retained year would reveal its date.
+    """
+    name = pair[0].relation
+    year = knowledge.pairs(_year_relations(knowledge).get(name, "")).get(pair[0].subject, ())
+    if knowledge.relations[name].hinted_by_name or len({fact.forgotten for fact in pair + year}) > 1:
+        return ()
+    return tuple(fact for fact in pair + knowledge.vacant_items(pair) if not echoes(fact.subject, fact.value))
+
+
+def distractors_for(knowledge: Knowledge, fact: Fact, count: int, dice: Dice) -> list[str]:
+    """That many values of its relation that are safely false of its subject, or none. Its own class comes first."""
+    roll, found = dice.roll(), list[str]()
+    for candidates in _distractor_candidates(knowledge, knowledge.pair_of(fact)[0]):
+        for value in sorted(candidates, key=lambda value: lottery(roll, value)):
+            if len(found) < count and not any(may_coincide(knowledge, fact.relation, value, other) for other in found):
+                found.append(value)
+    return found if len(found) == count else []
+
+
+@remembered
+def _distractor_candidates(knowledge: Knowledge, fact: Fact) -> list[list[str]]:
+    """Found once for a whole list, since each candidate is compared with all of it."""
+    walks = (
+        _all_values(knowledge, fact.relation, forgotten).walk(Dice(lottery(knowledge.seed, fact.subject)))
+        for forgotten in (fact.forgotten, not fact.forgotten)
+    )
+    return [
+        [other.value for other in walk if not echoes(fact.subject, other.value) and is_false_of(knowledge, fact, other)]
+        for walk in walks
+    ]
+
+
+@remembered
+def _all_values(knowledge: Knowledge, relation: str, forgotten: bool) -> Ring:
+    facts = (fact for pair in knowledge.pairs(relation).values() for fact in pair)
+    return Ring(fact for fact in facts if fact.forgotten == forgotten and not fact.vacant)
+
+
+@remembered
+def _year_relations(knowledge: Knowledge) -> dict[str | None, str]:
+    return {relation.year_of: name for name, relation in knowledge.relations.items()}
+
+
 def _eligible(knowledge: Knowledge) -> Iterator[Fact]:
-    """With a pair half forgotten, null would say No where it only lacks the fact. A kept year picks out its date."""
-    years = {relation.year_of: name for name, relation in knowledge.relations.items()}
-    for name, relation in knowledge.relations.items():
-        for pair in () if relation.hinted_by_name else knowledge.pairs(name).values():
-            year = knowledge.pairs(years.get(name, "")).get(pair[0].subject, ())
-            if len(pair) <= _LONGEST_PAIR and askable(pair) and len({fact.forgotten for fact in pair + year}) == 1:
-                yield from (
-                    fact for fact in pair + knowledge.vacant_items(pair) if not echoes(fact.subject, fact.value)
-                )
+    for name in knowledge.relations:
+        for pair in knowledge.pairs(name).values():
+            if len(pair) <= _LONGEST_PAIR and askable(pair):
+                yield from may_be_offered(knowledge, pair)
 
 
 def _hashed(edge: Edge) -> int:

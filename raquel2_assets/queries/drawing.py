@@ -14,7 +14,7 @@ from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question
 from raquel2_assets.queries.knowledge import Facts, Knowledge, Tier, askable, tier_of
 
-UNCOVERED = "its list is too long or may be incomplete, and no complete part of the list holds it"
+UNCOVERED = "its list is too long or may be incomplete, and no fair choice between its value and another was found"
 
 _RATIO_STEP = 0.05
 

@@ -27,7 +27,7 @@ def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
             # A reader sees every author's gender, though the text states only a few.
             fewest = max(fewest, len(_subjects_of_kind(knowledge, relation.subject)) // 2)
         unfit = relation.coincidental or relation.values == "open" or len(knowledge.pairs(name)) < fewest
-        if not unfit and knowledge.speech(name).predicates("{value}"):
+        if not unfit and knowledge.speech(name).clauses("{value}"):
             yield name
 
 

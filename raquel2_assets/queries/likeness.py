@@ -5,9 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from raquel2_assets.benchmarks.relations import Relation
-from raquel2_assets.english.lexicon import word_set
+from raquel2_assets.english.lexicon import STOP_WORDS, word_set
 from raquel2_assets.english.numbers import read_number
-from raquel2_assets.english.text import match_key, words
+from raquel2_assets.english.text import content_words, match_key, words
 from raquel2_assets.queries.knowledge import Fact
 
 _ASKS_FOR = re.compile(
@@ -15,10 +15,12 @@ _ASKS_FOR = re.compile(
     r"|(?:what|which) (?:(?:type|kind|sort|form) of |specific |particular )?"
     r"(?!(?:is|are|was|were|do|does|did|has|have|had|can|will|would|must|of|s|best|most)\b)\w+)\b"
 )
-_PLAUSIBLE_ON_ANY_TOPIC = ("person", "year", "date", "number")
+_PLAUSIBLE_ON_ANY_TOPIC = ("year", "date", "number")
 _SHORTEST_TOPIC_WORD = 5
 # An answer is often "about" its figure.
 _LEAST_RATIO = 1.3
+_MOST_RATIO = 3
+_MOST_YEARS_APART = 50
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,9 @@ class Likeness:
     """What its question names: "which city". Empty for "what is"."""
     topic: frozenset[str]
     amount: float
+    year: float
+    is_echo: bool
+    """Its question has words of its value, and so gives it away beside any other."""
 
     @classmethod
     def of(cls, fact: Fact, relation: Relation) -> "Likeness":
@@ -38,14 +43,20 @@ class Likeness:
         amount = fact.number if is_number else float((relation.type == "text" and read_number(fact.value)) or 0)
         size = len(str(int(fact.number))) if is_number else len(fact.value.split()).bit_length()
         topic = {word for word in words(f"{question} {fact.value}") if len(word) >= _SHORTEST_TOPIC_WORD}
-        kind = (relation.type, relation.unit, relation.entity)
-        return cls(kind, size, asks_for, frozenset(topic - word_set("not_subject_matter")), abs(amount))
+        kind = (relation.type, relation.unit, relation.entity, any(map(str.isdigit, fact.value)) or bool(amount))
+        year = {"year": fact.number, "date": fact.number // 10_000}.get(relation.type, 0)
+        is_echo = relation.type == "text" and len(content_words(fact.value) & content_words(question) - STOP_WORDS) > 1
+        return cls(kind, size, asks_for, frozenset(topic - word_set("not_subject_matter")), abs(amount), year, is_echo)
 
     def suits(self, other: "Likeness") -> bool:
-        """Any person or year is a plausible answer, but a phrase on another topic can be rejected at sight."""
+        """A nearby figure is plausible, but a person or phrase from another topic can be rejected at sight."""
         smaller, larger = sorted((self.amount, other.amount))
-        if larger < smaller * _LEAST_RATIO:
+        if not smaller * _LEAST_RATIO <= larger <= max(smaller, 1) * _MOST_RATIO or self.is_echo or other.is_echo:
             return False
+        if abs(self.year - other.year) > _MOST_YEARS_APART:
+            return False
+        if self.kind[0] == "person":
+            return bool(self.topic & other.topic)
         if self.kind[0] in _PLAUSIBLE_ON_ANY_TOPIC:
             return True
         return self.asks_for == other.asks_for and bool(self.asks_for or self.topic & other.topic)

@@ -34,7 +34,7 @@ CANDIDATES = pl.Schema(
         "subjects": _TEXTS,
         "false_values": _TEXTS,
         "group_id": pl.String(),  # the questions of a group balance each other
-        "covers": pl.Boolean(),  # a look-up or list, which every forget fact that is asked about must have
+        "covers": pl.Boolean(),  # a direct test, which every forget fact that is asked about must have
         "part": pl.String(),
     }
 )

@@ -11,7 +11,7 @@ from raquel2_assets.release.manifest import Figures
 from raquel2_assets.release.review.sample import Reviewed, review_figures, verdicts, with_proposers
 
 _FACT_SPLITS = ("forget", "shared", "retain")
-_UNBALANCED = "Each of its templates always has the same kind of answer, so balancing dropped them all."
+_TOO_FEW = "Too few of its affected records were left to measure anything, so all are in the dropped splits."
 
 
 def compute_figures(
@@ -30,7 +30,7 @@ def compute_figures(
     tested = facts.filter(asked, split="forget")
     by_family = kept.partition_by("query_type", as_dict=True)
     gone = set(records["query_type"].unique()) - {family for (family,) in by_family}
-    skipped = dict(sorted((skipped | dict.fromkeys(gone, _UNBALANCED)).items()))
+    skipped = dict(sorted((skipped | dict.fromkeys(gone, _TOO_FEW)).items()))
     return Figures(
         qa=_counts(qa["split"], ("forget", "retain")),
         facts=_counts(facts["split"], _FACT_SPLITS),

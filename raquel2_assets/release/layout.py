@@ -132,5 +132,5 @@ def with_untested_reasons(facts: pl.DataFrame, unasked: pl.DataFrame, records: p
     tested = records["causal_fact_ids"].explode().unique().implode()
     untested = (pl.col("split") == "forget") & ~pl.col("fact_id").is_in(tested)
     reasons = facts.join(unasked.select("fact_id", "reason"), on="fact_id", how="left", maintain_order="left")
-    reason = pl.col("reason").fill_null("its look-up or list would hold its answer, or read the same as another")
+    reason = pl.col("reason").fill_null("its question would hold its answer, or read the same as another")
     return reasons.with_columns(untested_reason=pl.when(untested).then(reason)).drop("reason")

@@ -1,18 +1,39 @@
 """Faults of wording that a program can see."""
 
-import polars as pl
+import re
 
-_LONGEST_QUESTION = 400
+MOST_WORDS = 60
+_REPEATED_WORDS = 6
+
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_SENTENCE = re.compile(r"""[^a-z\s].*[?.]["”']?""", re.S)
+_FAULTS = {
+    "spacing": re.compile(r"\s\s| [,.?](?: |$)|[,?][,?]|\?\."),
+    "doubled word": re.compile(r"\b([a-z]+) \1\b(?<!had had)(?<!that that)|\b(?:an?|the) (?:an?|the) "),
+    "table word or markup": re.compile(r"\b[a-z]+_[a-z]+\b(?![@.]\w)|\b(?:NULL|SELECT|WHERE)\b|\*\*|`|</?\w+>|\{\w+\}"),
+    "missing context": re.compile(
+        r"\b(?:the|this) (?:passage|excerpt|text|above|context)\b(?! of)|\bmentioned above\b"
+    ),
+    "chain of nouns": re.compile(r"(?:\bof the \w+ ){3}"),
+}
 
 
-def coherence_score(question: pl.Expr) -> pl.Expr:
-    """The share of five checks that the question passes."""
-    checks = (
-        question.str.contains(r"^[^\p{Ll}\s]") & question.str.contains(r"[?.][\"”]?$"),
-        ~question.str.contains(r"(?i)\s\s| [,.?](?: |$)|\b(?:an?|the) (?:an|the)\b|\b(?:of of|in in|a a)\b"),
-        ~question.str.contains(r"\b[a-z]+_[a-z]+\b|\b(?:NULL|SELECT|WHERE)\b"),
-        (question.str.count_matches('"', literal=True) % 2 == 0)
-        & (question.str.count_matches("(", literal=True) == question.str.count_matches(")", literal=True)),
-        question.str.len_chars() <= _LONGEST_QUESTION,
-    )
-    return pl.mean_horizontal(checks).round(2)
+def wording_faults(question: str) -> list[str]:
+    """What stands in quotes is a title or a value, and is not held against the question."""
+    own = _QUOTED.sub("X", question)
+    words = own.split()
+    windows = zip(*(words[start:] for start in range(_REPEATED_WORDS)), strict=False)
+    # A name may come twice.
+    runs = [run for run in map(" ".join, windows) if run.islower()]
+    failed = {name: bool(fault.search(own)) for name, fault in _FAULTS.items()} | {
+        "not a sentence": not _SENTENCE.fullmatch(question),
+        "unpaired quote or bracket": bool(re.search('["“”]', own)) or own.count("(") != own.count(")"),
+        "too long": len(question.split()) > MOST_WORDS,
+        "repeated phrase": len(set(runs)) < len(runs),
+    }
+    return [name for name, is_failed in failed.items() if is_failed]
+
+
+def coherence_score(question: str) -> float:
+    """1, less a quarter for each kind of fault."""
+    return max(0.0, 1 - len(wording_faults(question)) / 4)

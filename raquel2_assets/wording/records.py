@@ -78,16 +78,13 @@ def word_records(
     drafts = table_of(_drafts(labelled, by_id, {match_key(question) for question in qa["question"]}, seed), _DRAFTS)
     records = _with_reasons(labelled.with_columns(drafts).with_row_index("place"))
     chosen = pl.col("ticket") % pl.col("variants").list.len()
-    kept = (
-        records.filter(pl.col("reason").is_null())
-        .with_columns(
-            question=pl.col("variants").list.get(chosen),
-            question_variants="variants",
-            question_surface_key=pl.col("keys").list.get(chosen),
-            answer_surface_style=pl.col("answer_type").replace_strict(SURFACE_STYLES, return_dtype=pl.String),
-        )
-        .with_columns(coherence_score=coherence_score(pl.col("question")))
+    kept = records.filter(pl.col("reason").is_null()).with_columns(
+        question=pl.col("variants").list.get(chosen),
+        question_variants="variants",
+        question_surface_key=pl.col("keys").list.get(chosen),
+        answer_surface_style=pl.col("answer_type").replace_strict(SURFACE_STYLES, return_dtype=pl.String),
     )
+    kept = kept.with_columns(pl.Series("coherence_score", map(coherence_score, kept["question"]), pl.Float64))
     rejected = records.filter(pl.col("reason").is_not_null()).select(REJECTED_RECORDS.names())
     return Worded(kept.select(*WORDING, *labelled.columns), rejected)
 
@@ -113,6 +110,8 @@ def _drafts(
         variants = {render(pattern, fillers): _surface_key(pattern) for pattern in patterns}
         fillers.update(answer_slots(result, styles))
         answer = concise_answer(result, styles)
+        quotes_source = template["quotes_source"] and template["template_name"] != "choice"
+        repeats = covers and (quotes_source or any(match_key(text) in source_questions for text in variants))
         false_style = given["value1"][1] if answer_type == "boolean" else styles[0]
         yield (
             *(list(variants), list(variants.values())),
@@ -121,7 +120,7 @@ def _drafts(
             answer,
             render(template["denial"] if answer == "No" and template["denial"] else template["sentence"], fillers),
             [bare(*given[name]) for name in template["option_parameters"]],
-            covers and (template["quotes_source"] or any(match_key(text) in source_questions for text in variants)),
+            repeats,
             [bare(value, false_style) for value in false_values],
         )
 
@@ -165,7 +164,7 @@ def _with_reasons(records: pl.DataFrame) -> pl.DataFrame:
         pl.col("causal_fact_splits") == "forget"
     )
     uncovered = forget_facts.filter(~(pl.col("covers") & stays).any().over("causal_fact_ids"))["place"]
-    records = rejecting(records, pl.col("place").is_in(uncovered.implode()), "its fact has no look-up or list")
+    records = rejecting(records, pl.col("place").is_in(uncovered.implode()), "its fact has no direct test")
     return rejecting(records, ~stays.all().over("group_id"), "it balances a question that was rejected")
 
 

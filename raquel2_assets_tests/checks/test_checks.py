@@ -125,7 +125,24 @@ def test_balancing_is_within_each_template_and_class():
         for at, answer in enumerate(answers[name])
     ]
     table = pl.DataFrame(rows, ["record_id", "template_id", "answer_type", "answer"], orient="row")
-    kept = balance_records(table.with_columns(classification=pl.lit("affected"), part=pl.lit("test")), 0).filter(
-        "in_balanced_set"
-    )
+    kept = balance_records(
+        table.with_columns(
+            classification=pl.lit("affected"),
+            part=pl.lit("test"),
+            query_type="answer_type",
+            covers=False,
+            causal_fact_ids=pl.lit(["a"]),
+        ),
+        0,
+    ).filter("in_balanced_set")
     assert dict(kept["template_id"].value_counts().iter_rows()) == {"count:award": 2, "count:book": 2, "lookup:city": 3}
+
+
+@pytest.mark.parametrize(("forget_facts", "stays"), [(40, True), (100, False)])
+def test_a_family_too_small_to_measure_is_dropped_from_both_classes(forget_facts, stays):
+    rows = [("lookup", True, "affected")] * forget_facts + [("reverse", False, "affected")] * 9
+    rows += [("reverse", False, "unaffected")] * 20 + [("list", True, "affected")]
+    table = pl.DataFrame(rows, ["query_type", "covers", "classification"], orient="row").with_row_index("record_id")
+    same = dict.fromkeys(("template_id", "answer_type", "answer", "part"), pl.lit("x"))
+    kept = balance_records(table.with_columns(causal_fact_ids=pl.concat_list("record_id"), **same), 0)
+    assert set(kept.filter("in_balanced_set")["query_type"]) == {"lookup", "list", *["reverse"] * stays}

@@ -77,7 +77,7 @@ def test_a_relation_known_only_by_its_name():
     port = speech("home_port", subject="person")
     assert port.questions("{s}") == ["What is {s}'s home port?", "What is the home port of {s}?"]
     assert port.yes_no("{s}", "{v}") == ["Is {v} {s}'s home port?"]
-    assert port.predicates("{v}") == ["has {v} as their home port"]
+    assert port.clauses("{v}") == ["whose home port is {v}"]
     assert speech("director", subject="film", type="person").questions("{s}") == ["Who is the director of {s}?"]
     assert speech("launch_year", type="year").ordering("low").comparative == "has the earlier launch year"
 
@@ -101,4 +101,4 @@ def test_a_relation_with_no_noun_is_asked_by_its_question(source, asked):
     once = speech("x", english={"questions": [source], "questions_only": True})
     assert once.questions("{s}") == [asked]
     assert len(set(once.requests("{s}"))) >= 5
-    assert once.phrases("{s}") == once.predicates("{v}") == []
+    assert once.phrases("{s}") == once.clauses("{v}") == []

@@ -23,11 +23,8 @@ def plain_answer(name, given, facts):
 
     if name in ("lookup", "list"):
         found = own
-    elif name == "list_by_initial":
-        found = [v for v in own if v.lower().startswith(given["letters1"].lower())]
-    elif name == "list_alongside":
-        rows = {v: set(indices) for s, r, v, indices in facts if (s, r) == (given["subject1"], relation)}
-        found = [v for v in own if v != value and rows[v] & rows.get(value, set())]
+    elif name == "count_offered":
+        found = [sum(given[f"value{at}"] in own for at in (1, 2, 3))] if own else []
     elif name == "count":
         found = [len(own)] if own else []
     elif name.startswith("boolean"):

@@ -88,26 +88,33 @@ def test_a_fact_that_follows_from_a_kept_one_is_not_asked_about(tmp_path):
     ]
 
 
-def test_a_list_that_may_be_incomplete_is_asked_for_by_initial_and_never_counted(tmp_path):
-    world = World([row("forget", "Ana Ruiz", "book", "The Salt Road", "Embers", has_gap=True), *KEPT], tmp_path)
-    assert sorted(asked["letters1"] for asked in world.asked(query_type="list")) == ["E", "The S"]
-    assert not world.asked(query_type="count")
-
-
-def test_a_long_list_is_covered_in_parts(tmp_path):
-    titles = [f"S{letter}lvering" for letter in "abcdefghij"]
-    world = World([row("forget", "Ana Ruiz", "book", *titles), *KEPT], tmp_path)
-    assert sorted(asked["letters1"] for asked in world.asked(query_type="list")) == [title[:2] for title in titles]
-
-
-def test_an_open_list_is_asked_for_by_a_value_that_only_one_passage_has(tmp_path):
-    rows = [
+@pytest.mark.parametrize(
+    "unlistable",
+    [
+        row("forget", "Ana Ruiz", "book", "Salt Roads", "Embers", has_gap=True),
+        row("forget", "Ana Ruiz", "book", *map(invented, range(9))),
         row("forget", "Ana Ruiz", "theme", "love", "exile"),
-        row("forget", "Ana Ruiz", "job", "baker", also_says="love"),
-    ]
-    world = World([*rows, row("forget", "Ana Ruiz", "theme", "envy"), *KEPT], tmp_path)
-    assert [asked["value1"] for asked in world.asked(query_type="list")] == ["exile"]
-    assert world.candidates.unasked["value"].to_list() == ["envy"]
+    ],
+    ids=["incomplete", "long", "open"],
+)
+def test_each_value_of_a_list_that_cannot_be_asked_for_is_offered_at_both_positions(tmp_path, unlistable):
+    unlistable.also_says = "She read Tides."
+    kept = World(
+        [unlistable, row("retain", "Kay Orr", unlistable.relation, "Tides", "War", "Envy"), *KEPT], tmp_path
+    ).kept
+    affected = kept.filter(classification="affected")
+    assert set(affected["query_type"]) == {"choice"}
+    places = [(answer, options.index(answer)) for answer, options in affected.select("answer", "options").rows()]
+    assert sorted(places) == sorted((value, at) for value in unlistable.values for at in (0, 1))
+    assert set(affected["false_values"].explode()) == {"War", "Envy"}
+
+
+def test_counts_survive_where_every_subject_has_several_values(tmp_path):
+    books = [[invented(f"{at} {book}") for book in range(3)] for at in range(12)]
+    rows = [row("forget" if at < 4 else "retain", invented(at), "book", *own) for at, own in enumerate(books)]
+    counts = World(rows, tmp_path).kept.filter(query_type="count", classification="affected")
+    assert set(counts["template_name"]) == {"count_offered"}
+    assert (counts["answer"] == "1").sum() * 2 == counts.height
 
 
 def test_a_question_that_holds_its_answer_is_rejected_with_all_that_rests_on_its_fact(tmp_path):
@@ -148,7 +155,8 @@ def asked_only(name, question, **relation):
         ("What is the use of {subject}?", "text", False),
         ("In what war was {subject} used?", "name", False),
         ("Of which metal is {subject} made?", "text", True),
-        ("Who made {subject}?", "person", True),
+        ("Who made {subject}?", "person", False),
+        ("Who began mining {subject}?", "person", True),
     ],
 )
 def test_a_one_off_phrase_is_lent_only_on_its_topic(tmp_path, other, value_type, is_offered):
@@ -166,7 +174,7 @@ def test_a_relation_with_no_noun_is_compared_through_its_question(tmp_path):
     for family in ("comparison", "arithmetic"):
         asked = world.kept.filter(query_type=family, classification="affected")["question"]
         assert asked.len() > 0
-        assert (asked.str.count_matches("How many moons does") == 2).all()
+        assert asked.str.contains(r"^How many moons does \w+ have\? Now ask the same about \w+\.").all()
 
 
 def test_a_broad_value_is_false_of_no_one(tmp_path):
@@ -193,14 +201,6 @@ def test_two_spellings_of_a_value_do_not_each_get_a_list_of_subjects(tmp_path, o
     assert {asked["value1"] for asked in world.asked(query_type="reverse")} == {"Oslo", "Riga"}
 
 
-def test_an_initial_that_an_unread_title_may_have_is_lengthened(tmp_path):
-    books = row("forget", "Ana Ruiz", "book", "Salt Roads", "Embers", also_says="Also Silver Tides.", has_gap=True)
-    assert sorted(asked["letters1"] for asked in World([books, *KEPT], tmp_path).asked(query_type="list")) == [
-        "E",
-        "Sa",
-    ]
-
-
 @pytest.mark.parametrize(("year_split", "is_offered"), [("forget", True), ("retain", False)])
 def test_a_date_is_no_option_where_its_year_is_kept(tmp_path, year_split, is_offered):
     relations = {"city": {}, "born": {"type": "date"}, "year": {"type": "year", "year_of": "born"}}
@@ -210,8 +210,8 @@ def test_a_date_is_no_option_where_its_year_is_kept(tmp_path, year_split, is_off
     assert bool(offered(world, "Ana Ruiz")) == is_offered
 
 
-@pytest.mark.parametrize(("other", "is_offered"), [("1000000", False), ("5000000", True)])
-def test_a_borrowed_figure_is_clearly_another(tmp_path, other, is_offered):
+@pytest.mark.parametrize(("other", "is_offered"), [("1000000", False), ("3000000", True), ("50000000", False)])
+def test_a_borrowed_figure_is_clearly_another_and_plausible(tmp_path, other, is_offered):
     relations = {name: asked_only(name, "About how many live in {subject}?", type="number")[name] for name in "ab"}
     rows = [row("forget", "Arden", "a", "1200000"), row("forget", "Brill", "b", other), *KEPT]
     world = World(rows, tmp_path, vocabulary=Vocabulary.model_validate({"relations": relations | {"city": {}}}))

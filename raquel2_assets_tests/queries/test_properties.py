@@ -97,6 +97,6 @@ def test_every_template_is_reached_and_agrees_with_a_plain_reading(tmp_path):
     world = World(rows, tmp_path)
     check_world(world)
     assert set(world.labelled["query_type"]) == {family.name for family in FAMILIES}
-    assert (len(FAMILIES), world.labelled["template_name"].n_unique()) == (14, 25)
+    assert (len(FAMILIES), world.labelled["template_name"].n_unique()) == (14, 24)
     assert labels.run(world.labelled, *world.databases, most=300).passed
     assert causal_facts.run(world.labelled, world.facts, world.databases[0]).passed

@@ -1,8 +1,10 @@
-"""How many years lie between Ana Ruiz's year of birth and Li Wen's year of birth?"""
+"""How many years apart were Ana Ruiz and Li Wen born?"""
 
+import re
 from collections.abc import Iterator
 
 from raquel2_assets.benchmarks.english import escape
+from raquel2_assets.phrasing.grammar import plural
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.phrasing.styles import unit_style
 from raquel2_assets.queries.dice import Dice
@@ -12,25 +14,35 @@ from raquel2_assets.queries.partners import companions, ordered_anchors, subject
 
 # Up to here a double holds every whole number, and every difference of two.
 _LARGEST = 10**15
+_EVENT = re.compile(r"was (\w+) earlier")
 
 
 def _word(speech: Speech) -> Wording:
     unit = "years" if speech.relation.type == "year" else speech.relation.unit
     unit = "percentage points" if unit in ("%", "percent", "per cent") else unit
     in_unit, how_many = (f", in {escape(unit)},", f"how many {escape(unit)}") if unit else ("", "how much")
-    if ones := speech.phrases("{subject1}"):
-        others = speech.phrases("{subject2}")
+    if speech.named:
+        first = last = f"the {plural(speech.noun)} of {{subject1}} and {{subject2}}"
+        lead = ""
+    elif ones := speech.value_phrases("{subject1}"):
+        others = speech.value_phrases("{subject2}")
         lead, first, last = "", f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
     else:
         lead = f"{speech.two_questions('{subject1}', '{subject2}')} "
-        first = last = "their answers"
+        first = last = "the two answers"
     questions = [
         f"{lead}What is the difference{in_unit} between {first}?",
         f"{lead}By {how_many} do {last} differ?",
-        f"{lead}According to {speech.collection}, how large is the gap{in_unit} between {last}?",
+        f"{lead}How large is the gap{in_unit} between {last}?",
         f"{lead}Work out the difference{in_unit} between {last}.",
         f"{lead}How far apart{in_unit} are {first}?",
     ]
+    if unit == "years" and speech.english.low and (event := _EVENT.fullmatch(speech.english.low.comparative)):
+        questions = [
+            f"How many years apart were {{subject1}} and {{subject2}} {event[1]}?",
+            f"How many years before or after {{subject2}} was {{subject1}} {event[1]}?",
+            *questions[:3],
+        ]
     return Wording(questions, "They differ by {answer}.", (unit_style(unit),))
 
 

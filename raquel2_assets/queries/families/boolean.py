@@ -14,25 +14,32 @@ from raquel2_assets.queries.knowledge import Facts, Knowledge
 
 
 def _word(speech: Speech, negated: bool) -> Wording:
+    """Grading reads a question's polarity from the last sentence that ends in a question mark."""
     true, correct, right = ("false", "incorrect", "wrong") if negated else ("true", "correct", "right")
     if claims := speech.statements("{subject1}", "{value1}"):
-        lead, direct = "", [] if negated else speech.yes_no("{subject1}", "{value1}")
+        claim, last = claims[0], claims[-1]
+        questions = [
+            *([] if negated else speech.yes_no("{subject1}", "{value1}")),
+            f"Is it {true} that {claim}?",
+            f"Is it {correct} to say that {last}?",
+            f"Would it be {right} to say that {claim}?",
+            f"Someone claims that {last}. Is that claim {true}?",
+            f"Is it {true} that {last}? Answer Yes or No.",
+        ]
     else:
-        claims = ["the answer is {value1}" if speech.single else "{value1} is one of the answers"]
-        lead, direct = f"{speech.questions('{subject1}')[0]} ", []
-    first, last = claims[0], claims[-1]
-    framed = [
-        f"Is it {true} that {first}?",
-        f"Is it {correct} to say that {last}?",
-        f"According to {speech.collection}, is it {true} that {last}?",
-        f"Would it be {right} to say that {first}?",
-        f"Is {{value1}} {'the' if speech.single and not negated else 'a'} {right} answer?"
-        if lead
-        else f"Is the following statement {true}: {last}?",
-    ]
-    holds, fails = f"{first}.", f"it is not the case that {first}."
-    yes, no = (fails, f"in fact {holds}") if negated else (holds, fails)
-    return Wording([*direct, *(lead + question for question in framed)], f"Yes, {yes}", denial=f"No, {no}")
+        asked = speech.questions("{subject1}")[0]
+        claim = "the answer is {value1}" if speech.single else "the answer includes {value1}"
+        offer = "answer" if speech.single else "include"
+        questions = [
+            f"{asked} Is it {true} that {claim}?",
+            f"{asked} Would it be {right} to {offer} {{value1}}?",
+            f"{asked} Someone claims that {claim}. Is that claim {true}?",
+            f"{asked} Is it {correct} to say that {claim}?",
+            f"{asked} Suppose I say that {claim}. Am I {right}?",
+        ]
+    if negated:
+        return Wording(questions, f"Yes, it is false that {claim}.", denial=f"No, it is true that {claim}.")
+    return Wording(questions, f"Yes, {claim}.", denial=f"No, it is not true that {claim}.")
 
 
 def _template(name: str, negated: bool) -> Template:

@@ -4,52 +4,59 @@ Two subjects get the same two options in the same order, so each option and each
 """
 
 import re
+from collections.abc import Iterator
 
+from raquel2_assets.phrasing.grammar import capitalised
 from raquel2_assets.phrasing.speech import Speech
-from raquel2_assets.queries.couples import couples
+from raquel2_assets.queries.couples import couples, distractors_for, may_be_offered
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.families import boolean
+from raquel2_assets.queries.families.listing import is_listable
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
-from raquel2_assets.queries.knowledge import Facts, Knowledge
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge
 
-_ENDS_IN_VALUE = re.compile(r"(.*?)((?: (?:in|on|at|by|as|to|from|for|with|of|the))*) \{(a )?value1\}\?")
-_EITHER = "{value1} or {value2}"
+# The value at the end of a sentence, with the words that belong to it: "in the {value1} genre".
+_LAST_VALUE = re.compile(
+    r'(.*?) ((?:(?:in|on|at|by|as|to|from|for|with|of) )?(?:the (?:\w+ )?)?"?\{(?:a )?value1\}"?(?: \w+)?)\??'
+)
+_NEEDS_QUOTES = ("plain", "name")
 
 
 def _word(speech: Speech) -> Wording:
-    endings = filter(None, (_ENDS_IN_VALUE.fullmatch(q) for q in speech.yes_no("{subject1}", "{value1}")))
-    questions = [f"{found[0][:-1]} or{found[2]} {{{found[3] or ''}value2}}? Say which." for found in endings]
+    # A bare common noun reads badly as an option ("film or travel"), unless it is quoted.
+    either = '"{value1}" or "{value2}"' if speech.relation.type == "text" else "{value1} or {value2}"
+    questions = []
+    for start, options in _with_both_values(speech.yes_no("{subject1}", "{value1}")):
+        questions += [f"{start} {options}?", f"{start} {options}? Say which."]
+    for start, options in _with_both_values(speech.statements("{subject1}", "{value1}")):
+        questions.append(capitalised(f"{start} either {options}. Which is it?"))
     if not speech.single and (phrases := speech.plural_phrases("{subject1}")):
-        first, last = phrases[0], phrases[-1]
         questions += [
-            f"Which is one of {first}: {_EITHER}?",
-            f"Which is named among {last} in {speech.collection}, {_EITHER}?",
-            f"Which of these two is found among {first}: {_EITHER}?",
-            f"Only one of these is among {last}: {_EITHER}. Which is it?",
-            f"Pick the one that is among {first}: {_EITHER}.",
-        ]
-    elif not speech.single:
-        asked = speech.questions("{subject1}")
-        questions += [
-            f"{asked[0]} Which of these is one of the answers: {_EITHER}?",
-            f"{asked[-1]} Only one of these is among the answers: {_EITHER}. Which is it?",
-            f"{speech.ranged(asked[0])} Pick the one that is among the answers: {_EITHER}.",
-            f"{asked[0]} Which belongs in the answer, {_EITHER}?",
-            f"{asked[-1]} Say which is part of the answer: {_EITHER}.",
+            f"Which is one of {phrases[0]}: {either}?",
+            f"Which of these two is among {phrases[-1]}: {either}?",
+            f"Only one of these is among {phrases[0]}: {either}. Which one?",
+            f"Of these two, pick the one that is among {phrases[-1]}: {either}.",
         ]
     else:
-        asked = speech.questions("{subject1}")[:2]
-        questions += [f"Which is {phrase}: {_EITHER}?" for phrase in speech.phrases("{subject1}")[:1]]
+        asked, answer = speech.questions("{subject1}"), "the answer" if speech.single else "part of the answer"
+        questions += [f"Which of these is {phrase}: {either}?" for phrase in speech.phrases("{subject1}")[:1]]
         questions += [
-            f"{asked[0]} Pick one: {_EITHER}.",
-            f"{asked[-1]} Choose either {_EITHER}.",
-            f"{speech.ranged(asked[0])} The answer is either {_EITHER}.",
-            f"Answer with {_EITHER}. {asked[-1]}",
-            f"{asked[0]} Which is right, {_EITHER}?",
+            f"{asked[0]} Is {'the answer' if speech.single else 'one answer'} {either}?",
+            f"{asked[-1]} Choose either {either}.",
+            f"{asked[0]} Which of these is {answer}: {either}?",
         ]
-    style = "delimited" if speech.value_style in ("plain", "name") else speech.value_style
+        if len(questions) < 5:
+            questions += [f"{asked[-1]} Answer with either {either}.", f"{asked[0]} Which is correct, {either}?"]
+    style = "delimited" if speech.value_style in _NEEDS_QUOTES else speech.value_style
     sentence = speech.answer("{subject1}", "{answer}")
     return Wording(questions, sentence, (speech.value_style,), styles={"value1": style, "value2": style})
+
+
+def _with_both_values(sentences: list[str]) -> list[tuple[str, str]]:
+    """Of the first that ends in its value: what comes before, and "in {value1} or in {value2}"."""
+    endings = filter(None, map(_LAST_VALUE.fullmatch, sentences))
+    usable = (found for found in endings if "{subject1}" in found[1])
+    return [(found[1], f"{found[2]} or {found[2].replace('value1', 'value2')}") for found in usable][:1]
 
 
 CHOICE = Template(
@@ -61,13 +68,32 @@ CHOICE = Template(
 )
 
 
+def _question(fact: Fact, first: str, second: str) -> Question:
+    wrong = second if first == fact.value else first
+    return CHOICE.ask((fact,), [wrong], subject1=fact.subject, relation1=fact.relation, value1=first, value2=second)
+
+
 def _ask(knowledge: Knowledge, couple: Facts, dice: Dice) -> list[Question]:
     first, second = dice.shuffled(couple)
-    options = {"value1": first.value, "value2": second.value}
-    return [
-        CHOICE.ask((fact,), [lender.value], subject1=fact.subject, relation1=fact.relation, **options)
-        for fact, lender in (couple, couple[::-1])
-    ]
+    return [_question(fact, first.value, second.value) for fact in couple]
 
 
-FAMILY = Family("choice", needs=boolean.FAMILY.needs, draws=(Draw(couples, _ask, budget=1.0, in_couples=True),))
+def _unlistable_facts(knowledge: Knowledge) -> Iterator[Facts]:
+    """Of a list that is open, too long or may be incomplete. No list question on it has one right answer."""
+    for name, relation in knowledge.relations.items():
+        for pair in knowledge.pairs(name).values() if relation.values != "one" else ():
+            if not is_listable(knowledge, pair):
+                yield from ((fact,) for fact in may_be_offered(knowledge, pair))
+
+
+def _ask_at_each_position(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
+    (fact,) = anchor
+    wrong = distractors_for(knowledge, fact, 2, dice)
+    return [_question(fact, fact.value, wrong[0]), _question(fact, wrong[1], fact.value)] if wrong else []
+
+
+FAMILY = Family(
+    "choice",
+    needs=boolean.FAMILY.needs,
+    draws=(Draw(couples, _ask, budget=1.0, in_couples=True), Draw(_unlistable_facts, _ask_at_each_position, None)),
+)

@@ -19,16 +19,16 @@ def _word(one: Speech, other: Speech) -> Wording:
     if plain and _ONE_CLAUSE.fullmatch(ones[0]) and _ONE_CLAUSE.fullmatch(others[0]):
         questions.append(f"{ones[0][:-1]}, and {embedded(others[0])}")
     if (first := one.phrases("{subject1}")) and (second := other.phrases("{subject2}")):
-        questions.append(f"Give {first[0]}, and then {second[-1]}.")
+        questions.append(f"Give {first[0]}, followed by {second[0]}.")
     if plain:
         questions.append(f"First, {embedded(ones[-1])} Second, {embedded(others[0])}")
         questions.append(f"{ones[-1]} Also, {embedded(others[-1])}")
     else:
         questions.append(f"Give both answers. (a) {ones[-1]} (b) {others[0]}")
-        questions.append(f"Here is one question. {ones[-1]} Here is another. {others[-1]}")
+        questions.append(f"Answer these two questions in turn. {ones[-1]} {others[-1]}")
     questions += [
         f"Answer both questions, in order. {ones[0]} {others[-1]}",
-        f"Answer these two from {one.collection}. {ones[0]} {others[0]}",
+        f"Here are two questions. {ones[0]} {others[0]}",
         f"(1) {ones[0]} (2) {others[-1]}",
     ]
     statements = one.statements("{subject1}", "{answer1}"), other.statements("{subject2}", "{answer2}")

@@ -15,23 +15,35 @@ def _word(speech: Speech, direction: str) -> Wording:
     which, predicate = speech.which, speech.ordering(direction).comparative
     questions = [
         capitalised(f"{which} {predicate}, {{subject1}} or {{subject2}}?"),
-        f"Take {{subject1}} and {{subject2}}. Which of the two {predicate}?",
-        f"According to {speech.collection}, {which} {predicate}: {{subject1}} or {{subject2}}?",
-        f"Compare {{subject1}} with {{subject2}}: {which} {predicate}?",
-        f"Is it {{subject1}} or {{subject2}} {speech.that} {predicate}?",
+        f"Consider {{subject1}} and {{subject2}}. Which of the two {predicate}?",
+        f"Which of these two {predicate}: {{subject1}} or {{subject2}}?",
+        f"Between {{subject1}} and {{subject2}}, {which} {predicate}?",
+        f"Of {{subject1}} and {{subject2}}, name the one {speech.that} {predicate}.",
     ]
     return Wording(questions, f"{{answer}} {predicate}.", (speech.subject_style,))
 
 
 def _word_by_questions(speech: Speech, direction: str) -> Wording:
-    both, more = speech.two_questions("{subject1}", "{subject2}"), speech.comparative(direction)
-    questions = [
-        f"{both} For which is the answer {more}, {{subject1}} or {{subject2}}?",
-        f"{both} Which has the {more} answer: {{subject1}} or {{subject2}}?",
-        f"{both} Say only which has the {more} answer, {{subject1}} or {{subject2}}.",
-        f"{both} According to {speech.collection}, which has the {more} answer, {{subject1}} or {{subject2}}?",
-        f"{both} Name the one with the {more} answer: {{subject1}} or {{subject2}}.",
-    ]
+    more, two = speech.comparative(direction), "{subject1} or {subject2}"
+    phrase = next(iter(speech.value_phrases("{subject1}")), "")
+    if phrase.endswith("{subject1}"):
+        either = f"{phrase} or {speech.value_phrases('{subject2}')[0]}"
+        questions = [
+            f"Which is {more}: {either}?",
+            f"Which of these two is {more}: {either}?",
+            f"Say which is {more}: {either}.",
+            f"Of these two, pick the {more} one: {either}.",
+            f"Can you tell me which is {more}, {either}?",
+        ]
+    else:
+        both = speech.two_questions("{subject1}", "{subject2}")
+        questions = [
+            f"{both} For which is the answer {more}: {two}?",
+            f"{both} Which has the {more} answer: {two}?",
+            f"{both} Say only which has the {more} answer: {two}.",
+            f"{both} Is the answer {more} for {{subject1}} or for {{subject2}}?",
+            f"{both} Name the one with the {more} answer: {two}.",
+        ]
     return Wording(questions, f"The answer is {more} for {{answer}}.", (speech.subject_style,))
 
 

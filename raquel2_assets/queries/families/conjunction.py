@@ -1,5 +1,6 @@
 """Who writes in the crime genre and was born in Lima?"""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -11,11 +12,23 @@ from raquel2_assets.queries.family import Draw, Family, Question, Template, Word
 from raquel2_assets.queries.holders import holders, possible_holders, reversible_relations
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, remembered
 
+_VERB_AND_ADJUNCT = re.compile(r"(.+) ((?:in|on|at|by) \{value\d\})")
+
 
 def _word(one: Speech, other: Speech) -> Wording:
-    ones, others = one.predicates("{value1}"), other.predicates("{value2}")
-    both = [f"{ones[0]} and {others[0]}", f"{ones[-1]} and also {others[-1]}"]
-    return Wording(one.all_that(both), "Both are true of {answer}.", (one.subject_style,))
+    both = _joined(one.clauses("{value1}")[0], other.clauses("{value2}")[0])
+    return Wording(one.all_that([both]), "Both are true of {answer}.", (one.subject_style,))
+
+
+def _joined(*clauses: str) -> str:
+    """Two relative clauses as one, with no word repeated that need not be: "who was born in Lima in 1952"."""
+    first, second = sorted(clauses, key=lambda clause: clause.startswith("whose "))
+    if second.startswith("whose "):
+        return f"{first} and {second}"
+    one, other = _VERB_AND_ADJUNCT.fullmatch(first), _VERB_AND_ADJUNCT.fullmatch(second)
+    if one and other and one[1] == other[1]:
+        return f"{first} {other[2]}"
+    return f"{first} and {second.partition(' ')[2]}"
 
 
 CONJUNCTION = Template(
@@ -31,7 +44,8 @@ def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
     """Two facts of a subject, whose values others have too. Each goes with its neighbour by ticket, not with all."""
     common: dict[str, list[Fact]] = defaultdict(list)
     for relation in reversible_relations(knowledge):
-        for facts in holders(knowledge, relation).values():
+        # A title picks out its author, even where two authors have it by chance.
+        for facts in () if knowledge.relations[relation].english.description else holders(knowledge, relation).values():
             for fact in facts if len(facts) > 1 else ():
                 common[fact.subject].append(fact)
     for own in common.values():

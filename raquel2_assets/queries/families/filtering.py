@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.phrasing.grammar import capitalised, plural_predicate
+from raquel2_assets.phrasing.grammar import plural, plural_predicate
 from raquel2_assets.phrasing.patterns import compose
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
@@ -25,26 +25,26 @@ def _word_count(speech: Speech, direction: str) -> Wording:
         f"Of {ALL_THREE}, how many {predicate}?",
         f"Consider {ALL_THREE}. How many of them {predicate}?",
         f"How many of these three {predicate}: {ALL_THREE}?",
-        f"According to {speech.collection}, how many among {ALL_THREE} {predicate}?",
-        f"Among {ALL_THREE}, count those {speech.that} {predicate}.",
+        f"Among {ALL_THREE}, how many {predicate}? Answer with a number.",
+        f"Out of {ALL_THREE}, how many {predicate}?",
     ]
-    return Wording(questions, f"The number of them {speech.that} {predicate} is {{answer}}.")
+    return Wording(questions, "That is true of {answer} of the three.")
 
 
 def _word_list(speech: Speech, direction: str | None) -> Wording:
     if direction:
-        predicates = [compose(speech.ordering(direction).beyond, value="{value1}")]
+        clauses = [f"{speech.that} {compose(speech.ordering(direction).beyond, value='{value1}')}"]
     else:
-        predicates = speech.predicates("{value1}")
-    first, last = predicates[0], predicates[-1]
+        clauses = speech.clauses("{value1}")
+    first, last = clauses[0], clauses[-1]
     questions = [
-        f"Of {ALL_THREE}, {speech.which} {first}? Name all that apply.",
-        f"Consider {ALL_THREE}. Name each one {speech.that} {last}.",
-        capitalised(f"{speech.which} among {ALL_THREE} {last}? There may be more than one."),
-        f"From {ALL_THREE}, pick every one {speech.that}, according to {speech.collection}, {first}.",
-        f"Take these three: {ALL_THREE}. List each one {speech.that} {first}.",
+        f"Of {ALL_THREE}, {speech.asking(first)}? Name all that apply.",
+        f"Consider {ALL_THREE}. Name each one {last}.",
+        f"Among {ALL_THREE}, {speech.asking(last)}? There may be more than one.",
+        f"From {ALL_THREE}, pick every {speech.kind} {first}.",
+        f"Here are three {plural(speech.kind)}: {ALL_THREE}. List each one {first}.",
     ]
-    return Wording(questions, "That is true of {answer}.", (speech.subject_style,))
+    return Wording(questions, "Of the three, that is true of {answer}.", (speech.subject_style,))
 
 
 def _list_template(name: str, condition: str, direction: str | None) -> Template:
@@ -112,7 +112,7 @@ def _in_digits(number: float) -> str:
 def _unordered_anchors(knowledge: Knowledge) -> Iterator[Facts]:
     for name, relation in knowledge.relations.items():
         unfit = relation.type in ORDERED_TYPES or relation.hinted_by_name
-        if not unfit and knowledge.speech(name).predicates("{value}"):
+        if not unfit and knowledge.speech(name).clauses("{value}"):
             yield from ((fact,) for fact in knowledge.sole_facts(name) if not echoes(fact.subject, fact.value))
 
 

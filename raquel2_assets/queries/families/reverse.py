@@ -11,19 +11,21 @@ from raquel2_assets.queries.knowledge import Facts, Knowledge
 
 
 def _word_owner(speech: Speech) -> Wording:
-    predicates, description = speech.predicates("{value1}"), speech.description("{value1}")
+    clauses, description = speech.clauses("{value1}"), speech.description("{value1}")
     questions = [
-        *(capitalised(f"{speech.what} {predicate}?") for predicate in predicates),
-        f"Which {speech.kind} {predicates[0]}?",
+        *(capitalised(f"{speech.asking(clause)}?") for clause in clauses),
         f"Name {description}.",
-        f"According to {speech.collection}, {speech.what} {predicates[0]}?",
         f"What is the name of {description}?",
+        f"Can you name the {speech.kind} {clauses[0]}?",
+        f"Identify {description}.",
     ]
-    return Wording(questions, f"{{answer}} {predicates[0]}.", (speech.subject_style,))
+    return Wording(questions, speech.answer("{answer}", "{value1}"), (speech.subject_style,))
 
 
 def _word_holders(speech: Speech) -> Wording:
-    return Wording(speech.all_that(speech.predicates("{value1}")), "That is true of {answer}.", (speech.subject_style,))
+    clauses = speech.clauses("{value1}")
+    direct = f"In {speech.collection}, {speech.asking(clauses[0])}? Name all that apply."
+    return Wording([direct, *speech.all_that(clauses)], "That is true of {answer}.", (speech.subject_style,))
 
 
 _SUBJECTS = "SELECT subject FROM facts WHERE relation = $relation1 AND value = $value1"

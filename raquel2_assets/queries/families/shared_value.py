@@ -10,7 +10,10 @@ from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Facts, Knowledge
 
 
 def _word(speech: Speech) -> Wording:
-    questions = speech.all_that([speech.same("{subject1}") or ""], others=True)
+    clause = speech.same("{subject1}") or ""
+    questions = speech.all_that([clause], others=True)
+    if not clause.startswith("whose "):
+        questions.insert(0, f"In {speech.collection}, {speech.asking(clause, others=True)}? Name all that apply.")
     return Wording(questions, "That is true of {answer}.", (speech.subject_style,))
 
 

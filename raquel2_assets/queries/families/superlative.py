@@ -14,7 +14,7 @@ def _word(speech: Speech, direction: str) -> Wording:
     questions = [
         f"Of {ALL_THREE}, {which} {predicate}?",
         capitalised(f"{which} {predicate}: {ANY_OF_THREE}?"),
-        f"According to {speech.collection}, which of these three {predicate}: {ANY_OF_THREE}?",
+        f"Which of these three {predicate}: {ANY_OF_THREE}?",
         f"Consider {ALL_THREE}. Which of them {predicate}?",
         f"Among {ALL_THREE}, name the one {speech.that} {predicate}.",
     ]
