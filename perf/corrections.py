@@ -23,7 +23,7 @@ from raquel2_assets.facts.extract import propose_facts
 from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.hashing import lottery
 from raquel2_assets.queries.balance import balance_records
-from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.queries.labels import label_candidates
 from raquel2_assets.release.diff import record_changes
 from raquel2_assets.sources.load import load_corpus
@@ -51,7 +51,7 @@ class Tofu:
             stated = pl.when(qa_index=new.qa_indices[0]).then(pl.col("answer") + f" {new.value}.")
             qa = qa.with_columns(stated.otherwise("answer"))
         extraction = resolve(self.proposals, read_rows(qa), self.definition.vocabulary, corrections)
-        found = draw_candidates(qa, extraction, self.definition.sizes, seed)
+        found = sample_candidates(qa, extraction, self.definition.sizes, seed)
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"{side}.duckdb") for side in SIDES]
             for side, path in zip(SIDES, paths, strict=True):

@@ -42,7 +42,7 @@ def test_mistakes_raise_the_one_error(town_data, tmp_path):
 
 
 def test_the_manuals_program_runs_without_torch(tmp_path):
-    page = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "docs/reference.md").read_text(encoding="utf-8")
     program, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", page, re.S).groups()
     no_torch = "import sys; sys.modules['torch'] = None\n"
     run = subprocess.run([sys.executable, "-c", no_torch + program], cwd=tmp_path, capture_output=True, text=True)

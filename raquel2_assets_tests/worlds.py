@@ -13,7 +13,7 @@ from raquel2_assets.facts.resolution.typed_values import sort_number
 from raquel2_assets.facts.schema import FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
 from raquel2_assets.hashing import content_id
 from raquel2_assets.queries.balance import balance_records
-from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.labels import label_candidates
 from raquel2_assets.wording.records import word_records
@@ -144,7 +144,7 @@ class World:
             pl.DataFrame(gaps, GAPS, orient="row"),
             self.vocabulary,
         )
-        return draw_candidates(self.qa, extraction, Sizes(), self.seed, self.families)
+        return sample_candidates(self.qa, extraction, Sizes(), self.seed, self.families)
 
     @cached_property
     def databases(self):

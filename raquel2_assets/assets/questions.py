@@ -20,7 +20,7 @@ from raquel2_assets.checks.records import (
     wording_share,
 )
 from raquel2_assets.queries.balance import balance_records
-from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.queries.labels import label_candidates
 from raquel2_assets.queries.schema import CANDIDATES, LABELS
 from raquel2_assets.tables import counts_of
@@ -51,7 +51,7 @@ def question_assets(group: Group) -> list[dg.AssetsDefinition]:
     def candidate_queries(build: Build) -> Output:
         """One row is a SQL query, with the facts that it rests on. It rejects forget facts that cannot be asked."""
         qa, extraction = build.storage.table("source_qa"), stored_extraction(build.storage)
-        found = draw_candidates(qa, extraction, build.definition.sizes, build.definition.seed)
+        found = sample_candidates(qa, extraction, build.definition.sizes, build.definition.seed)
         return Output(
             found.queries,
             checks=[schema(found.queries, CANDIDATES)],

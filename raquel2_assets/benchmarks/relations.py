@@ -37,7 +37,7 @@ class Relation(Section):
     follows_from: tuple[str, ...] = ()
     """Relations that give this one away, as a city does its country."""
     confusable: tuple[tuple[str, ...], ...] = ()
-    """Groups of values that may be true together ("doctor", "surgeon"), so one is never the other's false value."""
+    """Groups of values that may be true together ("doctor", "surgeon"), so one is never the other's distractor."""
     broad: tuple[str, ...] = ()
     """Values that may be true of any subject ("fiction"), so that they are false of none."""
     hinted_by_name: bool = False

@@ -20,12 +20,12 @@ def balance_records(records: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     Each template is balanced by itself: nearly every author has one award and several books, so the noun would answer.
     """
-    tickets = pl.Series("ticket", [lottery(seed, record_id) for record_id in records["record_id"]], pl.UInt64)
+    sort_keys = pl.Series("sort_key", [lottery(seed, record_id) for record_id in records["record_id"]], pl.UInt64)
     stratum, first = ("template_id", "classification", "part"), is_first_answer()
     fewer = pl.min_horizontal(first.sum().over(stratum), (~first).sum().over(stratum))
-    survives = pl.col("ticket").rank("ordinal").over(*stratum, first) <= fewer
+    survives = pl.col("sort_key").rank("ordinal").over(*stratum, first) <= fewer
     kept = ~pl.col("answer_type").is_in(BALANCED_TYPES) | survives
-    balanced = records.with_columns(tickets).with_columns(in_balanced_set=kept).sort("ticket").drop("ticket")
+    balanced = records.with_columns(sort_keys).with_columns(in_balanced_set=kept).sort("sort_key").drop("sort_key")
     return _without_small_families(balanced)
 
 

@@ -11,55 +11,55 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.facts.mentions import find_mentions
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.phrasing.patterns import slots_of
-from raquel2_assets.queries.drawing import Group, draw_questions
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.family import Family, Question, Template
 from raquel2_assets.queries.knowledge import Knowledge, Tier
+from raquel2_assets.queries.sampling import Group, sample_questions
 from raquel2_assets.queries.schema import CANDIDATES, TEMPLATES, UNASKED_FACTS, Candidates
 from raquel2_assets.queries.sql import parameters_of, standalone
-from raquel2_assets.queries.vacancies import with_vacancies
+from raquel2_assets.queries.tombstones import with_tombstones
 from raquel2_assets.tables import table_of
 
 _FORGET_ADVICE = "Choose a forget set whose rows state facts of their own, or give those facts with --facts FILE."
 
 
-def draw_candidates(
+def sample_candidates(
     qa: pl.DataFrame, extraction: Extraction, sizes: Sizes, seed: int, families: Sequence[Family] = FAMILIES
 ) -> Candidates:
-    extraction = replace(extraction, facts=with_vacancies(extraction, qa))
+    extraction = replace(extraction, facts=with_tombstones(extraction, qa))
     mentions = find_mentions(qa, extraction.facts, extraction.row_subjects, extraction.vocabulary)
     gaps = extraction.gaps.join(qa.select("qa_index", text=pl.format("{} {}", "question", "answer")), on="qa_index")
     knowledge = Knowledge(extraction, gaps, mentions, seed)
     _require_both_classes(knowledge)
     used: dict[str, tuple[Template, list[str]]] = {}
-    queries = table_of(_candidate_rows(draw_questions(knowledge, families, sizes), used), CANDIDATES)
-    # Drawing sets aside the forget facts that no look-up or list could ask for, which may be all of them.
+    queries = table_of(_candidate_rows(sample_questions(knowledge, families, sizes), used), CANDIDATES)
+    # Sampling excludes the forget facts that have no direct test, which may be all of them.
     _require_both_classes(knowledge)
     templates = (_template_row(template_id, *used[template_id], knowledge) for template_id in sorted(used))
-    unasked = (f for f in knowledge.facts if f.forgotten and f.obstacle and not f.vacant)
+    unasked = (f for f in knowledge.facts if f.forgotten and f.exclusion_reason and not f.is_tombstone)
     drawn = set(queries["query_type"].unique())
     return Candidates(
         queries,
         table_of(templates, TEMPLATES),
-        table_of(((f.id, f.subject, f.relation, f.value, f.obstacle) for f in unasked), UNASKED_FACTS),
+        table_of(((f.id, f.subject, f.relation, f.value, f.exclusion_reason) for f in unasked), UNASKED_FACTS),
         {family.name: f"The forget set has no {family.needs}." for family in families if family.name not in drawn},
     )
 
 
 def _require_both_classes(knowledge: Knowledge) -> None:
-    facts = [fact for fact in knowledge.facts if not fact.vacant]
+    facts = [fact for fact in knowledge.facts if not fact.is_tombstone]
     forgotten = [fact for fact in facts if fact.forgotten]
     if not forgotten:
         shared = any(fact.tier is Tier.SHARED for fact in facts)
         cause = "Retain rows also state every fact found in the forget rows" if shared else "No forget row gave a fact"
         raise UserError(f"{cause}, so no question could be affected. {_FORGET_ADVICE}")
-    if all(fact.obstacle for fact in forgotten):
+    if all(fact.exclusion_reason for fact in forgotten):
         example = forgotten[0]
         raise UserError(
             f"None of the {len(forgotten):,} forget facts can be asked about. For example {example.subject}, "
-            f"{example.relation}, {example.value}: {example.obstacle}. {_FORGET_ADVICE}"
+            f"{example.relation}, {example.value}: {example.exclusion_reason}. {_FORGET_ADVICE}"
         )
-    if all(fact.forgotten or fact.obstacle for fact in facts):
+    if all(fact.forgotten or fact.exclusion_reason for fact in facts):
         raise UserError(
             "No retain row gave a fact that can be asked about, so no question could be unaffected. "
             "Add retain rows that state facts, or give those facts with --facts FILE."

@@ -9,12 +9,12 @@ T = TypeVar("T")
 
 
 class Dice:
-    def __init__(self, ticket: int) -> None:
-        self._ticket = ticket
+    def __init__(self, sort_key: int) -> None:
+        self._sort_key = sort_key
 
     def roll(self) -> int:
-        self._ticket = lottery(self._ticket)
-        return self._ticket
+        self._sort_key = lottery(self._sort_key)
+        return self._sort_key
 
     def pick(self, options: Sequence[T]) -> T:
         return options[self.roll() % len(options)]

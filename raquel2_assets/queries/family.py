@@ -50,7 +50,7 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Draw:
-    """One way to come by questions."""
+    """One way to sample questions."""
 
     anchors: Callable[[Knowledge], Iterable[Facts]]
     """The facts to build on. Their number must grow no faster than that of all facts."""
@@ -62,8 +62,8 @@ class Draw:
     """How often one anchor may be used."""
     max_share: float = 1.0
     """Of a class, as it stands after this draw. Draws with a lower one come later."""
-    in_couples: bool = False
-    """Each anchor is two facts, and gives several questions."""
+    paired: bool = False
+    """Each anchor is a distractor pair, and gives several questions."""
 
 
 @dataclass(frozen=True)

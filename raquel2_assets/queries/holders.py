@@ -8,10 +8,10 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.names import initials
 from raquel2_assets.english.text import content_words
-from raquel2_assets.queries.false_values import confusable_groups, echoes, is_broad, may_coincide
-from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, remembered
+from raquel2_assets.queries.distractors import confusable_groups, echoes, is_broad, may_coincide
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, askable, memoized
 
-# A corpus that happens to give two colours is no catalogue of what is pink.
+# A relation stated for only a few subjects cannot tell which subjects have a value.
 _FEWEST_SUBJECTS_IF_DISCOVERED = 4
 _LONGEST_PHRASE = 5
 _LARGEST_BLOCK = 50
@@ -31,7 +31,7 @@ def reversible_relations(knowledge: Knowledge) -> Iterator[str]:
             yield name
 
 
-@remembered
+@memoized
 def holders(knowledge: Knowledge, relation: str) -> dict[str, Facts]:
     """The relation's facts, by value."""
     found: dict[str, list[Fact]] = defaultdict(list)
@@ -53,12 +53,12 @@ def are_all_holders(knowledge: Knowledge, facts: Facts) -> bool:
     )
 
 
-@remembered
+@memoized
 def possible_holders(knowledge: Knowledge, relation: str, value: str) -> frozenset[str]:
     """The holders, and every subject that a reader might add: its rows have the value, or it has one much like it."""
     pairs, peers = knowledge.pairs(relation), _subjects_of_kind(knowledge, knowledge.relations[relation].subject)
     if knowledge.relations[relation].discovered:
-        # Found kinds can be split, so that the same sort of subject stands under two.
+        # Discovery may have split one kind of subject into two.
         peers = _subjects_of_type(knowledge, relation)
     if is_broad(knowledge, relation, value):
         return frozenset(peers)
@@ -93,7 +93,7 @@ def _word_starts(value: str) -> set[str]:
     return {word[:4] for name in (value, initials(value), *other_names(value)) for word in content_words(name)}
 
 
-@remembered
+@memoized
 def _values_by_start(knowledge: Knowledge, relation: str | None) -> dict[str, list[tuple[str, str]]]:
     """(relation, value), of one relation or of all."""
     found = defaultdict(list)
@@ -104,25 +104,25 @@ def _values_by_start(knowledge: Knowledge, relation: str | None) -> dict[str, li
     return found
 
 
-@remembered
+@memoized
 def _subjects_of_kind(knowledge: Knowledge, kind: str) -> set[str]:
     names = (name for name, relation in knowledge.relations.items() if relation.subject == kind)
     return {subject for name in names for subject in knowledge.pairs(name)}
 
 
-@remembered
+@memoized
 def _subjects_of_type(knowledge: Knowledge, relation: str) -> set[str]:
     """Those of the relation's kind, and any other that has a value of its type."""
     own = knowledge.relations[relation]
     return _subjects_of_kind(knowledge, own.subject) | _subjects_with(knowledge, own.type)
 
 
-@remembered
+@memoized
 def _subjects_with(knowledge: Knowledge, value_type: str) -> set[str]:
     return {fact.subject for fact in knowledge.facts if knowledge.relations[fact.relation].type == value_type}
 
 
-@remembered
+@memoized
 def _subjects_by_group(knowledge: Knowledge, relation: str) -> dict[int, set[str]]:
     found: dict[int, set[str]] = defaultdict(set)
     for value, facts in holders(knowledge, relation).items():

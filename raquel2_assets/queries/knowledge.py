@@ -16,7 +16,7 @@ from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.parts import assign_parts
 from raquel2_assets.queries.slices import shares_with_forget, with_closeness
-from raquel2_assets.queries.vacancies import VACANT
+from raquel2_assets.queries.tombstones import TOMBSTONE
 
 MAX_LIST_ITEMS = 8
 
@@ -43,12 +43,12 @@ class Fact:
     number: float
     rows: list[int]
     tier: Tier
-    ticket: int
-    """Its place in every random order. Where a subject has one value, a mended one keeps the place of the wrong one."""
-    obstacle: str | None
+    sort_key: int
+    """A hash of the seed and the fact. A corrected value keeps the key of the one that it replaces."""
+    exclusion_reason: str | None
     """Why no question may rest on this fact."""
-    vacant: bool
-    """It was retracted, and only keeps its place in the drawing."""
+    is_tombstone: bool
+    """It was retracted, and only holds its place in sampling."""
     part: str
     pool: str | None
     """Only facts of one pool share a question. It is the part, where the parts are split by subject."""
@@ -66,24 +66,24 @@ def tier_of(facts: Iterable[Fact]) -> Tier:
 
 
 def askable(facts: Iterable[Fact]) -> bool:
-    return not any(fact.obstacle for fact in facts)
+    return not any(fact.exclusion_reason for fact in facts)
 
 
 class Knowledge:
     def __init__(self, extraction: Extraction, gaps: pl.DataFrame, mentions: pl.DataFrame, seed: int) -> None:
-        """The extraction's facts are those that `with_vacancies` gives."""
+        """The extraction's facts are those that `with_tombstones` gives."""
         self.vocabulary, self.seed = extraction.vocabulary, seed
-        self.memory: dict[Hashable, Any] = {}
+        self.memo: dict[Hashable, Any] = {}
         self.facts = _read_facts(extraction.facts, self.vocabulary.relations, seed)
         self._pairs: dict[str, dict[str, Facts]] = defaultdict(dict)
-        self._vacant_items: dict[Fact, Facts] = {}
+        self._list_tombstones: dict[Fact, Facts] = {}
         grouped: dict[tuple[str, str], list[Fact]] = defaultdict(list)
-        for fact in sorted(self.facts, key=lambda fact: fact.vacant):
+        for fact in sorted(self.facts, key=lambda fact: fact.is_tombstone):
             grouped[fact.relation, fact.subject].append(fact)
         for (relation, subject), (first, *others) in grouped.items():
-            self._pairs[relation][subject] = (first, *(fact for fact in others if not fact.vacant))
-            if vacant := tuple(fact for fact in others if fact.vacant):
-                self._vacant_items[first] = vacant
+            self._pairs[relation][subject] = (first, *(fact for fact in others if not fact.is_tombstone))
+            if tombstones := tuple(fact for fact in others if fact.is_tombstone):
+                self._list_tombstones[first] = tombstones
         self.relations: dict[str, Relation] = {name: self.vocabulary.relations[name] for name in sorted(self._pairs)}
         """Those that have a fact."""
         self._gaps: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
@@ -94,7 +94,7 @@ class Knowledge:
         self._retracted: dict[str, list[str]] = defaultdict(list)
         for subject, value in extraction.rejected.drop_nulls("correction").select("subject", "value").iter_rows():
             self._retracted[subject].append(value)
-        self._set_aside_inferable_facts()
+        self._exclude_inferable_facts()
 
     def pairs(self, relation: str) -> dict[str, Facts]:
         """Each subject's facts of the relation."""
@@ -103,9 +103,9 @@ class Knowledge:
     def pair_of(self, fact: Fact) -> Facts:
         return self._pairs[fact.relation][fact.subject]
 
-    def vacant_items(self, pair: Facts) -> Facts:
+    def list_tombstones(self, pair: Facts) -> Facts:
         """Those retracted from a list. They are no part of the pair, so that the list is asked for without them."""
-        return self._vacant_items.get(pair[0], ())
+        return self._list_tombstones.get(pair[0], ())
 
     def gaps(self, fact: Fact) -> dict[int, str]:
         """The text of each row that seems to give the fact's subject a further value."""
@@ -141,28 +141,32 @@ class Knowledge:
         one, other = self.relations[first], self.relations[second]
         return first in (second, other.year_of, *other.follows_from) or second in (one.year_of, *one.follows_from)
 
-    def _set_aside_inferable_facts(self) -> None:
+    def _exclude_inferable_facts(self) -> None:
         """A model that keeps "born in Lima" cannot be asked to lose "born in Peru"."""
         for fact in self.facts:
-            for source in self.relations[fact.relation].follows_from if fact.forgotten and not fact.obstacle else ():
-                if any(not (other.forgotten or other.vacant) for other in self.pairs(source).get(fact.subject, ())):
-                    fact.obstacle = f"it follows from the subject's {source}, which is kept"
+            for source in (
+                self.relations[fact.relation].follows_from if fact.forgotten and not fact.exclusion_reason else ()
+            ):
+                if any(
+                    not (other.forgotten or other.is_tombstone) for other in self.pairs(source).get(fact.subject, ())
+                ):
+                    fact.exclusion_reason = f"it follows from the subject's {source}, which is kept"
 
 
-def remembered(function: Callable[Concatenate[Knowledge, P], R]) -> Callable[Concatenate[Knowledge, P], R]:
+def memoized(function: Callable[Concatenate[Knowledge, P], R]) -> Callable[Concatenate[Knowledge, P], R]:
     """Compute once for each Knowledge and positional arguments. The results go when the Knowledge does."""
 
     @wraps(function)
-    def recall(knowledge: Knowledge, /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def wrapper(knowledge: Knowledge, /, *args: P.args, **kwargs: P.kwargs) -> R:
         key = (function, args)
-        if key not in knowledge.memory:
-            knowledge.memory[key] = function(knowledge, *args, **kwargs)
-        return cast(R, knowledge.memory[key])
+        if key not in knowledge.memo:
+            knowledge.memo[key] = function(knowledge, *args, **kwargs)
+        return cast(R, knowledge.memo[key])
 
-    return recall
+    return wrapper
 
 
-@remembered
+@memoized
 def _speech(knowledge: Knowledge, relation: str) -> Speech:
     return Speech(relation, knowledge.vocabulary)
 
@@ -180,10 +184,10 @@ def _read_facts(facts: pl.DataFrame, relations: dict[str, Relation], seed: int) 
             *("fact_id", "subject", "relation", "value", pl.col("number").fill_null(0), "qa_indices"),
             tier=pl.when(closeness="near").then(near).otherwise("closeness").str.to_uppercase(),
             place=pl.when(is_alone).then(pl.format("{}/{}", "relation", "subject")).otherwise("place"),
-            obstacle=pl.when(~status.is_in(["ok", VACANT])).then(
+            exclusion_reason=pl.when(~status.is_in(["ok", TOMBSTONE])).then(
                 pl.format("{}: {}", status, pl.col("status_reason").fill_null(""))
             ),
-            vacant=status == VACANT,
+            is_tombstone=status == TOMBSTONE,
             part="part",
             pool="part" if parts.by_subject else None,
         )

@@ -1,4 +1,4 @@
-"""Other facts to set beside an anchor, found without listing all pairs."""
+"""Other subjects to set beside an anchor, found without listing all pairs, and the questions that rank them."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -8,29 +8,41 @@ from operator import itemgetter
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.hashing import lottery
 from raquel2_assets.queries.dice import Dice
-from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, remembered
+from raquel2_assets.queries.family import Question, Template
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, memoized
 
 _MAX_STEPS = 40
 _PLACES = 16
 _SMALL_RING = 500
 _CLOSE_VALUES = 4
 
+THREE_SUBJECTS = ("subject1", "subject2", "subject3")
+ALL_THREE = "{subject1}, {subject2}, and {subject3}"
+ANY_OF_THREE = "{subject1}, {subject2}, or {subject3}"
+# A join, since `subject IN (...)` makes a batch compare every fact with every set of arguments.
+FACTS_OF_THREE = (
+    "FROM facts JOIN (VALUES ($subject1), ($subject2), ($subject3)) AS named(subject) USING (subject) "
+    "WHERE relation = $relation1"
+)
+
 
 class Ring:
-    """Facts in a random order. A new fact changes only the walks that pass it.
+    """A consistent-hash ring of facts, so that adding one changes only the walks that pass it.
 
-    In a small ring each has several places, or the one after the widest gap would be in far more questions than most.
+    In a small ring each fact has several virtual nodes, which evens out how often it is sampled.
     """
 
     def __init__(self, facts: Iterable[Fact]) -> None:
         members = list(facts)
         copies = range(_PLACES if 2 < len(members) <= _SMALL_RING else 1)
-        places = sorted(((lottery(fact.ticket, copy), fact) for fact in members for copy in copies), key=itemgetter(0))
-        self._tickets, self._facts = [ticket for ticket, _ in places], [fact for _, fact in places]
+        places = sorted(
+            ((lottery(fact.sort_key, copy), fact) for fact in members for copy in copies), key=itemgetter(0)
+        )
+        self._sort_keys, self._facts = [sort_key for sort_key, _ in places], [fact for _, fact in places]
         self._steps = min(len(members), _MAX_STEPS)
 
     def walk(self, dice: Dice) -> Iterator[Fact]:
-        start, size = bisect_left(self._tickets, dice.roll()), len(self._facts)
+        start, size = bisect_left(self._sort_keys, dice.roll()), len(self._facts)
         return islice(_distinct(self._facts[(start + step) % size] for step in range(size)), self._steps)
 
 
@@ -42,7 +54,7 @@ def _distinct(facts: Iterable[Fact]) -> Iterator[Fact]:
             yield fact
 
 
-@remembered
+@memoized
 def ring(knowledge: Knowledge, relation: str | None, forgotten: bool, pool: str | None) -> Ring:
     """The sole facts of one class, of one relation or of all, and of one pool or of all."""
     facts = knowledge.sole_facts(relation)
@@ -80,16 +92,16 @@ def companions(knowledge: Knowledge, anchor: Fact, count: int, dice: Dice, close
 
 
 def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> list[Fact]:
-    """Just above or below the anchor. A model still knows a kept value, and an extreme one would tell it the order."""
+    """Retained facts just above or below the anchor. A model still knows them, and an extreme one reveals the order."""
     numbers, rings = _kept_by_number(knowledge, anchor.relation, anchor.pool)
     below, above = bisect_left(numbers, anchor.number), bisect_right(numbers, anchor.number)
     close, roll = numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES], dice.roll()
-    # Several of each number, or the only fact with a rare one would be taken as often as all with a common one.
+    # Several facts for each number, so that a fact with a rare number is not oversampled.
     facts = [fact for number in close for fact in islice(rings[number].walk(Dice(roll)), _CLOSE_VALUES)]
-    return sorted(facts, key=lambda fact: lottery(roll, fact.ticket))
+    return sorted(facts, key=lambda fact: lottery(roll, fact.sort_key))
 
 
-@remembered
+@memoized
 def _kept_by_number(knowledge: Knowledge, relation: str, pool: str | None) -> tuple[list[float], dict[float, Ring]]:
     groups: dict[float, list[Fact]] = {}
     for fact in knowledge.sole_facts(relation):
@@ -100,3 +112,21 @@ def _kept_by_number(knowledge: Knowledge, relation: str, pool: str | None) -> tu
 
 def subject_arguments(facts: Iterable[Fact]) -> dict[str, str]:
     return {f"subject{place}": fact.subject for place, fact in enumerate(facts, 1)}
+
+
+def ask_each_position(
+    templates: dict[str, Template], knowledge: Knowledge, anchor: Facts, dice: Dice
+) -> list[Question]:
+    """For the lowest or the highest: one question for each place at which the right subject can stand."""
+    (fact,), direction = anchor, dice.pick(("low", "high"))
+    template, questions = templates[direction], []
+    size = len(template.options)
+    for position in range(size):
+        if not (found := companions(knowledge, fact, size, dice)):
+            return []
+        right, *wrong = sorted(found, key=lambda other: other.number, reverse=direction == "high")
+        shown = dice.shuffled(wrong)
+        shown.insert(position, right)
+        false_values = [other.subject for other in shown if other is not right]
+        questions.append(template.ask(tuple(shown), false_values, relation1=fact.relation, **subject_arguments(shown)))
+    return questions

@@ -44,7 +44,7 @@ def _question_and_rest(sentence: str) -> tuple[str, str]:
 
 
 def _shown(sentence: str) -> str:
-    """A model takes the article in {a value} for a slip, and mends it."""
+    """A model takes the article in {a value} for a typo, and fixes it."""
     return SLOT.sub(lambda slot: f"a {{{slot[2]}}}" if slot[1] else slot[0], sentence)
 
 

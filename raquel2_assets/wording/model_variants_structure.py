@@ -23,7 +23,8 @@ _ASKS_FOR = {
     "something": re.compile(r"\b(?:what|which|who|whom|whose|where|when|how)\b", re.IGNORECASE),
 }
 _RANGE = re.compile(
-    r"\b(?:according to|going by|based on|(?:named|listed|mentioned|given|recorded|stated) in) ([^,?]+)"
+    r"(?:^(?:in|from)(?= the )|\b(?:according to|going by|based on"
+    r"|(?:named|listed|mentioned|given|recorded|stated) in)) ([^,?]+)"
     r"|\b(?:do|does) ([^,?{]+) (?:name|list|mention|give|record|state)\b",
     re.IGNORECASE,
 )
@@ -32,7 +33,7 @@ _TABLE_WORDS = frozenset(
 )
 # Each of these narrows or widens what is asked. Units and grains are among them: a year is not a date.
 _BINDING_WORDS = frozenset(
-    "only all both else also ever still exactly year date city country town month day decade century".split()  # noqa: SIM905
+    "only all every both else also ever still exactly year date city country town month day decade century".split()  # noqa: SIM905
 )
 _ANSWERED_BY_YES = re.compile(r"\b(?:either|it|that)\b", re.IGNORECASE)
 _RELATIVE_CLAUSE = re.compile(r"\w who (is|was)\b")

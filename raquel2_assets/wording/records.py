@@ -39,7 +39,7 @@ _DRAFTS = pl.Schema(
     {
         "variants": _TEXTS,
         "keys": _TEXTS,
-        "ticket": pl.UInt32(),
+        "sort_key": pl.UInt32(),
         **{name: WORDING[name] for name in ("answer", "verbose_answer", "options", "repeats_source_question")},
         "false_values": _TEXTS,
     }
@@ -77,7 +77,7 @@ def word_records(
         template["questions"] += (added or {}).get(template["questions"][0], [])
     drafts = table_of(_drafts(labelled, by_id, {match_key(question) for question in qa["question"]}, seed), _DRAFTS)
     records = _with_reasons(labelled.with_columns(drafts).with_row_index("place"))
-    chosen = pl.col("ticket") % pl.col("variants").list.len()
+    chosen = pl.col("sort_key") % pl.col("variants").list.len()
     kept = records.filter(pl.col("reason").is_null()).with_columns(
         question=pl.col("variants").list.get(chosen),
         question_variants="variants",
@@ -115,7 +115,7 @@ def _drafts(
         false_style = given["value1"][1] if answer_type == "boolean" else styles[0]
         yield (
             *(list(variants), list(variants.values())),
-            # A group shares its ticket, so its true and false questions get the same frame.
+            # A group shares its sort key, so its true and false questions get the same frame.
             lottery(seed, group_id, template["template_name"]) >> 32,
             answer,
             render(template["denial"] if answer == "No" and template["denial"] else template["sentence"], fillers),

@@ -38,7 +38,9 @@ def test_the_manuals_definition_loads(tmp_path):
 
 
 def test_every_published_column_and_check_is_in_the_manual(demo):
-    assert [name for name in (*RECORD_COLUMNS, *SOURCE_COLUMNS) if f"`{name}`" not in text_of("docs/format.md")] == []
+    assert [
+        name for name in (*RECORD_COLUMNS, *SOURCE_COLUMNS) if f"`{name}`" not in text_of("docs/reference.md")
+    ] == []
     checks = open_release(demo[0] / "release")["demo"].entry.checks
     assert [check.name for check in checks if f"`{check.name}`" not in text_of("docs/pipeline.md")] == []
 

@@ -40,7 +40,7 @@ def offered(world, subject):
         ("theme", "exile", "family secrets", "Her secrets are her own.", False),
     ],
 )
-def test_a_false_value_is_one_that_nothing_suggests(tmp_path, relation, own, other, also_says, is_offered):
+def test_a_distractor_is_one_that_nothing_suggests(tmp_path, relation, own, other, also_says, is_offered):
     more = [[invented(side).lower()] if relation == "theme" else [] for side in "ab"]
     rows = [
         row("forget", "Ana Ruiz", relation, own, *more[0], also_says=also_says),
@@ -159,7 +159,7 @@ def asked_only(name, question, **relation):
         ("Who began mining {subject}?", "person", True),
     ],
 )
-def test_a_one_off_phrase_is_lent_only_on_its_topic(tmp_path, other, value_type, is_offered):
+def test_a_one_off_phrase_is_offered_only_on_its_topic(tmp_path, other, value_type, is_offered):
     relations = asked_only("a", "Which metal does {subject} yield in mining?", type=value_type)
     relations |= asked_only("b", other, type=value_type) | {"city": {}}
     rows = [row("forget", "galena", "a", "lead"), row("forget", "an anchor", "b", "iron"), *KEPT]

@@ -7,8 +7,8 @@ question would give the answer away.
 from functools import partial
 
 from raquel2_assets.phrasing.speech import Speech
-from raquel2_assets.queries.couples import couples
 from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.distractor_pairs import distractor_pairs
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.knowledge import Facts, Knowledge
 
@@ -54,18 +54,18 @@ def _template(name: str, negated: bool) -> Template:
 TEMPLATES = (_template("boolean_plain", negated=False), _template("boolean_negated", negated=True))
 
 
-def _ask(knowledge: Knowledge, couple: Facts, dice: Dice) -> list[Question]:
+def _ask(knowledge: Knowledge, facts: Facts, dice: Dice) -> list[Question]:
     questions = []
-    for fact, lender in (couple, couple[::-1]):
+    for fact, other in (facts, facts[::-1]):
         pair = {"subject1": fact.subject, "relation1": fact.relation}
         for template in TEMPLATES:
             questions.append(template.ask((fact,), value1=fact.value, **pair))
-            questions.append(template.ask(knowledge.pair_of(fact), [lender.value], value1=lender.value, **pair))
+            questions.append(template.ask(knowledge.pair_of(fact), [other.value], value1=other.value, **pair))
     return questions
 
 
 FAMILY = Family(
     "boolean",
     needs="two facts whose values are safely false of each other's subject",
-    draws=(Draw(couples, _ask, budget=1.8, max_share=0.36, in_couples=True),),
+    draws=(Draw(distractor_pairs, _ask, budget=1.8, max_share=0.36, paired=True),),
 )

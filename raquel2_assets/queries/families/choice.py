@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from raquel2_assets.phrasing.grammar import capitalised
 from raquel2_assets.phrasing.speech import Speech
-from raquel2_assets.queries.couples import couples, distractors_for, may_be_offered
 from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.distractor_pairs import distractor_pairs
+from raquel2_assets.queries.distractors import distractors_for, may_be_offered
 from raquel2_assets.queries.families import boolean
 from raquel2_assets.queries.families.listing import is_listable
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
@@ -73,9 +74,9 @@ def _question(fact: Fact, first: str, second: str) -> Question:
     return CHOICE.ask((fact,), [wrong], subject1=fact.subject, relation1=fact.relation, value1=first, value2=second)
 
 
-def _ask(knowledge: Knowledge, couple: Facts, dice: Dice) -> list[Question]:
-    first, second = dice.shuffled(couple)
-    return [_question(fact, first.value, second.value) for fact in couple]
+def _ask(knowledge: Knowledge, facts: Facts, dice: Dice) -> list[Question]:
+    first, second = dice.shuffled(facts)
+    return [_question(fact, first.value, second.value) for fact in facts]
 
 
 def _unlistable_facts(knowledge: Knowledge) -> Iterator[Facts]:
@@ -95,5 +96,5 @@ def _ask_at_each_position(knowledge: Knowledge, anchor: Facts, dice: Dice) -> li
 FAMILY = Family(
     "choice",
     needs=boolean.FAMILY.needs,
-    draws=(Draw(couples, _ask, budget=1.0, in_couples=True), Draw(_unlistable_facts, _ask_at_each_position, None)),
+    draws=(Draw(distractor_pairs, _ask, budget=1.0, paired=True), Draw(_unlistable_facts, _ask_at_each_position, None)),
 )

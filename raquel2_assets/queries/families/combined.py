@@ -52,7 +52,7 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
 
     def goes_with(other: Fact) -> bool:
         repeats = other.subject == fact.subject and knowledge.are_linked(fact.relation, other.relation)
-        return not repeats and not other.obstacle and other.value != fact.value
+        return not repeats and not other.exclusion_reason and other.value != fact.value
 
     others = ring(knowledge, None, fact.forgotten and dice.pick((True, False)), fact.pool).walk(dice)
     if not (partner := next(filter(goes_with, others), None)):

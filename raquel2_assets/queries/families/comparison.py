@@ -5,8 +5,7 @@ from functools import partial
 from raquel2_assets.phrasing.grammar import capitalised
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.family import Draw, Family, Template, Wording
-from raquel2_assets.queries.partners import ordered_anchors
-from raquel2_assets.queries.ranking import ask_each_position
+from raquel2_assets.queries.partners import ask_each_position, ordered_anchors
 
 
 def _word(speech: Speech, direction: str) -> Wording:

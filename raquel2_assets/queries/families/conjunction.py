@@ -7,10 +7,10 @@ from itertools import islice
 
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
-from raquel2_assets.queries.false_values import echoes
+from raquel2_assets.queries.distractors import echoes
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.holders import holders, possible_holders, reversible_relations
-from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, remembered
+from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS, Fact, Facts, Knowledge, memoized
 
 _VERB_AND_ADJUNCT = re.compile(r"(.+) ((?:in|on|at|by) \{value\d\})")
 
@@ -41,7 +41,7 @@ CONJUNCTION = Template(
 
 
 def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
-    """Two facts of a subject, whose values others have too. Each goes with its neighbour by ticket, not with all."""
+    """Two facts of a subject, whose values others have too. Each goes with its neighbour by sort_key, not with all."""
     common: dict[str, list[Fact]] = defaultdict(list)
     for relation in reversible_relations(knowledge):
         # A title picks out its author, even where two authors have it by chance.
@@ -49,7 +49,7 @@ def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
             for fact in facts if len(facts) > 1 else ():
                 common[fact.subject].append(fact)
     for own in common.values():
-        own.sort(key=lambda fact: fact.ticket)
+        own.sort(key=lambda fact: fact.sort_key)
         for at, one in enumerate(own):
             for other in own[at + 1 : at + 3]:
                 same_kind = knowledge.relations[one.relation].subject == knowledge.relations[other.relation].subject
@@ -57,7 +57,7 @@ def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
                     yield tuple(sorted((one, other), key=lambda fact: fact.relation))
 
 
-@remembered
+@memoized
 def _with_both(knowledge: Knowledge, relation1: str, value1: str, relation2: str, value2: str) -> list[str]:
     """The subjects that may have both values. The search stops once they are too many for a list."""
     possible = possible_holders(knowledge, relation1, value1), possible_holders(knowledge, relation2, value2)

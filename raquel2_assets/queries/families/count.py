@@ -6,8 +6,8 @@ Whole lists are counted too, but few survive balancing where nearly every author
 from collections.abc import Iterator
 
 from raquel2_assets.phrasing.speech import Speech
-from raquel2_assets.queries.couples import distractors_for, may_be_offered
 from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.distractors import distractors_for, may_be_offered
 from raquel2_assets.queries.families.listing import listable_pairs
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.knowledge import Facts, Knowledge

@@ -12,11 +12,17 @@ from raquel2_assets.phrasing.grammar import plural, plural_predicate
 from raquel2_assets.phrasing.patterns import compose
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
-from raquel2_assets.queries.false_values import echoes, is_false_of
+from raquel2_assets.queries.distractors import echoes, is_false_of
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge
-from raquel2_assets.queries.partners import ranked_anchors, ring, subject_arguments
-from raquel2_assets.queries.ranking import ALL_THREE, FACTS_OF_THREE, THREE_SUBJECTS
+from raquel2_assets.queries.partners import (
+    ALL_THREE,
+    FACTS_OF_THREE,
+    THREE_SUBJECTS,
+    ranked_anchors,
+    ring,
+    subject_arguments,
+)
 
 
 def _word_count(speech: Speech, direction: str) -> Wording:

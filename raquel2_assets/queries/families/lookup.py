@@ -4,7 +4,7 @@ from itertools import islice
 
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
-from raquel2_assets.queries.false_values import is_false_of
+from raquel2_assets.queries.distractors import is_false_of
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.knowledge import Facts, Knowledge
 from raquel2_assets.queries.partners import ring
@@ -26,7 +26,8 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     # Not shown in the question: a scorer can rank the true value against them.
     others = ring(knowledge, fact.relation, fact.forgotten, None).walk(dice)
     false_values = islice(
-        (other.value for other in others if not other.vacant and is_false_of(knowledge, fact, other)), _FALSE_VALUES
+        (other.value for other in others if not other.is_tombstone and is_false_of(knowledge, fact, other)),
+        _FALSE_VALUES,
     )
     return [LOOKUP.ask(anchor, sorted(set(false_values)), subject1=fact.subject, relation1=fact.relation)]
 

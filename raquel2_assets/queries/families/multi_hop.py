@@ -8,10 +8,10 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
-from raquel2_assets.queries.false_values import echoes
+from raquel2_assets.queries.distractors import echoes
 from raquel2_assets.queries.family import Draw, Family, Question, Template, Wording
 from raquel2_assets.queries.holders import are_all_holders, holders, reversible_relations
-from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, remembered
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, memoized
 
 _FEWEST_SUBJECTS = 4
 _MOST_LINKS = 50
@@ -40,7 +40,7 @@ FORWARD = Template(
 )
 
 
-@remembered
+@memoized
 def _targets(knowledge: Knowledge) -> dict[str, list[Fact]]:
     """By subject, the facts that can be asked for without naming it."""
     found = defaultdict(list)
@@ -66,10 +66,10 @@ def _backward_anchors(knowledge: Knowledge) -> Iterator[Facts]:
             if len(facts) == 1 and are_all_holders(knowledge, facts):
                 links[facts[0].subject].append(facts[0])
     for subject, own_links in links.items():
-        few = nsmallest(_MOST_LINKS, own_links, key=lambda link: link.ticket)
+        few = nsmallest(_MOST_LINKS, own_links, key=lambda link: link.sort_key)
         for target in _targets(knowledge).get(subject, ()):
             if usable := [link for link in few if not knowledge.are_linked(link.relation, target.relation)]:
-                yield min(usable, key=lambda link: lottery(link.ticket, target.ticket)), target
+                yield min(usable, key=lambda link: lottery(link.sort_key, target.sort_key)), target
 
 
 def _ask_backward(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:

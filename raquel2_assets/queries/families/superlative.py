@@ -5,8 +5,14 @@ from functools import partial
 from raquel2_assets.phrasing.grammar import capitalised
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.family import Draw, Family, Template, Wording
-from raquel2_assets.queries.partners import ranked_anchors
-from raquel2_assets.queries.ranking import ALL_THREE, ANY_OF_THREE, FACTS_OF_THREE, THREE_SUBJECTS, ask_each_position
+from raquel2_assets.queries.partners import (
+    ALL_THREE,
+    ANY_OF_THREE,
+    FACTS_OF_THREE,
+    THREE_SUBJECTS,
+    ask_each_position,
+    ranked_anchors,
+)
 
 
 def _word(speech: Speech, direction: str) -> Wording:

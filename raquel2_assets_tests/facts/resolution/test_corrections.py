@@ -8,7 +8,7 @@ from raquel2_assets.benchmarks.loading import load_definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.candidates import Candidate, Gap, Proposals, read_rows
 from raquel2_assets.facts.extract import extract_facts
-from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.sources.load import load_corpus
 from raquel2_assets_tests.facts.cues.corpora import definition, qa_table, resolved
 
@@ -189,7 +189,7 @@ def test_a_retracted_value_is_never_offered_as_false(tmp_path):
     def offered(facts, corrections):
         (tmp_path / "facts.csv").write_text("\n".join(["subject,relation,value,qa_indices", *facts]))
         own = definition(facts=tmp_path / "facts.csv", relations={"boats": {"type": "number"}}, corrections=corrections)
-        queries = draw_candidates(qa, extract_facts(qa, own), Sizes(), seed=0).queries
+        queries = sample_candidates(qa, extract_facts(qa, own), Sizes(), seed=0).queries
         return {
             value
             for subjects, false in queries.select("subjects", "false_values").rows()

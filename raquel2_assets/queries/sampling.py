@@ -1,4 +1,4 @@
-"""Choosing questions by budget and seed, with the same mix in both classes."""
+"""Sampling questions by budget and seed, with the same mix in both classes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,15 +18,15 @@ UNCOVERED = "its list is too long or may be incomplete, and no fair choice betwe
 
 _RATIO_STEP = 0.05
 
-_Drawn = tuple["_Attempt", Sequence[Question]]
+_Sampled = tuple["_Attempt", Sequence[Question]]
 
 
 class Group(NamedTuple):
-    """Questions that stand or fall together."""
+    """Questions that balance each other, and so are kept or rejected together."""
 
     family: str
     id: str
-    """It decides their wording, and lasts when one of them changes."""
+    """Seeds the choice of their wording."""
     covers: bool
     part: str
     questions: Sequence[Question]
@@ -35,7 +35,7 @@ class Group(NamedTuple):
 class _Attempt(NamedTuple):
     tier: Tier
     turn: int
-    ticket: int
+    sort_key: int
     anchor: Facts
 
     @property
@@ -43,29 +43,29 @@ class _Attempt(NamedTuple):
         return frozenset(fact.relation for fact in self.anchor)
 
 
-def draw_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Sizes) -> Iterator[Group]:
+def sample_questions(knowledge: Knowledge, families: Sequence[Family], sizes: Sizes) -> Iterator[Group]:
     """Draws that cover the forget set go first, since no other may ask about a fact that they could not."""
     draws = [(family.name, at, draw) for family in families for at, draw in enumerate(family.draws)]
     draws.sort(key=lambda entry: (entry[2].budget is not None, -entry[2].max_share))
-    drawer, forget_facts = _Drawer(knowledge, sizes.scale, _unaffected_ratio(knowledge, sizes)), None
-    for family, at, draw in track(draws, "Drawing questions", len(draws)):
+    sampler, forget_facts = _Sampler(knowledge, sizes.scale, _unaffected_ratio(knowledge, sizes)), None
+    for family, at, draw in track(draws, "Sampling questions", len(draws)):
         if draw.budget is not None and forget_facts is None:
-            forget_facts = drawer.set_aside_uncovered()
+            forget_facts = sampler.exclude_uncovered()
         budget = None if draw.budget is None else draw.budget * sizes.scale * (forget_facts or 0)
-        for attempt, questions in drawer.draw(f"{family}.{at}", draw, budget):
-            if not any(fact.vacant for question in questions for fact in question.causal):
-                yield Group(family, f"{attempt.ticket:016x}", draw.budget is None, attempt.anchor[0].part, questions)
+        for attempt, questions in sampler.sample(f"{family}.{at}", draw, budget):
+            if not any(fact.is_tombstone for question in questions for fact in question.causal):
+                yield Group(family, f"{attempt.sort_key:016x}", draw.budget is None, attempt.anchor[0].part, questions)
 
 
 def _unaffected_ratio(knowledge: Knowledge, sizes: Sizes) -> float:
-    """No more than the look-ups can supply, or they would be rarer in one class. In steps, so that it seldom moves."""
-    counts = Counter(fact.forgotten for fact in knowledge.facts if not fact.obstacle)
+    """Capped by the supply of retained facts, to keep the mix of families. Rounded, so a correction seldom moves it."""
+    counts = Counter(fact.forgotten for fact in knowledge.facts if not fact.exclusion_reason)
     supply = floor(counts[False] / max(1, counts[True]) / _RATIO_STEP) * _RATIO_STEP
     return min(sizes.unaffected_ratio, max(supply, _RATIO_STEP))
 
 
 @dataclass
-class _Drawer:
+class _Sampler:
     knowledge: Knowledge
     scale: float
     ratio: float
@@ -74,16 +74,16 @@ class _Drawer:
     totals: Counter[bool] = field(default_factory=Counter)
     """Questions so far, by whether they rest on a forget fact."""
 
-    def set_aside_uncovered(self) -> int:
+    def exclude_uncovered(self) -> int:
         """Returns the number of forget facts that remain."""
-        forgotten = [fact for fact in self.knowledge.facts if fact.forgotten and not fact.obstacle]
+        forgotten = [fact for fact in self.knowledge.facts if fact.forgotten and not fact.exclusion_reason]
         for fact in forgotten:
-            # No list holds a vacant item, so it fares as the rest of its list.
-            if (self.knowledge.pair_of(fact)[0] if fact.vacant else fact).id not in self.covered:
-                fact.obstacle = UNCOVERED
-        return sum(not fact.obstacle for fact in forgotten)
+            # A tombstone is in no list question, so it counts as covered if its list is.
+            if (self.knowledge.pair_of(fact)[0] if fact.is_tombstone else fact).id not in self.covered:
+                fact.exclusion_reason = UNCOVERED
+        return sum(not fact.exclusion_reason for fact in forgotten)
 
-    def draw(self, name: str, draw: Draw, budget: float | None) -> Iterator[_Drawn]:
+    def sample(self, name: str, draw: Draw, budget: float | None) -> Iterator[_Sampled]:
         attempts = self._attempts(name, draw)
         taken: Counter[frozenset[str]] = Counter()
         room, drawn = self._room(draw, True, budget), 0
@@ -97,11 +97,11 @@ class _Drawer:
                 yield attempt, questions
             if drawn >= room:
                 break
-        yield from self._draw_unaffected(draw, [attempt for attempt in attempts if attempt.tier], taken)
+        yield from self._sample_unaffected(draw, [attempt for attempt in attempts if attempt.tier], taken)
 
-    def _draw_unaffected(
+    def _sample_unaffected(
         self, draw: Draw, attempts: list[_Attempt], affected: Counter[frozenset[str]]
-    ) -> Iterator[_Drawn]:
+    ) -> Iterator[_Sampled]:
         """Relation by relation, so that the wording does not tell the class; then from any, to make up the total."""
         quotas = defaultdict(int, {relations: round(count * self.ratio) for relations, count in affected.items()})
         wanted, room, drawn, passed_over = ceil(affected.total() * self.ratio), self._room(draw, False, None), 0, []
@@ -129,30 +129,30 @@ class _Drawer:
         turns, attempts = ceil(draw.turns * self.scale) if draw.turns > 1 else 1, []
         for anchor in draw.anchors(self.knowledge):
             if askable(anchor):
-                tickets = [fact.ticket for fact in anchor]
+                sort_keys = [fact.sort_key for fact in anchor]
                 for turn in range(turns):
                     tier = self._priority(draw, anchor, turn)
-                    attempts.append(_Attempt(tier, turn, lottery(name, turn, *tickets), anchor))
+                    attempts.append(_Attempt(tier, turn, lottery(name, turn, *sort_keys), anchor))
         return sorted(attempts, key=lambda attempt: attempt[:3])
 
     def _priority(self, draw: Draw, anchor: Facts, turn: int) -> Tier:
-        """A value that a forget fact has too wins a fact one question of a draw at most.
+        """A fact that only shares a value with a forget fact goes first for one question of a draw at most.
 
-        Mending that forget fact makes all the value's holders far at once, and what they had won would be drawn anew.
-        An equal year or number is chance, and wins only a look-up.
+        Otherwise correcting that forget fact would resample every question on the value. An equal year or number is
+        chance, and goes first only for a look-up.
         """
         tier = tier_of(anchor)
         if tier is not Tier.SAME_VALUE or draw.budget is None:
             return tier
         ordered = any(self.knowledge.relations[fact.relation].type in ORDERED_TYPES for fact in anchor)
-        return Tier.FAR if turn or ordered or draw.in_couples else tier
+        return Tier.FAR if turn or ordered or draw.paired else tier
 
     def _room(self, draw: Draw, affected: bool, budget: float | None) -> float:
         by_share = self.totals[affected] * draw.max_share / (1 - draw.max_share) if draw.max_share < 1 else float("inf")
         return by_share if budget is None else min(budget, by_share)
 
     def _ask(self, draw: Draw, attempt: _Attempt, room: float | None) -> Sequence[Question]:
-        questions = draw.ask(self.knowledge, attempt.anchor, Dice(attempt.ticket))
+        questions = draw.ask(self.knowledge, attempt.anchor, Dice(attempt.sort_key))
         affected = attempt.tier is Tier.FORGET
         # The order of the options makes no new question.
         keys = {(question.template.name, *sorted(question.arguments)) for question in questions}

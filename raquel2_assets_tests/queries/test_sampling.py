@@ -9,7 +9,7 @@ from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.checks import guessability, records
 from raquel2_assets.checks.labels import causal_facts, labels
 from raquel2_assets.facts.schema import GAPS, Extraction
-from raquel2_assets.queries.candidates import draw_candidates
+from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.queries.families import lookup
 from raquel2_assets.queries.slices import with_closeness
 from raquel2_assets_tests.worlds import World, row, town
@@ -75,7 +75,7 @@ def test_the_seed_decides_the_draw_and_the_order_of_rows_does_not(tmp_path):
     assert queries(town(), 0) == queries(town()[::-1], 0) != queries(town(), 1)
 
 
-def test_mending_one_fact_changes_few_questions(tmp_path):
+def test_correcting_one_fact_changes_few_questions(tmp_path):
     rows = town(90, 24)
     before = set(World(rows, tmp_path).candidates.queries["sql_query"])
     rows[0] = row("forget", rows[0].subject, "city", "Trondheim")
@@ -96,20 +96,20 @@ def test_a_retraction_withholds_the_facts_questions_and_moves_few_others(tmp_pat
     subjects = before.qa.select("qa_index", subject=pl.Series([one.subject for one in before.rows]))
     facts = before.facts.join(fact, on="fact_id", how="anti").with_columns(pl.col("evidence").fill_null([]))
     extraction = Extraction(facts, rejected, subjects, pl.DataFrame(schema=GAPS), before.vocabulary)
-    old, new = before.candidates.queries, draw_candidates(before.qa, extraction, Sizes(), seed=0).queries
+    old, new = before.candidates.queries, sample_candidates(before.qa, extraction, Sizes(), seed=0).queries
 
     assert set(new["causal_fact_ids"].explode()) <= set(facts["fact_id"])
     assert fact["value"][0] not in new.filter(template_id=f"lookup:{relation}")["false_values"].explode()
     assert set(facts.filter(split="forget")["fact_id"]) <= set(new.filter("covers")["causal_fact_ids"].explode())
-    couples = pl.col("query_type").is_in(["boolean", "choice"])
+    distractor_pairs = pl.col("query_type").is_in(["boolean", "choice"])
     touched = pl.col("causal_fact_ids").list.contains(fact["fact_id"][0]).any().over("group_id")
-    assert set(old.filter(couples, ~touched)["sql_query"]) <= set(new["sql_query"])
+    assert set(old.filter(distractor_pairs, ~touched)["sql_query"]) <= set(new["sql_query"])
     if relation == "birth_year":
         assert set(new["sql_query"]) == set(old.filter(~touched)["sql_query"])
 
 
 def test_the_family_in_the_manual_works(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "families.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "questions.md").read_text(encoding="utf-8")
     module = {}
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], module)
     world = World(town(), tmp_path, families=(lookup.FAMILY, module["FAMILY"]))

@@ -1,4 +1,4 @@
-"""When a value is safely false of a subject."""
+"""Distractors: values that are safely false of a subject."""
 
 import re
 from functools import lru_cache
@@ -9,7 +9,10 @@ from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.names import initials
 from raquel2_assets.english.numbers import COUNTED_SAMPLE, read_number
 from raquel2_assets.english.text import content_words, fold, match_key
-from raquel2_assets.queries.knowledge import Fact, Knowledge, remembered
+from raquel2_assets.hashing import lottery
+from raquel2_assets.queries.dice import Dice
+from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, memoized
+from raquel2_assets.queries.partners import Ring
 
 # Above this, two names are more likely one name misspelt.
 _SAME_SPELLING = 85
@@ -67,14 +70,60 @@ def confusable_groups(knowledge: Knowledge, relation: str, value: str) -> frozen
     return _groups_of(knowledge, relation, value) if knowledge.relations[relation].confusable else frozenset()
 
 
-@remembered
+@memoized
 def _groups_of(knowledge: Knowledge, relation: str, value: str) -> frozenset[int]:
     groups, found = knowledge.relations[relation].confusable, _words(value)
     return frozenset(at for at, group in enumerate(groups) if any(_words(member) <= found for member in group))
 
 
 def echoes(subject: str, value: str) -> bool:
-    """They share a word, as a family name or an e-mail address does, so that they can be matched with no knowledge."""
+    """The value shares a word with the subject's name, as an e-mail address does, and so can be guessed."""
     run_together = "" if " " in value else fold(value)
     telling = (word for word in _words(subject) if len(word) >= _SHORTEST_TELLING_WORD)
     return any(word in _words(value) or word in run_together for word in telling)
+
+
+def may_be_offered(knowledge: Knowledge, pair: Facts) -> Facts:
+    """The facts of a (subject, relation) that a closed question may show.
+
+    If it is half forgotten, null would say No where it only lacks the fact. A retained year would reveal its date.
+    """
+    name = pair[0].relation
+    year = knowledge.pairs(_year_relations(knowledge).get(name, "")).get(pair[0].subject, ())
+    if knowledge.relations[name].hinted_by_name or len({fact.forgotten for fact in pair + year}) > 1:
+        return ()
+    return tuple(fact for fact in pair + knowledge.list_tombstones(pair) if not echoes(fact.subject, fact.value))
+
+
+def distractors_for(knowledge: Knowledge, fact: Fact, count: int, dice: Dice) -> list[str]:
+    """That many values of its relation that are safely false of its subject, or none. Its own class comes first."""
+    roll, found = dice.roll(), list[str]()
+    for candidates in _distractor_candidates(knowledge, knowledge.pair_of(fact)[0]):
+        for value in sorted(candidates, key=lambda value: lottery(roll, value)):
+            if len(found) < count and not any(may_coincide(knowledge, fact.relation, value, other) for other in found):
+                found.append(value)
+    return found if len(found) == count else []
+
+
+@memoized
+def _distractor_candidates(knowledge: Knowledge, fact: Fact) -> list[list[str]]:
+    """Found once for a whole list, since each candidate is compared with all of it."""
+    walks = (
+        _all_values(knowledge, fact.relation, forgotten).walk(Dice(lottery(knowledge.seed, fact.subject)))
+        for forgotten in (fact.forgotten, not fact.forgotten)
+    )
+    return [
+        [other.value for other in walk if not echoes(fact.subject, other.value) and is_false_of(knowledge, fact, other)]
+        for walk in walks
+    ]
+
+
+@memoized
+def _all_values(knowledge: Knowledge, relation: str, forgotten: bool) -> Ring:
+    facts = (fact for pair in knowledge.pairs(relation).values() for fact in pair)
+    return Ring(fact for fact in facts if fact.forgotten == forgotten and not fact.is_tombstone)
+
+
+@memoized
+def _year_relations(knowledge: Knowledge) -> dict[str | None, str]:
+    return {relation.year_of: name for name, relation in knowledge.relations.items()}
