@@ -14,7 +14,7 @@ _FAULTS = {
     "missing context": re.compile(
         r"\b(?:the|this) (?:passage|excerpt|text|above|context)\b(?! of)|\bmentioned above\b"
     ),
-    "chain of nouns": re.compile(r"(?:\bof the \w+ ){3}"),
+    "chain of nouns": re.compile(r"(?:\bof the \w+\W){3}"),
 }
 
 

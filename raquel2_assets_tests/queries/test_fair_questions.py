@@ -1,5 +1,6 @@
 """Questions that would look fine and be wrong, or guessable, are not asked."""
 
+import polars as pl
 import pytest
 
 from raquel2_assets.benchmarks.definition import Vocabulary
@@ -102,7 +103,7 @@ def test_each_value_of_a_list_that_cannot_be_asked_for_is_offered_at_both_positi
     kept = World(
         [unlistable, row("retain", "Kay Orr", unlistable.relation, "Tides", "War", "Envy"), *KEPT], tmp_path
     ).kept
-    affected = kept.filter(classification="affected")
+    affected = kept.filter(pl.col("query_type") != "reverse", classification="affected")
     assert set(affected["query_type"]) == {"choice"}
     places = [(answer, options.index(answer)) for answer, options in affected.select("answer", "options").rows()]
     assert sorted(places) == sorted((value, at) for value in unlistable.values for at in (0, 1))

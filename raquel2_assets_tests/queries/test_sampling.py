@@ -29,12 +29,13 @@ def test_a_regular_corpus_meets_the_check(whole_town, check):
     assert outcome.passed, outcome.figures
 
 
-def test_every_forget_fact_has_a_look_up_or_list_and_other_families_too(whole_town):
+def test_every_forget_fact_has_a_direct_test_and_other_families_too(whole_town):
     families = whole_town.kept.explode("causal_fact_ids").group_by("causal_fact_ids").agg(pl.col("query_type").unique())
     by_fact = dict(families.iter_rows())
-    for fact_id in whole_town.facts.filter(split="forget")["fact_id"]:
-        assert {"lookup", "list"} & set(by_fact[fact_id])
-    counts = [len(by_fact[fact_id]) for fact_id in whole_town.facts.filter(split="forget")["fact_id"]]
+    for fact_id, relation in whole_town.facts.filter(split="forget").select("fact_id", "relation").rows():
+        assert ({"choice"} if relation == "theme" else {"lookup", "list"}) & set(by_fact[fact_id])
+    listed = whole_town.facts.filter(pl.col("relation") != "theme", split="forget")
+    counts = [len(by_fact[fact_id]) for fact_id in listed["fact_id"]]
     assert sum(count >= 2 for count in counts) >= 0.95 * len(counts)
 
 

@@ -40,7 +40,7 @@ def _word_offered(speech: Speech) -> Wording:
     ]
     style = "quoted" if speech.relation.type == "text" else speech.value_style
     styles = dict.fromkeys(_VALUES, "delimited" if style in ("plain", "name") else style)
-    return Wording(questions, "That is true of {answer} of the three.", styles=styles)
+    return Wording(questions, "That is true of {answer} of them.", styles=styles)
 
 
 _OF_PAIR = "FROM facts WHERE subject = $subject1 AND relation = $relation1 HAVING count(*) > 0"

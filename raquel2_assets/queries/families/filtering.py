@@ -34,7 +34,7 @@ def _word_count(speech: Speech, direction: str) -> Wording:
         f"Among {ALL_THREE}, how many {predicate}? Answer with a number.",
         f"Out of {ALL_THREE}, how many {predicate}?",
     ]
-    return Wording(questions, "That is true of {answer} of the three.")
+    return Wording(questions, "That is true of {answer} of them.")
 
 
 def _word_list(speech: Speech, direction: str | None) -> Wording:
