@@ -2,6 +2,7 @@
 
 import json
 import math
+import signal
 from collections.abc import Generator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -92,6 +93,11 @@ class Reply(NamedTuple):
     """The text, or the JSON value that fits the request's schema; None where there is a failure."""
     failure: str | None = None
     """A clause that says why there is no value."""
+
+
+def let_ctrl_c_end_waits() -> None:
+    """Importing Polars makes the system resume a blocked call after SIGINT, so Python would never get to raise."""
+    signal.siginterrupt(signal.SIGINT, True)
 
 
 class Backend(Protocol):

@@ -1,7 +1,5 @@
 """The ways to run a model. Each is imported only when it is started."""
 
-import signal
-
 from raquel2_assets import extras
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.request import Backend, ModelError
@@ -21,11 +19,6 @@ def start_backend(settings: ModelSettings, adapter: Adapter | None = None) -> Ba
     from raquel2_assets.llm.backends.transformers_model import TransformersModel
 
     return TransformersModel(settings, adapter)
-
-
-def let_ctrl_c_end_waits() -> None:
-    """Importing Polars makes the system resume a blocked call after SIGINT, so Python would never get to raise."""
-    signal.siginterrupt(signal.SIGINT, True)
 
 
 def backend_name(settings: ModelSettings, adapter: Adapter | None = None) -> str:

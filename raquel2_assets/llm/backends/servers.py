@@ -7,9 +7,8 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
 from typing import Any, TypeVar
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.backends import let_ctrl_c_end_waits
 from raquel2_assets.llm.backends.server import Server, ServerDownError
-from raquel2_assets.llm.request import Completion, ModelError, Request
+from raquel2_assets.llm.request import Completion, ModelError, Request, let_ctrl_c_end_waits
 
 T = TypeVar("T")
 RECHECK_SECONDS = 15.0

@@ -12,8 +12,7 @@ from multiprocessing import Pipe
 from pathlib import Path
 
 from raquel2_assets.benchmarks.model import ModelSettings
-from raquel2_assets.llm.backends import let_ctrl_c_end_waits
-from raquel2_assets.llm.request import Completion, ModelError, Request
+from raquel2_assets.llm.request import Completion, ModelError, Request, let_ctrl_c_end_waits
 from raquel2_assets.llm.weights import Adapter, find_weights
 from raquel2_assets.progress import track
 
