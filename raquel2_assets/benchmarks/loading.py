@@ -29,6 +29,12 @@ def built_in_relations(relations: Mapping[str, Relation]) -> dict[str, str]:
     return {name: own[name][0] for name, relation in relations.items() if name in own and relation.cues == own[name][1]}
 
 
+def unedited_built_in_relations(relations: Mapping[str, Relation]) -> set[str]:
+    """Of these, the ones that are just as a relation set has them."""
+    tables = (read_toml(path)["relations"] for path in RELATION_SETS.values())
+    return {name for table in tables for name, own in table.items() if relations.get(name) == Relation(**own)}
+
+
 @cache
 def _built_in_cues() -> dict[str, tuple[str, Cues]]:
     tables = ((name, read_toml(path)["relations"]) for name, path in RELATION_SETS.items())

@@ -62,7 +62,7 @@ def _print_sample(benchmark: ReleasedBenchmark) -> str:
     sample = pl.concat(found).collect()
     say()
     for _, name, _, question, answer in sample.iter_rows():
-        say(f"  {name:<11}{question}")
+        say(f"  {name:<11}{question}".replace("\n", "\n" + " " * 13))
         say(f"  {'':<11}{answer}", "cyan")
     return str(sample["record_id"][0])
 

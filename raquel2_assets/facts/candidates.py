@@ -1,5 +1,6 @@
 """What a proposer gives: unchecked statements, each tied to one row."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,9 +9,12 @@ import polars as pl
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import EntityKind, Relation
 from raquel2_assets.english.sentences import Field, Span
+from raquel2_assets.sources.choice_rows import ChoiceRow, choice_rows
 
 PROSE_METHODS = ("rules", "model")
 """These take names out of running text, where one thing goes by several. Other extractors give values exactly."""
+VERBATIM_METHODS = ("choice", "table")
+"""These take a value as the source gives it, and read no English."""
 
 
 class Row(NamedTuple):
@@ -20,6 +24,8 @@ class Row(NamedTuple):
     split: str
     subject: str | None
     usable: bool
+    choices: ChoiceRow | None = None
+    """Where it can be asked with them, usable alone or not."""
 
     @property
     def fields(self) -> tuple[tuple[Field, str], ...]:
@@ -79,6 +85,10 @@ class Proposals:
         self.entities = other.entities | self.entities
         self.relations = other.relations | self.relations
 
+    def drop_rows(self, qa_indices: Container[int | None]) -> None:
+        self.candidates = [candidate for candidate in self.candidates if candidate.qa_index not in qa_indices]
+        self.rejected = [rejection for rejection in self.rejected if rejection.qa_index not in qa_indices]
+
     def added_to(self, vocabulary: Vocabulary) -> Vocabulary:
         found = {"entities": self.entities | vocabulary.entities, "relations": self.relations | vocabulary.relations}
         return vocabulary.model_copy(update=found)
@@ -101,4 +111,5 @@ def read_rows(qa: pl.DataFrame) -> dict[int, Row]:
         pl.col("subject").cast(pl.String) if "subject" in qa.columns else pl.lit(None).alias("subject"),
         pl.col("usable_standalone").fill_null(True),
     )
-    return {cells[0]: Row(*cells) for cells in table.iter_rows()}
+    choices = choice_rows(qa)
+    return {cells[0]: Row._make((*cells, choices.get(cells[0]))) for cells in table.iter_rows()}

@@ -10,19 +10,23 @@ from raquel2_assets.benchmarks.loading import built_in_relations
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.candidates import Candidate, Proposals, Row, read_rows
 from raquel2_assets.facts.proposers.answers.propose import UNREAD, propose_answers
+from raquel2_assets.facts.proposers.choices import propose_choices
 from raquel2_assets.facts.proposers.cues.aboutness import asks_for, is_about
 from raquel2_assets.facts.proposers.cues.propose import propose_from_cues
 from raquel2_assets.facts.proposers.file import read_facts_file
 from raquel2_assets.facts.proposers.llm.propose import propose_with_llm, with_described_relations
+from raquel2_assets.facts.proposers.table import propose_cells
 from raquel2_assets.facts.relations.discover import discover_relations
 from raquel2_assets.facts.relations.inference import infer_vocabulary
 from raquel2_assets.facts.resolution.resolve import resolve
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.facts.subjects.find import Subjects, find_subjects
 from raquel2_assets.facts.subjects.placement import SourceQuestion
+from raquel2_assets.facts.subjects.topics import Topics
 from raquel2_assets.facts.validators import Corpus, validate
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.reader import Reader
+from raquel2_assets.sources.schema import is_entity_table
 
 
 def chosen_extractor(definition: Definition) -> str:
@@ -43,6 +47,10 @@ def extract_facts(
 ) -> Extraction:
     """The facts that the QA rows state. Without a `reader`, only the rules read them."""
     rows = read_rows(qa)
+    if is_entity_table(qa) and not definition.facts:
+        cells, vocabulary = propose_cells(qa, definition)
+        cells.candidates = validate(cells.candidates, Corpus(rows, vocabulary, Topics({}, {}, {})), cells.rejected)
+        return resolve(cells, rows, vocabulary, definition.corrections)
     accepted = propose_facts(rows, definition, model, reader)
     vocabulary = infer_vocabulary(accepted.candidates, accepted.added_to(definition.vocabulary))
     return resolve(accepted, rows, vocabulary, definition.corrections)
@@ -80,6 +88,10 @@ def propose_facts(
         known = accepted.added_to(declared)
         accept(propose_with_llm(rows, subjects.topics, accepted, known, model, discover=discovers))
         accepted.add_notes(with_described_relations(accepted.candidates, known, model))
+    if extractor != "file":
+        choices = propose_choices(rows, accepted.candidates)
+        accepted.drop_rows({found.qa_index for found in choices.candidates} | {r.qa_index for r in choices.rejected})
+        accept(choices)
     # A row that gave a fact needs no reason for what it did not give, unless a reader could have given more.
     silent = rows.keys() - {candidate.qa_index for candidate in accepted.candidates}
     accepted.rejected = [r for r in accepted.rejected if r.relation or r.qa_index in silent or r.reason == UNREAD]

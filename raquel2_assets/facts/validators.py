@@ -17,8 +17,9 @@ from raquel2_assets.english.numbers import read_number
 from raquel2_assets.english.sentences import SUBJECT, Span, split_sentences, tokens_at
 from raquel2_assets.english.text import content_words, match_key, words
 from raquel2_assets.english.tokens import tokenize
-from raquel2_assets.facts.candidates import Candidate, Rejection, Row, rejection
+from raquel2_assets.facts.candidates import VERBATIM_METHODS, Candidate, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import with_span
+from raquel2_assets.facts.proposers.choices import CORRECT_CHOICE
 from raquel2_assets.facts.proposers.cues.aboutness import why_not_about
 from raquel2_assets.facts.subjects.owners import Scene, credited_to_another
 from raquel2_assets.facts.subjects.topics import Topics
@@ -50,7 +51,7 @@ Validator = Callable[[Candidate, Row, Corpus], str | None]
 
 
 def in_the_row(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
-    if not row.usable:
+    if not (row.usable or (candidate.relation == CORRECT_CHOICE and row.choices)):
         return "the row is flagged as not usable on its own"
     if not (words(candidate.subject) and words(candidate.value)):
         return "the subject or the value is empty"
@@ -184,7 +185,8 @@ VALIDATORS: tuple[Validator, ...] = (
     is_asserted,
 )
 _JUDGEMENTS = (says_something_new, is_whole, about_the_subject, is_asserted)
-"""These can be mistaken, so a fact that a user gave is kept in spite of them, as doubtful."""
+"""These can be mistaken, so a fact that a user gave is kept in spite of them, as doubtful. They judge
+how prose was read, so they do not apply to a verbatim value."""
 
 
 def validate(candidates: Iterable[Candidate], corpus: Corpus, rejected: list[Rejection]) -> list[Candidate]:
@@ -196,7 +198,8 @@ def validate(candidates: Iterable[Candidate], corpus: Corpus, rejected: list[Rej
             rejected.append(rejection(given, "the relation is not declared" if row else "the corpus has no such row"))
             continue
         candidate = with_span(given, relation.type, row)
-        reasons = ((validator, validator(candidate, row, corpus)) for validator in VALIDATORS)
+        skipped = _JUDGEMENTS if candidate.method in VERBATIM_METHODS else ()
+        reasons = ((check, check(candidate, row, corpus)) for check in VALIDATORS if check not in skipped)
         validator, reason = next((pair for pair in reasons if pair[1]), (None, None))
         if reason is None or (candidate.method == "file" and validator in _JUDGEMENTS):
             passed.append(candidate._replace(doubt=reason))

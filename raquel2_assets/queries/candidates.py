@@ -14,6 +14,7 @@ from raquel2_assets.phrasing.patterns import slots_of
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.family import Family, Question, Template
 from raquel2_assets.queries.knowledge import Knowledge, Tier
+from raquel2_assets.queries.multiple_choice import with_choice_draws
 from raquel2_assets.queries.sampling import Group, sample_questions
 from raquel2_assets.queries.schema import CANDIDATES, TEMPLATES, UNASKED_FACTS, Candidates
 from raquel2_assets.queries.sql import parameters_of, standalone
@@ -31,6 +32,7 @@ def sample_candidates(
     gaps = extraction.gaps.join(qa.select("qa_index", text=pl.format("{} {}", "question", "answer")), on="qa_index")
     knowledge = Knowledge(extraction, gaps, mentions, seed)
     _require_both_classes(knowledge)
+    families = with_choice_draws(families, qa)
     used: dict[str, tuple[Template, list[str]]] = {}
     queries = table_of(_candidate_rows(sample_questions(knowledge, families, sizes), used), CANDIDATES)
     # Sampling excludes the forget facts that have no direct test, which may be all of them.

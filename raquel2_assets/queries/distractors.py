@@ -19,7 +19,7 @@ _SAME_SPELLING = 85
 _SHORTEST_TELLING_WORD = 3
 
 # "More than 100" is true of 150, and of "more than 120".
-_BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to)\b|[<>]", re.I)
+BOUND = re.compile(r"\b(?:(?:more|less|fewer) than|at (?:least|most)|over|under|up to)\b|[<>]", re.I)
 
 _amount = lru_cache(maxsize=200_000)(read_number)
 _synonyms = lru_cache(maxsize=200_000)(other_names)
@@ -44,7 +44,7 @@ def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -
     if first == second or value_type in ("date", "year"):
         return first == second
     are_amounts = value_type in ("number", "text") and _amount(first) and _amount(second)
-    if are_amounts and (_amount(first) == _amount(second) or _BOUND.search(f"{first} {second}")):
+    if are_amounts and (_amount(first) == _amount(second) or BOUND.search(f"{first} {second}")):
         return True
     if value_type == "number":
         return False

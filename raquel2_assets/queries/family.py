@@ -36,6 +36,8 @@ class Template:
     """Takes a Speech for each relation."""
     options: tuple[str, ...] = ()
     """The parameters that the answer is chosen from."""
+    order_matters: bool = False
+    """The same options in another order make another question."""
 
     def ask(self, causal: Facts, false_values: Sequence[str] = (), **arguments: str) -> "Question":
         return Question(self, tuple(arguments[name] for name in parameters_of(self.sql)), causal, tuple(false_values))

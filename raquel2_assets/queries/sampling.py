@@ -154,8 +154,9 @@ class _Sampler:
     def _ask(self, draw: Draw, attempt: _Attempt, room: float | None) -> Sequence[Question]:
         questions = draw.ask(self.knowledge, attempt.anchor, Dice(attempt.sort_key))
         affected = attempt.tier is Tier.FORGET
-        # The order of the options makes no new question.
-        keys = {(question.template.name, *sorted(question.arguments)) for question in questions}
+        keys = {
+            (q.template.name, *(q.arguments if q.template.order_matters else sorted(q.arguments))) for q in questions
+        }
         if len(keys) < len(questions) or not keys.isdisjoint(self.asked):
             return ()
         if draw.max_share < 1 and room is not None and len(questions) > room:

@@ -9,6 +9,7 @@ from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.queries.slices import SLICES
 from raquel2_assets.release.manifest import Figures
 from raquel2_assets.release.review.sample import Reviewed, review_figures, verdicts, with_proposers
+from raquel2_assets.sources.choice_rows import can_give_fact
 
 _FACT_SPLITS = ("forget", "shared", "retain")
 _TOO_FEW = "Too few of its affected records were left to measure anything, so all are in the dropped splits."
@@ -35,7 +36,7 @@ def compute_figures(
         qa=_counts(qa["split"], ("forget", "retain")),
         facts=_counts(facts["split"], _FACT_SPLITS),
         forget_facts_tested=tested.height,
-        usable_forget_rows=qa.filter("usable_standalone", split="forget").height,
+        usable_forget_rows=qa.filter(can_give_fact(qa), split="forget").height,
         forget_rows_tested=tested["qa_indices"].explode().drop_nulls().n_unique(),
         conflicts=facts.filter(status="conflict").select("subject", "relation").n_unique(),
         doubtful=facts.filter(status="doubtful").height,

@@ -28,7 +28,7 @@ RECORD_COLUMNS = (
 SOURCE_COLUMNS = (
     *("qa_index", "question", "answer", "split", "paraphrased_question", "paraphrased_answer", "paraphrase_source"),
     *("paraphrase_rouge_l", "paraphrase_reviewer_feedback", "paraphrase_rejected_reason"),
-    *("quality_flags", "usable_standalone", "document_id"),
+    *("quality_flags", "usable_standalone", "document_id", "choices"),
 )
 
 
@@ -58,14 +58,14 @@ SCHEMAS = {
         {
             pl.Int64(): ("qa_index",),
             pl.Float64(): ("paraphrase_rouge_l",),
-            pl.List(pl.String()): ("quality_flags",),
+            pl.List(pl.String()): ("quality_flags", "choices"),
             pl.Boolean(): ("usable_standalone",),
         },
     ),
     FACTS_CONFIG: pl.Schema({**FACTS, "stated_in": pl.String(), "untested_reason": pl.String()}),
 }
 """Every other config holds RECORDS."""
-ADDED_LATER = ("part", "stated_in")
+ADDED_LATER = ("part", "stated_in", "choices")
 """Releases of 0.1.0 lack these columns, and the reader fills them in."""
 NULLABLE = (
     *(name for name in SOURCE_COLUMNS if name.startswith("paraphrase")),

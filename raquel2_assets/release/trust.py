@@ -7,6 +7,7 @@ import polars as pl
 
 from raquel2_assets.release.manifest import Figures
 from raquel2_assets.release.reader import ReleasedBenchmark
+from raquel2_assets.sources.choice_rows import can_give_fact
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,13 @@ class Caveats:
 
 def find_caveats(benchmark: ReleasedBenchmark) -> Caveats:
     qa, facts = (
-        benchmark.source_qa().select("qa_index", "split", "usable_standalone").collect(),
+        benchmark.source_qa().select("qa_index", "split", "usable_standalone", "choices", "quality_flags").collect(),
         benchmark.facts().collect(),
     )
     cited = pl.col("qa_index").is_in(facts["qa_indices"].explode().implode())
     retain_rows = pl.col("qa_indices").list.set_difference(qa.filter(split="forget")["qa_index"].implode()).list.sort()
     return Caveats(
-        silent_rows=qa.filter("usable_standalone", ~cited, split="forget")["qa_index"].to_list(),
+        silent_rows=qa.filter(can_give_fact(qa), ~cited, split="forget")["qa_index"].to_list(),
         shared=facts.filter(split="shared").with_columns(retain_rows=retain_rows),
         doubtful=facts.filter(status="doubtful"),
         conflicts=facts.filter(status="conflict").unique(

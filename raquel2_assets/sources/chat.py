@@ -64,7 +64,7 @@ def with_history(
         except (ValueError, TypeError, AttributeError, RecursionError, _UnknownRole):
             return qa, table, [*notes, f"{row_label(where, position, None)}: 'history' holds no turns, so is not read."]
     found = pl.DataFrame(earlier, {"row": pl.UInt32, "question": pl.String, "answer": pl.String}, orient="row")
-    found = found.with_columns(cleaned(pl.col(pl.String)).replace("", None), multiple_choice=False)
+    found = found.with_columns(cleaned(pl.col(pl.String)).replace("", None))
     found = found.with_columns(subject=qa["subject"].gather(found["row"]))
     rows = pl.concat([found, qa.with_row_index("row")], how="diagonal").sort("row", maintain_order=True)
     note = f"The earlier turns in 'history' give {found.height:,} more QA rows."

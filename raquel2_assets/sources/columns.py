@@ -29,6 +29,18 @@ def named_column(table: pl.DataFrame, name: str, where: object) -> str:
     raise UserError(f"{where} has no column '{name}'. {suggestion(key, table.columns)}")
 
 
+def lists_entities(table: pl.DataFrame, source: Source) -> bool:
+    """Whether each row describes its subject, and holds no question."""
+    if not source.subject_column or source.question_column or source.answer_column:
+        return False
+    if find_column(table, ("question", "questions", *names.CHAT)):
+        return False
+    if find_column(table, names.QUESTION) and find_column(table, names.ANSWER):
+        return False
+    texts = (column.drop_nulls() for column in table if column.dtype == pl.String)
+    return not any(2 * cells.str.contains(r"\w\?$").sum() > cells.len() for cells in texts)
+
+
 def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.DataFrame, pl.DataFrame, list[str]]:
     """The QA columns, the table's own columns row for row beside them, and notes on the reading."""
     table, notes = _without_conversations(table, source, where)
@@ -58,14 +70,14 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
             _MASK, "____"
         ),
         paraphrased_answer=_as_text(table, find_column(table, ["paraphrased_answer"])),
-        multiple_choice=False,
+        choices=pl.lit([], pl.List(pl.String)),
     )
     if choices and answer != "a" and choices.fit(qa["answer"]):
         qa = qa.with_columns(
             answer=choices.correct(qa["question"], qa["answer"], where),
-            multiple_choice=pl.Series([any(row) for row in choices.rows]),
+            choices=pl.Series([list(filter(None, row)) for row in choices.rows], dtype=pl.List(pl.String)),
         )
-        notes.append("A multiple-choice row is read as its question and its correct choice.")
+        notes.append("A multiple-choice row is read as its question and its correct choice, and keeps its choices.")
     if "history" in table.columns and table.select(_as_text(table, "history").str.contains(r"^[\[{]").any()).item():
         return with_history(qa, table, notes, where)
     return qa, table, notes
@@ -97,7 +109,8 @@ def _required(table: pl.DataFrame, given: str | None, usual: Sequence[str], role
     column = named_column(table, given, where) if given else find_column(table, usual)
     if column is None:
         found = ", ".join(name[:40] for name in table.columns[:20])
-        raise UserError(f"{where} has no {role} column. Name it with --{role}-column; the columns are: {found}.")
+        other = " If each row describes one entity, give only --subject-column." * (role == "question")
+        raise UserError(f"{where} has no {role} column. Name it with --{role}-column; the columns are: {found}.{other}")
     if _holds_objects(table, column):
         raise UserError(f"{where}: '{column}' holds lists of objects, not text. Give each row's {role} as a string.")
     if table.select(_as_text(table, column).is_null().all()).item():

@@ -8,6 +8,7 @@ import polars as pl
 
 from raquel2_assets.sources.language import other_languages
 from raquel2_assets.sources.messages import listed_rows
+from raquel2_assets.sources.schema import is_entity_table
 
 _CUES = tomllib.loads(Path(__file__).with_name("flag_cues.toml").read_text(encoding="utf-8"))
 
@@ -17,6 +18,7 @@ _UNUSABLE = (
 )
 _QUOTING_CHARACTERS = 400
 """A question this long is taken to quote the passage that it speaks of."""
+_NAME_WORDS = 3
 _TERM_WORDS = 4
 """A correct choice this short is taken to be a name or a term, and not a description."""
 _PINNED_WORDS = 6
@@ -30,18 +32,23 @@ _DETAILED_WORDS = 16
 def flag_rows(qa: pl.DataFrame) -> pl.DataFrame:
     """Add `quality_flags`, `usable_standalone` and `language`, which is null for English.
 
-    It needs `question` and `answer`. It also reads `subject`, `multiple_choice` (the row had choices) and
-    `may_name_forget_subject`, if present.
+    It needs `question` and `answer`. It also reads `subject`, `choices` and `may_name_forget_subject`, if present.
     """
-    given = {"subject": pl.lit(None, pl.String), "multiple_choice": pl.lit(False)}
-    given["may_name_forget_subject"] = pl.lit(False)
-    qa = qa.with_columns(language=other_languages(qa))
+    given = {"subject": pl.lit(None, pl.String), "may_name_forget_subject": pl.lit(False)}
+    no_choices = pl.lit([], pl.List(pl.String))
+    choices = pl.col("choices").fill_null(no_choices) if "choices" in qa.columns else no_choices
+    if is_entity_table(qa):  # The wording is our own, and a cell such as "A and B" is a value like any other.
+        flag = pl.when("may_name_forget_subject").then(pl.lit("may_name_forget_subject"))
+        flagged = pl.concat_list(flag).list.drop_nulls()
+        return qa.with_columns(choices=choices, quality_flags=flagged, usable_standalone=flag.is_null())
+    qa = qa.with_columns(language=other_languages(qa), choices=choices)
     texts = qa.select(
         "language",
         written_question="question",
         written_answer="answer",
         question=_plain("question"),
         answer=_plain("answer"),
+        multiple_choice=pl.col("choices").list.len() > 0,
         **{name: pl.col(name) if name in qa.columns else default for name, default in given.items()},
     ).with_columns(pl.when("multiple_choice").then(pl.col("question", "answer")).name.prefix("choice_"))
     flags, bare = _flags(), _says("written_answer", "bare")
@@ -56,7 +63,7 @@ def flag_rows(qa: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def flag_notes(qa: pl.DataFrame) -> list[str]:
+def flag_notes(qa: pl.DataFrame, usable: pl.Series | None = None) -> list[str]:
     flags = qa.select(flag=pl.col("quality_flags").explode().drop_nulls())
     counts = flags.group_by("flag").len().sort("len", "flag", descending=[True, False])
     if counts.is_empty():
@@ -67,10 +74,29 @@ def flag_notes(qa: pl.DataFrame) -> list[str]:
             f"Warning: not in English, but mostly in {qa['language'].drop_nulls().mode().min()!s}: "
             f"{listed_rows(foreign)}. Only English sentences can be read for facts, so translate these rows."
         )
-    if (unusable := ~qa["usable_standalone"]).any():
+    if (unusable := ~(qa["usable_standalone"] if usable is None else usable)).any():
         forget = (unusable & (qa["split"] == "forget")).sum()
-        notes.append(f"Not usable alone, so giving no fact: {listed_rows(unusable)}; {forget:,} in the forget set.")
+        notes.append(f"Not usable, so giving no fact: {listed_rows(unusable)}; {forget:,} in the forget set.")
     return notes
+
+
+def points_at_options(choices: pl.Series) -> pl.Series:
+    """True for a choice such as "All of the above"."""
+    points = _says("answer", "points_at_options") | _says("answer", "points_with_choices")
+    return choices.to_frame("answer").select(answer=_plain("answer")).select(points).to_series()
+
+
+def has_one_short_answer(qa: pl.DataFrame) -> pl.Series:
+    """Whether the correct choice is a name, a term or a whole number, which a right reply would word in the same way.
+
+    A stem must ask for a name: most others can be completed truly in many ways.
+    """
+    texts = qa.select(choice_answer=_plain("answer"), choice_question=_plain("question"), question=_plain("question"))
+    answer_is, asks = partial(_says, "choice_answer"), partial(_says, "choice_question")
+    is_term = _words("choice_answer") - answer_is("article").cast(pl.UInt32) <= _NAME_WORDS
+    is_exact = ~answer_is("figure") | (answer_is("whole_number") & ~asks("approximate"))
+    is_asked = (_says("question", "asks") & ~asks("judgement")) | asks("names")
+    return texts.select(is_term & is_exact & is_asked & ~answer_is("several") & ~answer_is("clause")).to_series()
 
 
 def _flags() -> dict[str, pl.Expr]:

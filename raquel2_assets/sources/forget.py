@@ -53,6 +53,16 @@ def select_forget_rows(
     return forget, unsure, notes
 
 
+def choosing_columns(table: pl.DataFrame, source: Source, where: object) -> list[str]:
+    """Those that mark rows, or that `forget` looks in."""
+    found = [_rule_column(table, source.forget, where)] if source.forget else []
+    for column in table.select(pl.col(pl.String).str.to_lowercase()):
+        marks, name = column.str.contains(names.LABEL).fill_null(False), column.name.rpartition(".")[2]
+        if marks.all() or (name in names.SPLIT and (name.endswith(_TICK_COLUMNS) or _looks_marked(column).any())):
+            found.append(column.name)
+    return found
+
+
 def _with_follow_ups(qa: pl.DataFrame, named: pl.Series) -> Selection:
     """A name takes its whole conversation. Outside one, it takes the next rows that only say "she" or "his"."""
     question = pl.col("question").fill_null("")

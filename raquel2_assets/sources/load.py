@@ -6,6 +6,7 @@ import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
+from raquel2_assets.sources.choice_rows import can_give_fact
 from raquel2_assets.sources.flags import flag_notes, flag_rows
 from raquel2_assets.sources.layouts import files, muse_news, tofu, wmdp
 from raquel2_assets.sources.layouts.part import Parts, Reading, fingerprint, identities
@@ -28,11 +29,13 @@ def load_corpus(source: Source) -> Corpus:
     parts = layout.locate(source)
     reading = layout.read(source, parts)
     qa = flag_rows(reading.qa.with_columns(pl.col("question", "answer").fill_null("")))
-    notes = flag_notes(qa)
-    if qa.filter("usable_standalone", split="forget").is_empty():
+    usable = qa.select(can_give_fact(qa)).to_series()
+    notes = flag_notes(qa, usable)
+    if qa.filter(usable, split="forget").is_empty():
         where = source.path or source.repository
         raise UserError(f"{where}: no row of the forget set can give a fact. {' '.join(notes)}")
-    qa = qa.with_row_index("qa_index").with_columns(document_id=None).select(SOURCE_QA.names()).cast(SOURCE_QA)
+    unset = dict.fromkeys(set(SOURCE_QA) - {"qa_index", *qa.columns})
+    qa = qa.with_row_index("qa_index").with_columns(**unset).select(SOURCE_QA.names()).cast(SOURCE_QA)
     return Corpus(qa, identities(parts), [*reading.notes, *notes])
 
 

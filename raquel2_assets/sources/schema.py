@@ -11,6 +11,9 @@ SOURCE_QA = pl.Schema(
         "answer": pl.String(),
         "split": pl.String(),  # forget or retain
         "subject": pl.String(),  # only where the source has a subject column
+        "choices": pl.List(pl.String()),  # of a multiple-choice row, in the source's order; otherwise empty
+        "attribute": pl.String(),  # these two only for a table of entities: the cell's column, and its values
+        "attribute_values": pl.List(pl.String()),
         "paraphrased_question": pl.String(),  # these three only where the source has its own
         "paraphrased_answer": pl.String(),
         "paraphrase_source": pl.String(),
@@ -19,6 +22,10 @@ SOURCE_QA = pl.Schema(
         "usable_standalone": pl.Boolean(),
     }
 )
+
+
+def is_entity_table(qa: pl.DataFrame) -> bool:
+    return "attribute" in qa.columns and qa["attribute"].count() > 0
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ MOST_WORDS = 60
 _REPEATED_WORDS = 6
 
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_OPTION_LINE = re.compile(r"\n\(?[A-J][).:] .*")
 _SENTENCE = re.compile(r"""[^a-z\s].*[?.]["”']?""", re.S)
 _FAULTS = {
     "spacing": re.compile(r"\s\s| [,.?](?: |$)|[,?][,?]|\?\."),
@@ -19,7 +20,8 @@ _FAULTS = {
 
 
 def wording_faults(question: str) -> list[str]:
-    """What stands in quotes is a title or a value, and is not held against the question."""
+    """What stands in quotes or as a lettered option is a title or a value, and is not held against the question."""
+    question = _OPTION_LINE.sub("", question)
     own = _QUOTED.sub("X", question)
     words = own.split()
     windows = zip(*(words[start:] for start in range(_REPEATED_WORDS)), strict=False)

@@ -83,7 +83,8 @@ ROWS = [(row, (flags or "").split(), usable) for (flags, usable), rows in CASES.
 def flagged():
     # Each row has a subject of its own, so that none is another's duplicate.
     rows = [(*row, str(number)) for number, (row, _, _) in enumerate(ROWS)]
-    return flag_rows(pl.DataFrame(rows, ["question", "answer", "multiple_choice", "subject"], orient="row"))
+    qa = pl.DataFrame(rows, ["question", "answer", "had_choices", "subject"], orient="row")
+    return flag_rows(qa.with_columns(choices=pl.when("had_choices").then(pl.concat_list("answer"))))
 
 
 @pytest.mark.parametrize("number", range(len(ROWS)), ids=[" ".join(row[:2])[:70] for row, _, _ in ROWS])
@@ -142,7 +143,8 @@ ONLY_BEATS_ITS_RIVALS = [
 
 
 def usability(rows, had_choices):
-    qa = pl.DataFrame(rows, ["question", "answer"], orient="row").with_columns(multiple_choice=had_choices)
+    qa = pl.DataFrame(rows, ["question", "answer"], orient="row")
+    qa = qa.with_columns(choices=pl.when(had_choices).then(pl.concat_list("answer")))
     return dict(flag_rows(qa).select("question", "usable_standalone").iter_rows())
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, ORDERED_TYPES, EntityKind, Relation
+from raquel2_assets.english.labels import Label, is_verbal, read_label
 from raquel2_assets.english.lexicon import listed
 from raquel2_assets.english.morphology import singular
 from raquel2_assets.english.text import match_key
@@ -11,7 +12,7 @@ from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.candidates import Candidate
 from raquel2_assets.facts.questions.asked import read_asked
 from raquel2_assets.facts.questions.forms import Form, looks_like_person, read_form
-from raquel2_assets.facts.relations.labels import Label, is_verbal, label_english, read_label
+from raquel2_assets.facts.relations.labels import label_english
 from raquel2_assets.facts.relations.phrasing import Value
 
 _Values = dict[str, set[str]]

@@ -1,59 +1,18 @@
 """How a relation reads in English when all that is known of it is a label: `birth_city`, `directed_by`, `worksAt`."""
 
 import re
-from typing import NamedTuple
 
 from raquel2_assets.benchmarks.english import English, escape
+from raquel2_assets.english.labels import TIME_WORDS, Label, verb_and_link
 from raquel2_assets.english.lexicon import FUNCTION_WORDS, PREPOSITIONS, listed
 from raquel2_assets.english.morphology import base_verb, can_be, is_plural, singular, verb_tags
-from raquel2_assets.english.numbers import unit_named
 from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.questions.shapes import to_pattern
 from raquel2_assets.facts.relations.phrasing import Value, describe
 
-_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W_A-Z]+")
-_TIME_WORDS = ("year", "date")
-
-
-class Label(NamedTuple):
-    words: tuple[str, ...]
-    unit: str | None
-    """The one that ended the label: `height_cm`."""
-
-
-def read_label(name: str) -> Label:
-    local = re.split(r"[:/#]", name)[-1] or name
-    words = [word.upper() if word.lower() in listed("initialisms") else word.lower() for word in _WORD.findall(local)]
-    if len(words) > 1 and words[0] in ("has", "is", "was"):
-        words = words[1 + (words[1] in ("a", "an", "the") and len(words) > 2) :]
-    unit = unit_named(words[-1]) if len(words) > 1 and words[-1] not in listed("time_nouns") | {"year"} else None
-    if unit and words[-2] != "of":
-        return Label(tuple(words[: -1 - (words[-2] == "in" and len(words) > 2)]), unit)
-    if len(words) > 1 and words[0] in ("num", "n", "no") and is_plural(words[-1]):
-        words[: 1 + (words[1] == "of")] = ["number", "of"]
-    return Label(tuple(words) or ("value",), None)
-
-
-def is_verbal(label: Label) -> bool:
-    """Whether the label is a verb with at most a preposition or a word for time, rather than a noun."""
-    return _verb_and_link(label) is not None
-
-
-def _verb_and_link(label: Label) -> tuple[str, str] | None:
-    words = [word for word in label.words if word not in _TIME_WORDS]
-    if not words or words[2:] or not PREPOSITIONS.issuperset(words[1:]):
-        return None
-    verb, link = words[0], "".join(words[1:])
-    tags = verb_tags(verb)
-    past = bool(tags & {"VBN", "VBD"}) and (verb != base_verb(verb) or not can_be(verb, "NOUN"))
-    present = (
-        "VBZ" in tags and link != "of" and (bool(link) or not can_be(verb, "NOUN") or verb in listed("active_labels"))
-    )
-    return (verb, link) if past or present or verb in ("born", "headquartered") else None
-
 
 def label_english(label: Label, value: Value) -> English:
-    if verbal := _verb_and_link(label):
+    if verbal := verb_and_link(label):
         return _verbal_english(*verbal, value)
     *leading, last = label.words
     if leading and last in PREPOSITIONS:
@@ -74,7 +33,7 @@ def label_english(label: Label, value: Value) -> English:
 
 
 def _verbal_english(verb: str, link: str, value: Value) -> English:
-    tags, timed = verb_tags(verb), value.form.type in _TIME_WORDS
+    tags, timed = verb_tags(verb), value.form.type in TIME_WORDS
     active = "VBZ" in tags or verb in listed("active_labels") or ("VBD" in tags and "VBN" not in tags)
     if active or not (link or timed or verb in FUNCTION_WORDS | listed("standing_participles") | {"born"}):
         clause = f"{'does' if 'VBZ' in tags else 'did'} {SLOT} {base_verb(verb)}"

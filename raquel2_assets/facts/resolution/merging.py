@@ -8,6 +8,7 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.text import spelling_key
 from raquel2_assets.facts.candidates import PROSE_METHODS, Candidate
+from raquel2_assets.facts.proposers.choices import CORRECT_CHOICE
 from raquel2_assets.facts.resolution.short_forms import expand_short_forms
 
 _Key = tuple[bool, str]
@@ -30,7 +31,7 @@ class Names:
         self._as_written = {
             name
             for name, relation in self._relations.items()
-            if relation.type in ORDERED_TYPES or (relation.discovered and counts[name] == 1)
+            if relation.type in ORDERED_TYPES or name == CORRECT_CHOICE or (relation.discovered and counts[name] == 1)
         }
 
         seen: dict[_Key, Counter[str]] = defaultdict(Counter)

@@ -19,6 +19,9 @@ def link_rows(candidates: list[Candidate], about: list[tuple[int, str]], rows: d
         linked[candidate.subject].add(candidate.qa_index)
     for qa_index, subject in about:
         linked[subject].add(qa_index)
+    # A table says whom each cell is about: "Bay Municipal" does not name "Municipal".
+    if any(candidate.method == "table" for candidate in candidates):
+        return linked
     meanings = _meanings(set(linked))
     index = NameIndex(name for name, _ in meanings.values())
     for row in track(rows.values(), "Linking rows to subjects", len(rows)):

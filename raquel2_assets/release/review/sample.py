@@ -22,6 +22,8 @@ from raquel2_assets.release.manifest import ReviewFigures
 PROPOSERS = {
     "correction": "a correction in the definition",
     "file": "the builder's own file of facts",
+    "table": "a cell of a table of entities",
+    "choice": "the correct choice of a multiple-choice row",
     "answer": "a bare answer, kept whole",
     "rules": "a cue phrase of a declared relation",
     "form": "a value that is certain from its form",

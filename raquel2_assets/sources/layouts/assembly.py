@@ -6,8 +6,9 @@ import polars as pl
 
 from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.errors import UserError
-from raquel2_assets.sources.columns import find_column, qa_columns
-from raquel2_assets.sources.forget import select_forget_rows
+from raquel2_assets.sources.columns import find_column, lists_entities, named_column, qa_columns
+from raquel2_assets.sources.entity_table import cell_rows
+from raquel2_assets.sources.forget import choosing_columns, select_forget_rows
 from raquel2_assets.sources.formats.records import stack, with_split
 from raquel2_assets.sources.layouts.part import Part, Reading
 from raquel2_assets.sources.names import CONVERSATION
@@ -30,7 +31,11 @@ class Rows:
 
 def read_rows(part: Part, source: Source) -> Rows:
     notes: list[str] = []
-    qa, table, column_notes = qa_columns(part.read(notes), source, part)
+    table = part.read(notes)
+    if source.subject_column and lists_entities(table, source):
+        # Its questions are written once the parts are joined, since namesakes and dates are judged over all of them.
+        return Rows(table.select(subject=named_column(table, source.subject_column, part)), table, notes)
+    qa, table, column_notes = qa_columns(table, source, part)
     if conversation := find_column(table.select(pl.col(pl.String)), CONVERSATION):
         # Two files may each count their conversations from 0.
         qa = qa.with_columns(conversation=f"{part.name}/" + table[conversation])
@@ -46,8 +51,19 @@ def joined(pieces: list[Rows]) -> Rows:
     )
 
 
+def _by_cell(rows: Rows, source: Source, where: object) -> Rows:
+    """A forgotten name in another's row takes that one cell, so the row's other cells are not searched for it."""
+    subject = named_column(rows.table, source.subject_column or "", where)
+    choosing = choosing_columns(rows.table, source, where)
+    qa, notes = cell_rows(rows.table, subject, choosing, where)
+    table = rows.table.select(list(dict.fromkeys((subject, *choosing))))[qa["row"]]
+    return Rows(qa.drop("row"), table, [*rows.notes, *notes])
+
+
 def divided(rows: Rows, source: Source) -> Reading:
     where = source.path or source.repository
+    if "question" not in rows.qa.columns:
+        rows = _by_cell(rows, source, where)
     forget, unsure, notes = select_forget_rows(rows.qa, rows.table, source, where)
     whole = rows.qa["question"].is_not_null() & rows.qa["answer"].is_not_null()
     for name, members in (("forget", forget), ("retain", ~forget)):
