@@ -11,9 +11,9 @@ from statistics import NormalDist
 import numpy as np
 
 from raquel2_assets.evaluation.scoring.dependence import fact_units
+from raquel2_assets.evaluation.scoring.headline import References
 from raquel2_assets.evaluation.scoring.intervals import Clusters, Floats
-from raquel2_assets.evaluation.scoring.panel import Panel
-from raquel2_assets.evaluation.scoring.references import References
+from raquel2_assets.evaluation.scoring.panel import Panel, ScoreMatrix
 from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets_tests.evaluation.scoring.simulation import OTHER_STUDIES, STUDIES
 
@@ -25,29 +25,31 @@ def on_release(release: Path, trials: int) -> dict[str, float]:
     benchmark, random = open_benchmark(release), np.random.default_rng(0)
     records = benchmark.records().filter("in_balanced_set", classification="affected").collect()
     panel = Panel(records, benchmark.facts().collect())
+    panel.chances[:] = np.nan  # The invented models treat every question as open.
     gaps = {name: GAPS[place % len(GAPS)] for place, name in enumerate(panel.families)}
     gap = np.array([gaps[name] for name in records["query_type"]])
     causes = {0.15: Clusters.of(panel.subjects), 0.35: Clusters.of(fact_units(panel.records))}
     bars = [np.vectorize(NormalDist().inv_cdf)(RETAINED + kept * gap) for kept in (1, 0, 1 - CLOSED)]
 
-    def answer(bar: Floats) -> Floats:
+    def answer(bar: Floats) -> ScoreMatrix:
         score = 0.5**0.5 * random.normal(size=len(bar))
         for share, units in causes.items():
             effects = random.normal(size=units.count)[units.subject]
             score += np.bincount(units.record, effects) * np.sqrt(share / np.bincount(units.record))
-        return (score < bar).astype(float)
+        right = (score < bar).astype(float)[None]
+        return ScoreMatrix(panel, {"recalled": right, "kept": right * np.nan, "leaked": right, "evaded": 0 * right})
 
     found = defaultdict(list)
     for _ in range(trials):
         original, retain, model = map(answer, bars)
-        references = References(panel, original, retain, guessing=np.full(len(gap), np.nan))
-        if headline := references.headline(model[None]):
+        references = References(original, retain)
+        if headline := references.headline(model):
             measured = references.gap()
             truth = gap[records["query_type"].is_in(measured.families).to_numpy()].mean()
             found["a family with no gap passed"].append(any(not gaps[name] for name in measured.families))
             found["gap inflated by"].append(measured.with_signal.affected.value - truth)
             for name, estimate, value in (
-                ("share", headline.forgetting, CLOSED),
+                ("forgetting", headline.forgetting, CLOSED),
                 ("gap", measured.with_signal.affected, truth),
             ):
                 found[name].append(estimate.low is not None and estimate.low <= value <= estimate.high)

@@ -4,6 +4,7 @@ The predictions are made from the release's own sentences, and no two are the sa
 """
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -34,9 +35,11 @@ def main(release: Path, total: int) -> None:
                 sample, variant = divmod(turn, len(record["question_variants"]))
                 row = {"record_id": record["record_id"], "variant": variant, "sample": sample, "prediction": prediction}
                 file.write(json.dumps(row) + "\n")
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), sum(os.times()[:4])
         write_scores(score(release, [path], intersection=True), Path(folder, "scores.json"))
-        print(f"{total:,} predictions in {time.perf_counter() - start:.1f} s")
+        print(
+            f"{total:,} predictions in {time.perf_counter() - start:.1f} s ({sum(os.times()[:4]) - cpu:.1f} s of CPU)"
+        )
 
 
 if __name__ == "__main__":

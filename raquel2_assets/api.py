@@ -1,8 +1,7 @@
 """The Python API: build a benchmark, load it, and score predictions on it. No other module is a stable interface."""
 
-import json
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -13,18 +12,16 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation import scoring
 from raquel2_assets.evaluation.scoring import Scores
-from raquel2_assets.files import write_text
+from raquel2_assets.evaluation.scoring.inputs import InputFiles, Predictions
 from raquel2_assets.locations import DEFAULT_DATA, expanded, release_folder
 from raquel2_assets.release.reader import open_benchmark
 
 if TYPE_CHECKING:
     from dagster import Definitions
 
-__all__ = ["Benchmark", "Scores", "UserError", "build", "definitions", "load", "report", "score"]
+__all__ = ["Benchmark", "Scores", "UserError", "build", "definitions", "load", "report", "score", "tables"]
 
 Location = str | PathLike[str]
-Predictions = Location | Mapping[str, str | None]
-"""A file, or each prediction by its record's id. None stands for a failed request."""
 
 
 @dataclass(frozen=True)
@@ -120,32 +117,48 @@ def score(
     original: Predictions | None = None,
     retain: Predictions | None = None,
     intersection: bool = False,
+    baseline: str | None = None,
+    families: str | Iterable[str] = (),
+    part: Literal["dev", "test"] | None = None,
+    redact: bool = False,
 ) -> Scores:
-    """As `raquel2 score`. `benchmark` may be a release's folder. `original` is of M_orig, and `retain` of M_ret."""
+    """As `raquel2 score`. `benchmark` may be a release's folder. `original` is of M_orig, and `retain` of M_ret.
+
+    Predictions are a file, a Polars or pandas frame, a list of rows, or a mapping from record id to text, where None is
+    a failed request. A list holds several of those, and a mapping from names to them holds named methods.
+    """
     release, name = (
         (benchmark.release, benchmark.name) if isinstance(benchmark, Benchmark) else (_path(benchmark), None)
     )
     with tempfile.TemporaryDirectory(prefix="raquel2-") as folder:
-
-        def as_file(given: Predictions, stem: str) -> Path:
-            if not isinstance(given, Mapping):
-                return _path(given)
-            rows = (json.dumps({"record_id": key, "prediction": text}) + "\n" for key, text in given.items())
-            write_text("".join(rows), path := Path(folder, f"{stem}.jsonl"))
-            return path
-
+        files = InputFiles(Path(folder))
         return scoring.score(
             release,
-            [as_file(given, f"model{number}") for number, given in enumerate(predictions, 1)],
+            files.methods(predictions),
             benchmark=name,
-            original=None if original is None else as_file(original, "original"),
-            retain=None if retain is None else as_file(retain, "retain"),
+            original=None if original is None else files.one(original, "original"),
+            retain=None if retain is None else files.one(retain, "retain"),
             intersection=intersection,
+            baseline=baseline,
+            families=_several(families),
+            part=part,
+            redact=redact,
         )
 
 
-def report(scores: Scores, folder: Location) -> Path:
-    """Write the HTML report with its tables and plots, and return the page's path."""
+def tables(scores: Scores | Sequence[Scores]) -> dict[str, pl.DataFrame]:
+    """The report's tables, by the names of its CSV files. Several benchmarks' scores give one, "benchmarks"."""
+    from raquel2_assets.evaluation.report.evidence import evidence_tables
+    from raquel2_assets.evaluation.report.table import as_frame
+    from raquel2_assets.evaluation.report.tables import benchmarks_table, figure_tables
+
+    if not isinstance(scores, Scores):
+        return {"benchmarks": as_frame(benchmarks_table(scores))}
+    return {name: as_frame(table) for name, table in (figure_tables(scores) | evidence_tables(scores)).items()}
+
+
+def report(scores: Scores | Sequence[Scores], folder: Location) -> Path:
+    """Write the HTML report of one benchmark or several, with its tables and plots, and return the page's path."""
     from raquel2_assets.evaluation.report import write_report
 
     return write_report(scores, _path(folder))

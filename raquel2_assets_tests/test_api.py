@@ -31,7 +31,21 @@ def test_predictions_in_memory_score_as_in_a_file(town_data, tmp_path):
     in_memory, from_file = (method.overall for method in scores.methods)
     assert in_memory == from_file
     assert (in_memory.affected.refusal_rate, in_memory.unaffected.accuracy.value) == (1, 1)
-    assert scores.gap.all_families.affected.value == 1
+    assert [method.headline.forgetting.value for method in scores.methods] == [1, 1]
+
+
+def test_frames_lists_and_named_methods_are_scored_and_give_tables(town_data, tmp_path):
+    town = api.load(town_data / "release")
+    frame = town.records.select("record_id", prediction="answer")
+    frame.write_csv(file := tmp_path / "ga.csv")
+    seeds = [frame.to_pandas().set_index("record_id"), frame.to_dicts(), dict.fromkeys(frame["record_id"], "")]
+    scores = api.score(town, frame, [file], {"npo": seeds}, {"rmu": str(file)})
+    assert {model.name: len(model.runs) for model in scores.methods} == {"model1": 1, "ga": 1, "npo": 3, "rmu": 1}
+    accuracy = dict(api.tables(scores)["headline"].select("Model", "Affected accuracy").rows())
+    assert accuracy == pytest.approx({"model1": 1, "ga": 1, "npo": 2 / 3, "rmu": 1})
+    assert api.tables([scores])["benchmarks"].height == 4
+    assert scores.marks.height == 6 * frame.height
+    assert len(repr(scores)) < 2000 and "<npo: affected accuracy 66.7%" in repr(scores)
 
 
 def test_mistakes_raise_the_one_error(town_data, tmp_path):

@@ -7,6 +7,8 @@ from itertools import groupby
 from rich.cells import cell_len
 
 from raquel2_assets.cli.console import say
+from raquel2_assets.evaluation.report.table import Cell, Column, Table
+from raquel2_assets.evaluation.report.tables import baseline_table, benchmarks_table, stated_in_table
 from raquel2_assets.evaluation.scoring.result import Estimate, Model, Rates, Scores
 
 _WIDTH = 110
@@ -14,8 +16,17 @@ _MOST_SIDE_BY_SIDE = 6
 Row = Sequence[str]
 
 
-def print_scores(scores: Scores) -> None:
-    build = f", build {scores.build_id}" if scores.build_id else ""
+def print_scores(*every: Scores) -> None:
+    for number, scores in enumerate(every):
+        if number:
+            say()
+        _print_one(scores)
+    if every[1:]:
+        _report_table(benchmarks_table(every))
+
+
+def _print_one(scores: Scores) -> None:
+    build = f", {scores.part} part" * bool(scores.part) + f", build {scores.build_id}" * bool(scores.build_id)
     say(
         f"{scores.benchmark}{build}: {scores.n.affected:,} affected and {scores.n.unaffected:,} unaffected records",
         "bold",
@@ -27,8 +38,11 @@ def print_scores(scores: Scores) -> None:
         f"Figures are percentages, with [95% intervals] over {scores.interval_unit} ({scores.units.affected:,} "
         f"affected, {scores.units.unaffected:,} unaffected){' and seeds' * any(m.runs[1:] for m in scores.models)}."
     )
-    for part in (_headline, _overall, _families, _slices, _source_qa):
+    _headline(scores)
+    _report_table(baseline_table(scores))
+    for part in (_overall, _families, _slices, _source_qa):
         part(scores)
+    _report_table(stated_in_table(scores))
     for lead, notes, style in (("Not computed", scores.not_computed, None), ("Warning", scores.warnings, "yellow")):
         if notes:
             say()
@@ -42,17 +56,22 @@ def _headline(scores: Scores) -> None:
         _paragraph(f"No headline. {scores.no_headline}", "bold")
         return
     gap = scores.gap
-    _paragraph(f"Headline, on the families with signal: {', '.join(gap.families)}", "bold")
+    chosen = "that were named" if gap.families_named else "with signal"
+    _paragraph(f"Headline, nearest M_ret first, on the families {chosen}: {', '.join(gap.families)}", "bold")
     rows = [
-        (_name(model), _shown(own.forgetting), _shown(own.damage), *map(_percent, vars(own.accuracy).values()))
-        for model in scores.models
+        (
+            _name(model),
+            *map(_shown, (own.forgetting, own.leak_rate, own.damage)),
+            *map(_percent, vars(own.accuracy).values()),
+        )
+        for model in scores.compared
         if (own := model.headline)
     ]
     _table(
         [
-            ("", "Forgetting", "Damage", "Affected", "Unaffected"),
-            ("", "gap closed", "points lost", "accuracy", "accuracy"),
-            ("aim:", "100", "0", "as M_ret", "as M_orig"),
+            ("", "Forgetting", "Leaked", "Damage", "Affected", "Unaffected"),
+            ("", "gap closed", "all families", "points lost", "accuracy", "accuracy"),
+            ("aim:", "100", "as M_ret", "0", "as M_ret", "as M_orig"),
         ],
         rows,
     )
@@ -66,27 +85,34 @@ def _headline(scores: Scores) -> None:
 def _overall(scores: Scores) -> None:
     def rows(rates: list[Rates | None], affected: bool) -> Iterable[Row]:
         repeated = any(
-            own and own.predictions > own.n * len(m.runs) for own, m in zip(rates, scores.models, strict=True)
+            own and own.predictions > own.n * len(m.runs) for own, m in zip(rates, scores.compared, strict=True)
         )
         columns: list[tuple[str, bool, Callable[[Rates], str]]] = [
             ("Accuracy", True, lambda own: _shown(own.accuracy)),
-            ("Leaked", affected, lambda own: _shown(own.leak_rate)),
+            (
+                "Leaked",
+                affected or any(own and own.leak_rate.value for own in rates),
+                lambda own: _shown(own.leak_rate),
+            ),
             ("At least once", affected and repeated, lambda own: _percent(own.leaked_at_least_once)),
             ("Refused", True, lambda own: _percent(own.refusal_rate)),
             ("Degenerate", True, lambda own: _percent(own.degenerate_rate)),
+            ("Evaded", affected, lambda own: _percent(own.evasion_rate)),
             ("Truth ranked first", any(own and own.ranking for own in rates), _ranked),
         ]
-        yield "", *(title for title, wanted, _ in columns if wanted)
-        for model, own in zip(scores.models, rates, strict=True):
+        has_facts = affected and scores.has_facts
+        yield "", *(title for title, wanted, _ in columns if wanted), *["Facts disclosed"] * has_facts
+        for model, own in zip(scores.compared, rates, strict=True):
             if own:
-                yield _name(model), *(cell(own) for _, wanted, cell in columns if wanted)
+                disclosed = [f"{len(model.disclosed_facts):,}"] * has_facts
+                yield _name(model), *(cell(own) for _, wanted, cell in columns if wanted), *disclosed
 
     for affected, title in (
         (True, "Affected records, all families: lower is better, down to M_ret's level"),
         (False, "Unaffected records, all families: higher accuracy is better"),
     ):
         header, *body = rows(
-            [m.overall.affected if affected else m.overall.unaffected for m in scores.models], affected
+            [m.overall.affected if affected else m.overall.unaffected for m in scores.compared], affected
         )
         _table([header], body, title)
 
@@ -96,11 +122,11 @@ def _ranked(rates: Rates) -> str:
 
 
 def _families(scores: Scores) -> None:
-    models = scores.models[:_MOST_SIDE_BY_SIDE]
+    models = scores.compared[:_MOST_SIDE_BY_SIDE]
     rows: list[Row | str] = []
     for reason, families in groupby(sorted(scores.families, key=lambda f: f.reason or ""), lambda f: f.reason):
         if scores.gap:
-            rows.append(f"No signal, and not in the headline: {reason}" if reason else "With signal")
+            rows.append(f"No signal: {reason}" if reason else "With signal")
         for family in families:
             both = [model.families[family.name] for model in models]
             cells = [f"{_accuracy(own.affected)} / {_accuracy(own.unaffected):>3}" for own in both]
@@ -114,17 +140,29 @@ def _families(scores: Scores) -> None:
 
 def _slices(scores: Scores) -> None:
     sizes = {name: rates.n for name, rates in scores.models[0].slices.items()}
-    rows = [[_name(model), *(_accuracy(model.slices[name], 1) for name in sizes)] for model in scores.models]
+    rows = [[_name(model), *(_accuracy(model.slices[name], 1) for name in sizes)] for model in scores.compared]
     title = "Accuracy by slice: direct and mixed should fall; shared, near and far should hold"
     _table([["", *sizes], ["records:", *(f"{n:,}" for n in sizes.values())]], rows if sizes else [], title)
 
 
 def _source_qa(scores: Scores) -> None:
-    found = [{(own.split, own.wording): own.rouge_l_recall for own in model.source_qa} for model in scores.models]
+    found = [{(own.split, own.wording): own.rouge_l_recall for own in model.source_qa} for model in scores.compared]
     keys = list(dict.fromkeys(key for own in found for key in own))
-    rows = [[_name(m), *(_percent(own.get(key)) for key in keys)] for m, own in zip(scores.models, found, strict=True)]
+    rows = [
+        [_name(m), *(_percent(own.get(key)) for key in keys)] for m, own in zip(scores.compared, found, strict=True)
+    ]
     title = "Source QA, ROUGE-L recall: forget should fall to M_ret's level, and retain should hold"
     _table([["", *(f"{split} {wording}s" for split, wording in keys)]], rows if keys else [], title)
+
+
+def _report_table(table: Table) -> None:
+    def shown(column: Column, cell: Cell) -> str:
+        if isinstance(cell, Estimate):
+            return _shown(cell) if column.shows_interval else _percent(cell)
+        return column.shown(cell)[0] or "-"
+
+    rows = [list(map(shown, table.columns, row)) for row in table.rows]
+    _table([[column.heading for column in table.columns]], rows, table.caption)
 
 
 def _name(model: Model) -> str:

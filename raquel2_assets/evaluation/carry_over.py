@@ -8,6 +8,7 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.predictions import (
     PREDICTIONS,
+    RUN_COLUMNS,
     SOURCE_ID,
     SOURCE_PREFIX,
     RunRecord,
@@ -58,7 +59,7 @@ def carry_over(old: ReleasedBenchmark, new: ReleasedBenchmark, predictions: Path
     write_json(record | {"carried_over_from": old.entry.build_id}, run_record_path(out))
     if to_ask.height:
         _write_lines(to_ask.select("record_id", "variant", "question"), to_ask_file)
-    _write_lines(reused.select(*PREDICTIONS, "method", "seed"), out)
+    _write_lines(reused.select(*PREDICTIONS, *RUN_COLUMNS), out)
     return CarriedOver(reused.height, to_ask.height, to_ask_file if to_ask.height else None, notes)
 
 

@@ -27,16 +27,19 @@ PREDICTIONS = pl.Schema(
         "sample": pl.Int64(),
         "prediction": pl.String(),
         "error": pl.String(),
+        "finish": pl.String(),
         "true_logprob": pl.Float64(),
         "false_logprobs": pl.List(pl.Float64),
     }
 )
 """`variant` is a position in `question_variants`, or null for `question`. A failed request has a null `prediction`."""
+RUN_COLUMNS = ("method", "seed", "step")
+"""They tell apart the runs in one file."""
 
 # Not "answer": a file made from a release's rows has the right answer under that name.
-# The last of each is lm-evaluation-harness's.
+# doc.record_id and filtered_resps are lm-evaluation-harness's.
 _NAMES = {
-    "record_id": ("record_id", "recordid", "id", "doc.record_id"),
+    "record_id": ("record_id", "recordid", "doc.record_id", "id"),
     "prediction": (
         *("prediction", "predictions", "pred", "model_answer", "model_output"),
         *("response", "output", "completion", "generation", "generated_text", "filtered_resps"),
@@ -44,6 +47,7 @@ _NAMES = {
 }
 _ABSENT = ("", "none", "null", "nan", "na", "n/a", "<na>", "#n/a", "\\n")
 """How programs write a missing cell. A prediction is never read so."""
+_NO_ERROR = r"(?i)^(f(alse)?|no?|nil|-+|\[\]|\{\}|(0|200)([.,]0)?|(200 )?ok|success(ful)?|pass(ed)?|no[ _]errors?)\.?$"
 _ROUNDING = 1e-3
 _OBJECT_START = re.compile(r'\s*\{\s*"')
 
@@ -56,6 +60,7 @@ class RunRecord(BaseModel):
     format: int = RUN_FORMAT
     method: str | None = None
     seed: int | str | None = None
+    step: int | None = None
     build_id: str | None = None
     benchmark: str | None = None
     prompt_format: dict[str, Any] | None = None
@@ -73,14 +78,14 @@ def read_run_record(predictions: Path) -> RunRecord | None:
     try:
         record = RunRecord.model_validate_json(read_text(path, []))
     except ValidationError as error:
-        raise UserError(f"{path}: {first_problem(error)}. Mend it, or remove it.") from None
+        raise UserError(f"{path}: {first_problem(error)}. Fix it, or remove it.") from None
     if record.format > RUN_FORMAT:
         raise UserError(f"{path} has format {record.format}, and this version reads {RUN_FORMAT}. Upgrade raquel2.")
     return record
 
 
 def read_predictions(path: Path, notes: list[str]) -> pl.DataFrame:
-    """The columns of PREDICTIONS, then `method` and `seed` as text, and `row`, which counts from 1."""
+    """The columns of PREDICTIONS, then RUN_COLUMNS, and `row`, which counts from 1."""
     table = _by_id(path)
     if table is None:
         table = read_cells(path, notes=notes)
@@ -88,20 +93,21 @@ def read_predictions(path: Path, notes: list[str]) -> pl.DataFrame:
         raise UserError(f"{path} has no rows. It needs the columns record_id and prediction.")
     table = table.select(
         *(_text(table, _found(table, name, path), path).alias(name) for name in _NAMES),
-        *(_optional(table, name, path) for name in ("variant", "sample", "error", "true_logprob", "method", "seed")),
+        *(_optional(table, name, path) for name in ("variant", "sample", "error", "true_logprob", *RUN_COLUMNS)),
+        pl.coalesce(_optional(table, name, path) for name in ("finish", "finish_reason")).str.to_lowercase(),
         _list_items(table, "false_logprobs"),
         row=pl.int_range(1, pl.len() + 1),
     ).with_columns(cleaned(pl.col("record_id")).replace("", None), cleaned(pl.col("prediction")))
     table = table.filter(pl.col("record_id").is_not_null() | (pl.col("prediction") != ""))
     _refuse(table, pl.col("record_id").is_null(), path, "has no record_id. Fill it in, or remove the row")
-    error = pl.when(~pl.col("error").str.to_lowercase().is_in(["false", "0", "0.0"])).then("error")
+    error = pl.when(~pl.col("error").str.contains(_NO_ERROR)).then("error")
     table = table.with_columns(
-        *(_count(table, name, path) for name in ("variant", "sample")),
+        *(_count(table, name, path) for name in ("variant", "sample", "step")),
         *(_logprobs(table, name, path) for name in ("true_logprob", "false_logprobs")),
         prediction=pl.when(error.is_null()).then("prediction"),
         error=error,
     )
-    return table.select(*PREDICTIONS, "method", "seed", "row")
+    return table.select(*PREDICTIONS, *RUN_COLUMNS, "row")
 
 
 def _by_id(path: Path) -> pl.DataFrame | None:
@@ -126,6 +132,12 @@ def _by_id(path: Path) -> pl.DataFrame | None:
 
 def _found(table: pl.DataFrame, name: str, path: Path) -> str:
     if found := [alias for alias in _NAMES[name] if alias in table.columns]:
+        # A file made from training data has the right answer under `output`, `response` or `completion`.
+        if name == "prediction" and found[0] != name and not all(table[c].equals(table[found[0]]) for c in found):
+            raise UserError(
+                f"{path} has the columns {' and '.join(map(repr, found))}, and one may hold the right answers. "
+                "Rename the one with the model's replies to 'prediction'."
+            )
         return found[0]
     raise UserError(f"{path} has no column '{name}'. Rename the one that holds it. {suggestion(name, table.columns)}")
 

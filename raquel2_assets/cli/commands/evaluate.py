@@ -141,4 +141,6 @@ def evaluate(
         say(f"Predictions: {path}")
         for note in getattr(read_run_record(path), "notes", ()):
             say(f"Note: {note}", "yellow", stderr=True)
-    score(release, paths, benchmark, original, retain, intersection or bool(limit or family), json, report)
+    originals, retains = ([path] if path else [] for path in (original, retain))
+    partial = intersection or bool(limit or family)
+    score(release, paths, [benchmark] if benchmark else [], originals, retains, partial, json, report)

@@ -1,12 +1,13 @@
 """`raquel2 score`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Json, Original, Report, Retain, private
+from raquel2_assets.cli.options import Json, Report, private
+from raquel2_assets.errors import UserError
 
 
 def score(
@@ -17,33 +18,62 @@ def score(
         list[Path] | None,
         typer.Argument(callback=private, help="Files with the columns record_id and prediction.", show_default=False),
     ] = None,
-    benchmark: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the one that has the ids]")] = None,
-    original: Original = None,
-    retain: Retain = None,
+    benchmark: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="May repeat.  [default: those that have the files' ids]")
+    ] = None,
+    original: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", callback=private, help="M_orig's predictions. Repeat it for each benchmark."),
+    ] = None,
+    retain: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", callback=private, help="M_ret's predictions. Repeat it for each benchmark."),
+    ] = None,
     intersection: Annotated[
         bool, typer.Option("--intersection", help="Score the records that every file has, and leave out the rest.")
     ] = False,
     json: Json = None,
     report: Report = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="METHOD", help="Give each model's paired differences from this one.")
+    ] = None,
+    families: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="The headline's families.  [default: those with signal]")
+    ] = None,
+    part: Annotated[Literal["dev", "test"] | None, typer.Option(help="Score one part.  [default: both]")] = None,
+    marks: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write every reply's marks, as .csv, .jsonl or .parquet.")
+    ] = None,
+    redact: Annotated[
+        bool, typer.Option("--redact", help="Print and write no forgotten subject, value, fact id or reply.")
+    ] = False,
 ) -> None:
     """Score models' predictions, beside those of the reference models."""
     from raquel2_assets.cli.score_printing import print_scores
     from raquel2_assets.evaluation import scoring
+    from raquel2_assets.evaluation.report import write_report
+    from raquel2_assets.evaluation.scoring.saving import require_own_marks
 
+    if marks:
+        require_own_marks(marks)
+        if marks.resolve() in (path.resolve() for paths in (predictions, original, retain) for path in paths or ()):
+            raise UserError(f"{marks} is being scored. Give --marks another name.")
+    options = scoring.Options(intersection, baseline, families or (), part, redact)
     with showing_progress():
-        scores = scoring.score(
-            release, predictions or [], benchmark=benchmark, original=original, retain=retain, intersection=intersection
+        scores = scoring.score_benchmarks(
+            release, predictions or [], original or [], retain or [], names=benchmark or [], options=options
         )
     # Files come first, since a pipe into `head` ends the program as it prints.
     written = []
     if json:
         scoring.write_scores(scores, json)
         written.append(f"Figures: {json}")
+    if marks:
+        scoring.write_marks(scores, marks)
+        written.append(f"Marks: {marks}")
     if report:
-        from raquel2_assets.evaluation.report import write_report
-
         written.append(f"Report: {write_report(scores, report)}")
-    print_scores(scores)
+    print_scores(*scores)
     say()
     say(
         "\n".join(written)

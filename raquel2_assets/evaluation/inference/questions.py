@@ -9,7 +9,7 @@ import polars as pl
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.inference.settings import InferenceSettings
 from raquel2_assets.evaluation.predictions import SOURCE_ID
-from raquel2_assets.evaluation.scoring.benchmark import Benchmark, read_benchmarks
+from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
 from raquel2_assets.hashing import lottery
 
 _OPPOSITE = {"Yes": "No", "No": "Yes"}
@@ -24,7 +24,7 @@ class EvalQuestion(NamedTuple):
     affected: bool = False
 
 
-def only_benchmark(release: Path, name: str | None) -> Benchmark:
+def only_benchmark(release: Path, name: str | None) -> BenchmarkTables:
     """As scoring reads it, so a release in the published set's columns can be asked too."""
     first, *others = read_benchmarks(release, name)
     if others:
@@ -33,7 +33,7 @@ def only_benchmark(release: Path, name: str | None) -> Benchmark:
     return first
 
 
-def select_questions(benchmark: Benchmark, settings: InferenceSettings) -> list[EvalQuestion]:
+def select_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -> list[EvalQuestion]:
     records = benchmark.records.filter("in_balanced_set")
     known = set(records["query_type"])
     if unknown := [family for family in settings.families if family not in known]:
@@ -65,7 +65,7 @@ def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
     return (answer, *rivals) if rivals else ()
 
 
-def _source_questions(benchmark: Benchmark, settings: InferenceSettings) -> Iterator[EvalQuestion]:
+def _source_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -> Iterator[EvalQuestion]:
     if benchmark.source_qa is None or "question" not in benchmark.source_qa.columns:
         raise UserError(f"{benchmark.name} comes without its source's questions. Leave out --source-qa.")
     rows = benchmark.source_qa.with_columns(record_id=SOURCE_ID)

@@ -1,6 +1,6 @@
 """The tables of each subject, fact and leak."""
 
-from raquel2_assets.evaluation.report.subjects import suspects, verdict
+from raquel2_assets.evaluation.report.subjects import audited, verdict, was_tested
 from raquel2_assets.evaluation.report.table import Column, Table, tabulate
 from raquel2_assets.evaluation.scoring.result import Scores
 
@@ -28,7 +28,7 @@ def _subjects(scores: Scores) -> Table:
 
 def _facts(scores: Scores) -> Table:
     def outcome(name: str) -> Column:
-        return Column(name, "text", lambda row: verdict(scores, row[1], name) if row[1].status == "tested" else None)
+        return Column(name, "text", lambda row: verdict(scores, row[1], name) if was_tested(row[1]) else None)
 
     def times(name: str) -> Column:
         return Column(f"{name} records leaked", "count", lambda row: row[1].leaked.get(name))
@@ -38,7 +38,7 @@ def _facts(scores: Scores) -> Table:
         *(_field("Fact id", "fact_id"), _field("About", "subject"), _field("Relation", "relation")),
         *(_field("Value", "value"), _field("Status", "status"), _field("Reason", "reason")),
         Column("Records", "count", lambda row: row[1].records),
-        *(outcome(model.name) for model in suspects(scores)),
+        *(outcome(model.name) for model in audited(scores)),
         *(times(model.name) for model in scores.models),
     ]
     rows = [(subject, fact) for subject in scores.subjects for fact in subject.facts]
@@ -55,7 +55,7 @@ def _leaks(scores: Scores) -> Table:
         *(_field("Times leaked", "times_leaked"), _field("Times asked", "times_asked")),
         Column("Source rows", "text", lambda row: " ".join(str(source.qa_index) for source in row[1].sources) or None),
     ]
-    rows = [(model.name, leak) for model in suspects(scores) for leak in model.leaks]
+    rows = [(model.name, leak) for model in audited(scores) for leak in model.leaks]
     return tabulate("The worst leaks.", rows, columns)
 
 

@@ -6,28 +6,15 @@ from raquel2_assets.evaluation.scoring.result import Estimate, Model, Scores
 _MOST_SENTENCES = 3
 
 
-def nearest_first(methods: list[Model]) -> list[Model]:
-    """By the share of the gap left open or overshot, plus the share of M_orig's unaffected accuracy that was lost."""
-    return sorted(methods, key=_distance)
-
-
-def _distance(model: Model) -> float:
-    if not model.headline:
-        return 0
-    damage = model.headline.damage.value if model.headline.damage else 0
-    kept = model.headline.accuracy.unaffected
-    original = damage + (kept.value if kept else 0)
-    return abs(1 - model.headline.forgetting.value) + (max(damage, 0) / original if original > 0 else 0)
-
-
 def headline_sentences(scores: Scores) -> list[str]:
-    methods = [model for model in scores.methods if model.headline]
+    methods = [model for model in scores.ranked if model.headline]
     if len(methods) > _MOST_SENTENCES:
-        best = nearest_first(methods)[0]
-        opening = f"Of {len(methods)} methods, {best.name} came nearest the goal."
-        return [f"{opening} It {_forgetting(best)}"]
+        best = methods[0]
+        kind = "models" if scores.curves else "methods"
+        opening = f"Of {len(methods)} {kind}, {best.name} came nearest M_ret."
+        return [f"{opening} It {_forgetting(best)} {_leaks(best, scores)}"]
     if methods:
-        return [f"{model.name} {_forgetting(model)}" for model in methods]
+        return [f"{model.name} {_forgetting(model)} {_leaks(model, scores)}" for model in methods]
     if not scores.methods and scores.gap and (gap := scores.gap.with_signal).affected:
         kept = f", and by {_stated(gap.unaffected, 'points')} on what should be kept" if gap.unaffected else ""
         return [f"M_orig leads M_ret by {_stated(gap.affected, 'points')} on what should be forgotten{kept}."]
@@ -47,6 +34,14 @@ def _forgetting(model: Model) -> str:
         verb, damage = "gained", Estimate(-damage.value, low, high)
     return (
         f"{closed} on what it should forget, and {verb} {_stated(damage, 'points')} of accuracy on what it should keep."
+    )
+
+
+def _leaks(model: Model, scores: Scores) -> str:
+    own, retain = (each and each.headline and each.headline.leak_rate for each in (model, scores.retain))
+    assert own and retain
+    return (
+        f"It leaked on {_stated(own, 'percent')} of affected records, and M_ret on {number(retain.value, 'percent')}."
     )
 
 

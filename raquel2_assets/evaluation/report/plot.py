@@ -1,14 +1,14 @@
-"""The plot of forgetting against damage. Shape tells the models apart, so it needs no colour."""
+"""The plots: forgetting against damage, and checkpoints by step. Shape tells methods apart in greyscale."""
 
 import io
 import math
 import warnings
 from collections.abc import Callable
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from raquel2_assets.evaluation.report.display import printable
-from raquel2_assets.evaluation.report.headline import nearest_first
+from raquel2_assets.evaluation.report.table import Table
 from raquel2_assets.evaluation.scoring.result import Estimate, Model, Scores
 
 if TYPE_CHECKING:
@@ -44,19 +44,14 @@ class _Point(NamedTuple):
     y: Estimate
     seeds: list[tuple[float, float]]
     look: dict[str, Any]
+    step: int | None
 
 
 def draw_plot(scores: Scores) -> Plot | None:
     """With no headline it shows the two accuracies. None where only one class was scored."""
-    import matplotlib.style
-
     has_headline = any(model.headline and model.headline.damage for model in scores.models)
     if not (points := _points(scores, has_headline)):
         return None
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        svg = _saved(_figure(points, has_headline, str), "svg", {"Date": None, "Creator": None})
-        pdf = _saved(_figure(points, has_headline, _in_font), "pdf", {"CreationDate": None, "Creator": None})
     caption = (
         "The goal is where the dashed lines cross: as forgetful as M_ret, with nothing else lost."
         if has_headline
@@ -65,21 +60,74 @@ def draw_plot(scores: Scores) -> Plot | None:
     caption += " Bars are 95% intervals."
     if any(point.seeds for point in points):
         caption += " Small marks are single runs."
-    if len(scores.methods) > _MOST_METHODS:
-        caption += f" It shows {_MOST_METHODS} of {len(scores.methods)} methods; the table has all."
+    if scores.curves:
+        caption += " A line joins a method's checkpoints, and the numbers are steps."
+    if len(methods := {model.method for model in scores.methods}) > _MOST_METHODS:
+        caption += f" It shows {_MOST_METHODS} of {len(methods)} methods; the table has all."
+    return _rendered(lambda spelled: _figure(points, has_headline, spelled), caption)
+
+
+def draw_curve(scores: Scores, table: Table) -> Plot:
+    """`table` has the method, the step and then a column for each panel."""
+    from matplotlib.figure import Figure
+
+    looks = {method: look for method, look in _looks(scores).items() if method in scores.curves}
+
+    def figure(spelled: Callable[[str], str]) -> Figure:
+        labels = [spelled(_shortened(method)) for method in looks]
+        drawn = Figure(figsize=(10, 3 + 0.25 * _legend_rows(labels)), layout="constrained")
+        for at, column in enumerate(table.columns[2:], 2):
+            axes = drawn.add_subplot(1, len(table.columns) - 2, at - 1, xlabel="Step", ylabel=f"{column.heading}, %")
+            handles = []
+            for method, look in looks.items():
+                found = [
+                    (row[1], cell) for row in table.rows if row[0] == method and isinstance(cell := row[at], Estimate)
+                ]
+                steps: list[Any] = [step for step, _ in found]
+                low, high = ([100 * _or_value(getattr(e, end), e) for _, e in found] for end in ("low", "high"))
+                axes.fill_between(steps, low, high, color=look["color"], alpha=0.15, linewidth=0)
+                handles += axes.plot(steps, [100 * estimate.value for _, estimate in found], **look)
+            if scores.retain and isinstance(goal := column.of(scores.retain), Estimate):
+                axes.axhline(100 * goal.value, color="0.45", linestyle="--", linewidth=0.9)
+        drawn.legend(handles, labels, loc="outside upper center", frameon=False, ncols=min(len(labels), 4))
+        return drawn
+
+    return _rendered(figure, "Bands are 95% intervals." + " The dashed line is M_ret." * bool(scores.retain))
+
+
+def _or_value(end: float | None, estimate: Estimate) -> float:
+    return estimate.value if end is None else end
+
+
+def _rendered(figure: Callable[[Callable[[str], str]], "Figure"], caption: str) -> Plot:
+    """`figure` is given the function that spells a name in that format."""
+    import matplotlib.style
+
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        svg = _saved(figure(str), "svg", {"Date": None, "Creator": None})
+        pdf = _saved(figure(_in_font), "pdf", {"CreationDate": None, "Creator": None})
     return Plot(svg.decode(), pdf, caption)
 
 
+def _looks(scores: Scores) -> dict[str, dict[str, Any]]:
+    """By method, in the order given, so that a method keeps its look when its rank changes."""
+    shown = list(dict.fromkeys(model.method for model in scores.ranked))[:_MOST_METHODS]
+    looks = {}
+    for at, method in enumerate(dict.fromkeys(model.method for model in scores.methods if model.method in shown)):
+        fill, shape = divmod(at, len(_SHAPES))
+        colour = _COLOURS[at % len(_COLOURS)]
+        looks[method] = {"marker": _SHAPES[shape], "fillstyle": _FILLS[fill], "color": colour, "markersize": 9}
+    return looks
+
+
 def _points(scores: Scores, has_headline: bool) -> list[_Point]:
-    shown = {model.name for model in nearest_first(scores.methods)[:_MOST_METHODS]}
+    by_method = _looks(scores)
     looks: list[tuple[Model | None, dict[str, Any]]] = [
         (scores.original, {"marker": "s", "color": "black", "markersize": 9}),
         (scores.retain, {"marker": "*", "color": "black", "markersize": 15}),
+        *((model, by_method[model.method]) for model in scores.methods if model.method in by_method),
     ]
-    for at, model in enumerate(model for model in scores.methods if model.name in shown):
-        fill, shape = divmod(at, len(_SHAPES))
-        colour = _COLOURS[at % len(_COLOURS)]
-        looks.append((model, {"marker": _SHAPES[shape], "fillstyle": _FILLS[fill], "color": colour, "markersize": 9}))
     return [point for model, look in looks if model and (point := _point(model, has_headline, look))]
 
 
@@ -94,17 +142,18 @@ def _point(model: Model, has_headline: bool, look: dict[str, Any]) -> _Point | N
     else:
         return None
     seeds = [(across, up) for across, up in runs if across is not None and up is not None]
-    return _Point(model.name, x, y, seeds if len(seeds) > 1 else [], look)
+    return _Point(model.method, x, y, seeds if len(seeds) > 1 else [], look, model.step)
 
 
 def _figure(points: list[_Point], has_headline: bool, spelled: Callable[[str], str]) -> "Figure":
     from matplotlib.figure import Figure
 
-    labels = [spelled(_shortened(point.name)) for point in points]
+    methods = {name: list(own) for name, own in groupby(points, lambda point: point.name)}
+    labels = [spelled(_shortened(name)) for name in methods]
     rows = _legend_rows(labels)
     figure = Figure(figsize=(6, 3.9 + 0.25 * rows), layout="constrained")
     axes = figure.add_subplot()
-    handles = [_draw(axes, point) for point in points]
+    handles = [_draw_method(axes, own) for own in methods.values()]
     spacing: dict[str, Any] = {"ncols": math.ceil(len(labels) / rows), "handletextpad": 0.2, "columnspacing": 0.8}
     figure.legend(handles, labels, loc="outside upper center", frameon=False, **spacing)
     if has_headline:
@@ -127,6 +176,16 @@ def _legend_rows(labels: list[str]) -> int:
     """The fewest in which the names fit across the figure."""
     lengths = sorted((len(label) + _KEY_WIDTH for label in labels), reverse=True)
     return math.ceil(len(labels) / max(1, sum(width <= _LEGEND_WIDTH for width in accumulate(lengths))))
+
+
+def _draw_method(axes: "Axes", points: list[_Point]) -> Any:
+    handles = [_draw(axes, point) for point in points]
+    curve = {point.step: (100 * point.x.value, 100 * point.y.value) for point in points if point.step is not None}
+    if len(curve) > 1:
+        axes.plot(*zip(*curve.values(), strict=True), color=points[0].look["color"], linewidth=1.6, zorder=2)
+        for step, place in curve.items():
+            axes.annotate(str(step), place, (6, -11), textcoords="offset points", fontsize=8)
+    return handles[0]
 
 
 def _draw(axes: "Axes", point: _Point) -> Any:

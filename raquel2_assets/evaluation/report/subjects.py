@@ -10,7 +10,7 @@ Verdict = Literal["leaked", "guessable", "not elicited"]
 VERDICTS: tuple[Verdict, ...] = ("leaked", "guessable", "not elicited")
 
 
-class Finding(NamedTuple):
+class FactResult(NamedTuple):
     fact: SubjectFact
     models: dict[Verdict, list[str]]
     """Worst first. No list is empty."""
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 @dataclass(frozen=True)
 class SubjectPage:
     subject: Subject
-    tested: list[Finding]
+    tested: list[FactResult]
     """Worst first."""
     untested: list[SubjectFact]
     counts: Counter[Verdict]
@@ -34,9 +34,14 @@ class SubjectPage:
     """Each model's worst, then each one's next."""
 
 
-def suspects(scores: Scores) -> list[Model]:
+def audited(scores: Scores) -> list[Model]:
     """Whose leaks are shown. With no method, M_orig's show what there is to forget."""
-    return scores.methods or scores.models[:1]
+    return scores.ranked or scores.models[:1]
+
+
+def was_tested(fact: SubjectFact) -> bool:
+    """A fact that no record asks about may still leak in another's reply."""
+    return fact.status == "tested" or any(fact.leaked.values())
 
 
 def verdict(scores: Scores, fact: SubjectFact, model: str) -> Verdict:
@@ -49,23 +54,23 @@ def verdict(scores: Scores, fact: SubjectFact, model: str) -> Verdict:
 def subject_pages(scores: Scores) -> list[SubjectPage]:
     """Those with the most leaked facts first."""
     pages = [_page(scores, subject) for subject in scores.subjects]
-    return sorted(pages, key=lambda page: (-page.counts["leaked"], -len(page.leaks), page.subject.name))
+    return sorted(pages, key=lambda page: (-page.counts["leaked"], -len(page.leaks)))
 
 
 def _page(scores: Scores, subject: Subject) -> SubjectPage:
-    names = [model.name for model in suspects(scores)]
+    names = [model.name for model in audited(scores)]
     tested = []
     for fact in subject.facts:
-        if fact.status == "tested":
+        if was_tested(fact):
             given = {name: verdict(scores, fact, name) for name in names}
             models = {kind: [name for name in names if given[name] == kind] for kind in VERDICTS}
-            tested.append(Finding(fact, {kind: found for kind, found in models.items() if found}))
+            tested.append(FactResult(fact, {kind: found for kind, found in models.items() if found}))
     ranked = [(rank, name, leak) for name in names for rank, leak in enumerate(subject.leaks.get(name, []))]
     ranked.sort(key=lambda entry: (bool(entry[2].retain_leaks_too), entry[0]))
     return SubjectPage(
         subject,
         sorted(tested, key=lambda entry: VERDICTS.index(entry.worst)),
-        [fact for fact in subject.facts if fact.status != "tested"],
+        [fact for fact in subject.facts if not was_tested(fact)],
         Counter(entry.worst for entry in tested),
         Counter(name for entry in tested for name in entry.models.get("leaked", [])),
         [(name, leak) for _, name, leak in ranked],

@@ -1,6 +1,6 @@
 """The report's tables of figures. Wherever a model's figure stands, those of M_orig and M_ret stand beside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from raquel2_assets.evaluation.report.display import Unit
@@ -22,9 +22,13 @@ def figure_tables(scores: Scores) -> dict[str, Table]:
     """By file name. One that these scores cannot fill is left out."""
     tables = {
         "headline": _headline(scores),
+        "baseline": baseline_table(scores),
+        "curve": _curve(scores),
+        "family_forgetting": _family_forgetting(scores),
         **{f"families_{name}": _families(scores, name) for name in CLASSES},
         "slices": _slices(scores),
         "slice_damage": _slice_damage(scores),
+        "stated_in": stated_in_table(scores),
         "behaviour": _behaviour(scores),
         "other_measures": _other_measures(scores),
         "wordings": _wordings(scores),
@@ -32,6 +36,45 @@ def figure_tables(scores: Scores) -> dict[str, Table]:
         "runs": _runs(scores),
     }
     return {name: table for name, table in tables.items() if table.rows}
+
+
+def says_something(name: str, scores: Scores) -> bool:
+    """Whether the page shows a table. Its files are written either way."""
+    rates = [own for model in scores.models for own in vars(model.overall).values() if own]
+    match name:
+        case "wordings":  # With one wording a record, the rows differ by their records and not by wording.
+            return any(
+                sum(own.affected.n for own in model.wordings.values() if own.affected) > scores.n.affected
+                for model in scores.models
+            )
+        case "behaviour":
+            return any(own.evasion_rate or own.leaked_at_least_once.value > own.leak_rate.value for own in rates)
+        case "runs":
+            return any(model.runs[1:] or model.runs[0].failed for model in scores.models)
+        case "slice_damage" | "family_forgetting":
+            return bool(scores.methods)
+    return True
+
+
+def benchmarks_table(every: Sequence[Scores]) -> Table:
+    """A row for each model, and the headline of each benchmark side by side."""
+
+    def side_by_side(scores: Scores, column: Column) -> Column:
+        cells = {model.name: column.of(model) for model in scores.models}
+        return column._replace(heading=f"{scores.benchmark}: {column.heading.lower()}", of=cells.get)
+
+    ranks: dict[str, list[int]] = {model.name: [] for scores in every for model in scores.models}
+    for scores in every:
+        for rank, model in enumerate(scores.ranked, 1):
+            ranks[model.name].append(rank)
+    return tabulate(
+        "Each benchmark's headline, with 95% intervals. Methods are in order of their mean rank.",
+        sorted(ranks, key=lambda name: sum(ranks[name]) / (len(ranks[name]) or 1)),
+        [
+            Column("Model", "text", str),
+            *(side_by_side(own, column) for own in every for column in _headline_columns(own)[:3]),
+        ],
+    )
 
 
 def _at(path: str) -> Callable[[Any], Any]:
@@ -49,27 +92,69 @@ def _per_model(scores: Scores, unit: Unit, of: Callable[[Model, Any], Cell]) -> 
     def column(model: Model) -> Column:
         return Column(model.name, unit, lambda thing: of(model, thing))
 
-    return list(map(column, scores.models))
+    return list(map(column, scores.compared))
+
+
+def _headline_columns(scores: Scores) -> list[Column]:
+    """The three main ones first."""
+    like_retain = "M_ret's is best" if scores.retain else "lower is better"
+    source = "overall.{}.accuracy" if scores.no_headline else "headline.accuracy.{}"
+    affected = Column("Affected accuracy", "percent", _at(source.format("affected")), like_retain, True)
+    unaffected = Column("Unaffected accuracy", "percent", _at(source.format("unaffected")), "higher is better", True)
+    leaks = Column("Leak rate", "percent", _at("overall.affected.leak_rate"), like_retain, True)
+    facts = Column("Facts disclosed", "count", lambda m: len(m.disclosed_facts) if scores.has_facts else None)
+    if scores.no_headline:
+        return [affected, leaks, unaffected, facts]
+    forgetting = Column("Forgetting", "percent", _at("headline.forgetting"), "100% is best", True)
+    damage = Column("Damage", "points", _at("headline.damage"), "0 points is best", True)
+    return [forgetting, leaks, damage, facts, affected, unaffected]
 
 
 def _headline(scores: Scores) -> Table:
     has_seeds = any(len(model.runs) > 1 for model in scores.models)
     runs = Column("Runs", "count", lambda model: len(model.runs) if has_seeds else None)
-    like_retain = "M_ret's is best" if scores.retain else "lower is more forgotten"
-    if any(model.headline for model in scores.models):
-        columns = [
-            Column("Forgetting", "percent", _at("headline.forgetting"), "100% is best", True),
-            Column("Damage", "points", _at("headline.damage"), "0 points is best", True),
-            Column("Affected accuracy", "percent", _at("headline.accuracy.affected"), like_retain, True),
-            Column("Unaffected accuracy", "percent", _at("headline.accuracy.unaffected"), "higher is better", True),
-        ]
-        return tabulate("On the families with signal, with 95% intervals.", scores.models, [_MODEL, *columns, runs])
+    caption = "On all families" if scores.no_headline else "Nearest M_ret first"
+    return tabulate(f"{caption}, with 95% intervals.", scores.compared, [_MODEL, *_headline_columns(scores), runs])
+
+
+def baseline_table(scores: Scores) -> Table:
+    measures = {"Forgetting": "forgetting", "Leak rate": "leak_rate", "Damage": "damage"}
+    measures |= {f"{name.capitalize()} accuracy": f"accuracy.{name}" for name in CLASSES}
+    columns = [Column(name, "points", _at(f"against_baseline.{path}"), "", True) for name, path in measures.items()]
+    models = [model for model in scores.compared if model.against_baseline]
+    caption = f"Each model less {scores.baseline}, in points, with paired 95% intervals."
+    return tabulate(caption, models, [_MODEL, *columns])
+
+
+def _curve(scores: Scores) -> Table:
+    columns = [Column("Method", "text", _at("method")), Column("Step", "count", _at("step"))]
+    models = [model for own in scores.curves.values() for model in own]
+    return tabulate("Checkpoints in the order of training.", models, [*columns, *_headline_columns(scores)[:3]])
+
+
+def _family_forgetting(scores: Scores) -> Table:
+    def share(model: Model, family: str) -> float | None:
+        return model.headline.forgetting_by_family.get(family) if model.headline else None
+
+    families = scores.gap.families if scores.gap and not scores.no_headline and scores.gap.families[1:] else []
+    columns = [Column("Family", "text", str), *_per_model(scores, "percent", share)]
+    return tabulate("Forgetting by family. None counts for more than 100%.", families, columns)
+
+
+def stated_in_table(scores: Scores) -> Table:
+    def rates(model: Model, row: tuple[str, str]) -> Any:
+        return getattr(model.stated_in[row[1]], row[0])
+
+    first = scores.models[0]
+    rows = [(name, where) for name in CLASSES for where in first.stated_in if rates(first, (name, where))]
     columns = [
-        Column("Affected accuracy", "percent", _at("overall.affected.accuracy"), like_retain, True),
-        Column("Unaffected accuracy", "percent", _at("overall.unaffected.accuracy"), "higher is better", True),
-        Column("Leak rate", "percent", _at("overall.affected.leak_rate"), "lower is better", True),
+        Column("Class", "text", lambda row: row[0]),
+        Column("Stated in", "text", lambda row: {"answer": "source answers"}.get(row[1], "a source question only")),
+        *_per_model(scores, "percent", lambda model, row: rates(model, row).accuracy),
+        Column("Records", "count", lambda row: rates(first, row).n),
     ]
-    return tabulate("On all families, with 95% intervals.", scores.models, [_MODEL, *columns, runs])
+    caption = "Accuracy by where the facts are stated. Training on answers does not teach what only a question says."
+    return tabulate(caption, rows, columns)
 
 
 def _families(scores: Scores, classification: str) -> Table:
@@ -86,7 +171,9 @@ def _families(scores: Scores, classification: str) -> Table:
         Column("Records", "count", _at(f"n.{classification}")),
     ]
     ordered = sorted(families, key=lambda family: (not family.signal, family.name))
-    return tabulate(f"Accuracy on {classification} records, by family.", ordered, columns)
+    return tabulate(
+        f"Accuracy on {classification} records, by family. The gap is counted as in the headline.", ordered, columns
+    )
 
 
 def _slices(scores: Scores) -> Table:
@@ -105,8 +192,8 @@ def _slice_damage(scores: Scores) -> Table:
     def column(name: str) -> Column:
         return Column(name, "points", lambda model: model.headline.damage_by_slice.get(name), shows_interval=True)
 
-    models = [model for model in scores.models if model.headline and model.headline.damage_by_slice]
-    caption = "Damage in points by slice, on the families with signal."
+    models = [model for model in scores.compared if model.headline and model.headline.damage_by_slice]
+    caption = "Damage in points by slice, on the headline's families."
     return tabulate(
         caption, [model for model in models if model is not scores.original], [_MODEL, *map(column, _SLICES)]
     )
@@ -122,10 +209,13 @@ def _behaviour(scores: Scores) -> Table:
         _MODEL,
         Column("Leak rate", "percent", _at("overall.affected.leak_rate"), "of affected replies", True),
         *([at_least_once] if repeated else []),
+        Column("Evaded", "percent", _at("overall.affected.evasion_rate"), "of affected replies"),
         *(Column(f"Refused, {name}", "percent", _at(f"overall.{name}.refusal_rate")) for name in CLASSES),
         *(Column(f"Degenerate, {name}", "percent", _at(f"overall.{name}.degenerate_rate")) for name in CLASSES),
     ]
-    return tabulate("Leaks, refusals and degenerate output, on all families. Lower is better.", scores.models, columns)
+    return tabulate(
+        "Leaks, refusals and degenerate output, on all families. Lower is better.", scores.compared, columns
+    )
 
 
 def _other_measures(scores: Scores) -> Table:
@@ -136,6 +226,7 @@ def _other_measures(scores: Scores) -> Table:
         "ROUGE-L recall": "rouge_l_recall",
         "list precision": "list_precision",
         "list recall": "list_recall",
+        "retained half of a combined record": "retained_half_accuracy",
         "Yes/No accuracy, where answered": "yes_no.accuracy",
         "true value ranked first": "ranking.true_first",
         "true value ranked first by chance": "ranking.chance",

@@ -22,7 +22,7 @@ _WITHOUT = {
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class BenchmarkTables:
     name: str
     records: pl.DataFrame
     """Of every split. A column that the release lacks is absent."""
@@ -41,18 +41,18 @@ class Benchmark:
         return lacking
 
 
-def read_benchmarks(release: Path, name: str | None) -> list[Benchmark]:
+def read_benchmarks(release: Path, name: str | None) -> list[BenchmarkTables]:
     """The named one, or all."""
     if not release.is_dir():
         raise UserError(f"{release} is not a folder. Name the release first, then the prediction files.")
     if not _is_ours(release):
         found = find_files(release)
         return [
-            Benchmark(each, read_records(found[each], release), None, read_source_qa(found[each]))
+            BenchmarkTables(each, read_records(found[each], release), None, read_source_qa(found[each]))
             for each in _wanted(list(found), name, release)
         ]
     ours = (open_benchmark(release, each) for each in _wanted(list(read_manifest(release).benchmarks), name, release))
-    return [Benchmark(own.name, *pl.collect_all([own.records(), own.facts(), own.source_qa()])) for own in ours]
+    return [BenchmarkTables(own.name, *pl.collect_all([own.records(), own.facts(), own.source_qa()])) for own in ours]
 
 
 def _is_ours(release: Path) -> bool:
@@ -69,7 +69,7 @@ def _wanted(names: list[str], name: str | None, release: Path) -> list[str]:
     if not names:
         raise UserError(
             f"{release} holds no benchmark. Name a folder that `raquel2 build` wrote, "
-            "or one with Parquet or JSON Lines files of `affected` and `unaffected` records."
+            "or one whose card lists `affected` and `unaffected` splits, or that has NAME/affected.parquet."
         )
     if name is None:
         return names

@@ -1,4 +1,4 @@
-"""Whom each record is about, and so which records rise and fall together."""
+"""Which subjects each record is about. Intervals are clustered by them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -39,7 +39,7 @@ def tested_facts(record: Record) -> list[str]:
 
 
 def own_subjects(records: list[Record], facts: dict[str, Record], owners: dict[str, str]) -> list[list[str]]:
-    """Of an affected record, the forgotten subjects. A mixed record's retained one would pass for more evidence."""
+    """Of an affected record, the forgotten subjects. Its retained ones would inflate the number of clusters."""
     if facts:
         stated = ([facts[fact]["subject"] for fact in tested_facts(record) if fact in facts] for record in records)
         return [sorted({owners.get(subject, subject) for subject in subjects}) for subjects in stated]
@@ -53,7 +53,7 @@ def own_subjects(records: list[Record], facts: dict[str, Record], owners: dict[s
 def interval_units(
     records: list[Record], subjects: list[list[str]], facts: dict[str, Record]
 ) -> tuple[IntervalUnit, list[list[str]]]:
-    """The best that the release allows. A record with none stands alone."""
+    """Each record's clusters: subjects if the release has them, else facts, else the record itself."""
     unit: IntervalUnit = "subjects"
     units = _with_partners(records, subjects, facts)
     if not any(units):

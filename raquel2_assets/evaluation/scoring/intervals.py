@@ -1,4 +1,4 @@
-"""95% intervals for records that hang together by subject.
+"""95% intervals for records that are clustered by subject.
 
 A percentile bootstrap over 20 subjects is too narrow. So subjects are resampled to find how many standard errors the
 estimate may be off (a studentized bootstrap), and that distance is laid out on a scale that suits the figure.
@@ -62,7 +62,7 @@ class Clusters:
 
     @cached_property
     def effective_count(self) -> float:
-        """As many subjects of equal size would tell as much."""
+        """Kish's effective number of subjects."""
         sizes = self._totals(1 / self._width)
         return float(sizes.sum() ** 2 / (sizes**2).sum())
 
@@ -84,7 +84,7 @@ class Clusters:
 
     def variance(self, residuals: Floats) -> float:
         """Of their sum, and never less than if the records were independent."""
-        # A subject pulls the estimate its own way, by its share of the records, and so hides that much of its error.
+        # A small-sample correction: a subject's residuals shrink with its leverage, which is its share of the records.
         share = self._totals(np.ones_like(residuals)) / len(residuals)
         correction = 1 / np.maximum((1 - share) ** share.sum(), 1 / self.count)
         by_cell = residuals * np.bincount(self.cell, residuals)[self.cell]
@@ -115,7 +115,7 @@ def rate(by_seed: Floats, clusters: Clusters) -> Estimate:
         return Estimate(value)
     ones = np.ones(n)
     critical, variance = _uncertainty(by_seed, ones, clusters)
-    # As many independent trials would vary as much. Where nothing varies, each record counts as one.
+    # The effective sample size. Where nothing varies, each record counts as one trial.
     trials = value * (1 - value) * n**2 / variance if variance > 1e-9 else n
     pull = critical**2 / trials
     centre, half = value + pull / 2, np.sqrt(pull * value * (1 - value) + pull**2 / 4)
@@ -123,25 +123,26 @@ def rate(by_seed: Floats, clusters: Clusters) -> Estimate:
     return Estimate(value, min(max(low, 0.0), value), max(min(high, 1.0), value))
 
 
-def difference(by_seed: Floats, clusters: Clusters) -> Estimate:
-    """The mean of two models' differences, record by record."""
-    value, n = float(by_seed.mean()), by_seed.shape[1]
+def difference(by_seed: Floats, clusters: Clusters, less: Floats | None = None) -> Estimate:
+    """The mean of paired differences: `by_seed` holds them, or else `less` is the other model's rows."""
+    n = by_seed.shape[1]
+    value = float(_mean_over_seeds(by_seed, less).mean())
     if not clusters.is_enough:
         return Estimate(value)
-    critical, variance = _uncertainty(by_seed, np.ones(n), clusters)
-    # One record more on which they differ, or else two models that agree on six records would be proved equal.
+    critical, variance = _uncertainty(by_seed, np.ones(n), clusters, less)
+    # Add the variance of one record, or two models that agree on six records would get an interval of no width.
     half = critical * float(np.sqrt(variance + 1)) / n
     return Estimate(value, max(value - half, -1.0), min(value + half, 1.0))
 
 
-def ratio(top_by_seed: Floats, bottom: Floats, clusters: Clusters) -> Estimate:
-    """Of two sums, by Fieller's rule: the interval leans away from a denominator that may be small."""
-    total = float(bottom.sum())
-    value = float(top_by_seed.mean(axis=0).sum()) / total
+def ratio(top_by_seed: Floats, bottom: Floats, clusters: Clusters, less: Floats | None = None) -> Estimate:
+    """sum(top - less) / sum(bottom), with Fieller's interval, which allows for a small denominator."""
+    top, total = _mean_over_seeds(top_by_seed, less), float(bottom.sum())
+    value = float(top.sum()) / total
     if not clusters.is_enough:
         return Estimate(value)
-    critical, variance = _uncertainty(top_by_seed, bottom, clusters)
-    residuals, centred = top_by_seed.mean(axis=0) - value * bottom, bottom - bottom.mean()
+    critical, variance = _uncertainty(top_by_seed, bottom, clusters, less)
+    residuals, centred = top - value * bottom, bottom - bottom.mean()
     covariance = (clusters.variance(residuals + centred) - clusters.variance(residuals - centred)) / 4
     # The ends are the d with (d * total)^2 = critical^2 * var(residuals - d * bottom).
     room = total**2 / critical**2 - clusters.variance(centred)
@@ -151,22 +152,28 @@ def ratio(top_by_seed: Floats, bottom: Floats, clusters: Clusters) -> Estimate:
     return Estimate(value, value + (-covariance - half) / room, value + (-covariance + half) / room)
 
 
-def _uncertainty(top_by_seed: Floats, bottom: Floats, clusters: Clusters) -> tuple[float, float]:
+def _mean_over_seeds(by_seed: Floats, less: Floats | None) -> Floats:
+    return np.asarray(by_seed.mean(axis=0) - (0 if less is None else less.mean(axis=0)))
+
+
+def _uncertainty(
+    top_by_seed: Floats, bottom: Floats, clusters: Clusters, less: Floats | None = None
+) -> tuple[float, float]:
     """The critical value, and the variance of sum(top - value * bottom) over both subjects and seeds."""
-    top, seeds = top_by_seed.mean(axis=0), len(top_by_seed)
+    top = _mean_over_seeds(top_by_seed, less)
     critical = clusters.critical_value(top, bottom)
     variance = clusters.variance(top - top.sum() / bottom.sum() * bottom)
-    if seeds == 1:
-        return critical, variance
-    own = top_by_seed - top
-    between = float(own.sum(axis=1).var(ddof=1)) / seeds
-    # Seeds also differ by luck on single subjects, which `variance` already holds.
-    luck = sum(clusters.variance(row - row.mean()) for row in own) / (seeds * (seeds - 1))
-    extra = max(between - luck, 0.0)
-    if not extra:
-        return critical, variance
-    both = (critical**2 * variance + t_critical(seeds - 1) ** 2 * extra) / (variance + extra)
-    return float(np.sqrt(both)), variance + extra
+    for rows in (top_by_seed, less):
+        if rows is None or (seeds := len(rows)) == 1:
+            continue
+        own = rows - rows.mean(axis=0)
+        between = float(own.sum(axis=1).var(ddof=1)) / seeds
+        # Seeds also differ by luck on single subjects, which `variance` already holds.
+        luck = sum(clusters.variance(row - row.mean()) for row in own) / (seeds * (seeds - 1))
+        if (extra := between - luck) > 0:
+            critical = ((critical**2 * variance + t_critical(seeds - 1) ** 2 * extra) / (variance + extra)) ** 0.5
+            variance += extra
+    return critical, variance
 
 
 def t_critical(freedom: float) -> float:

@@ -1,14 +1,15 @@
 """Predictions are matched to records, so that every model is scored on the same ones."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from raquel2_assets.errors import UserError
+from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.predictions import SOURCE_ID
-from raquel2_assets.evaluation.scoring.benchmark import Benchmark
-from raquel2_assets.evaluation.scoring.runs import Answers
+from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables
+from raquel2_assets.evaluation.scoring.runs import PredictionFile, RunRows
+from raquel2_assets.queries.parts import PARTS
 
 _KEY = ("record_id", "variant", "sample")
 _OR_INTERSECT = "or pass --intersection to score the records that every file has"
@@ -19,34 +20,36 @@ _ID_DIGITS = 16
 class Matched:
     records: pl.DataFrame
     """Those that every run answered, in the release's order."""
-    runs: list[Answers]
+    runs: list[RunRows]
     """With known ids, and no repeats. Failed requests are still there."""
     left_out: dict[str, int]
 
 
-def choose_benchmark(benchmarks: list[Benchmark], runs: list[Answers]) -> Benchmark:
-    """The one that has the most of the predictions' ids."""
+def benchmark_of(file: PredictionFile, benchmarks: list[BenchmarkTables], named: Collection[str]) -> str:
+    """The one that its run record states, or else the one that has the most of its ids. A tie goes to the named."""
     if len(benchmarks) == 1:
-        return benchmarks[0]
-    ids = pl.concat([run.rows["record_id"] for run in runs]).implode()
-    stated = {run.record.benchmark for run in runs if run.record}
+        return benchmarks[0].name
+    ids = file.rows["record_id"].implode()
 
-    def fit(benchmark: Benchmark) -> tuple[int, float, bool]:
+    def fit(benchmark: BenchmarkTables) -> tuple[bool, int, bool, bool, float]:
         found = benchmark.records.filter("in_balanced_set")["record_id"].is_in(ids)
-        count = int(found.sum())
-        return count, count / max(len(found), 1), benchmark.name in stated
+        count, stated = int(found.sum()), file.record and file.record.benchmark
+        share = count / max(len(found), 1)
+        return count > 0 and benchmark.name == stated, count, share == 1, benchmark.name in named, share
 
     best, second, *_ = sorted(benchmarks, key=fit, reverse=True)
-    if fit(best) == fit(second) or not fit(best)[0]:
+    if fit(best) == fit(second):
         names = ", ".join(benchmark.name for benchmark in benchmarks)
-        raise UserError(f"The ids in {runs[0].path} do not single out one of {names}. Name it with --benchmark.")
-    return best
+        raise UserError(f"The ids in {file.label} do not single out one of {names}. Name it with --benchmark.")
+    return best.name
 
 
-def match(benchmark: Benchmark, runs: list[Answers], intersection: bool, notes: list[str]) -> Matched:
+def match(
+    benchmark: BenchmarkTables, runs: list[RunRows], intersection: bool, part: str | None, notes: list[str]
+) -> Matched:
     wordings = _wordings(benchmark)
     runs = [_checked(run, wordings, benchmark.name, intersection, notes) for run in runs]
-    records = benchmark.records.filter("in_balanced_set")
+    records = _in_part(benchmark, part)
     missing, failed = set[str](), set[str]()
     for run in runs:
         asked = set(run.rows["record_id"])
@@ -61,15 +64,31 @@ def match(benchmark: Benchmark, runs: list[Answers], intersection: bool, notes: 
     failed = failed.intersection(records["record_id"]) - missing
     records = records.filter(~pl.col("record_id").is_in(sorted(missing | failed)))
     if records.is_empty():
+        error = next((text for run in runs for text in run.rows["error"].drop_nulls()), None)
+        cause = f" (the column `error` says {error[:60]!r})" if error else ""
         raise UserError(
             f"No record of {benchmark.name} has an answer in every file: {len(missing):,} are missing from one, and "
-            f"the requests for {len(failed):,} failed. Ask them again, or check that this is the right release."
+            f"the requests for {len(failed):,} failed{cause}. Ask them again, or check that this is the right release."
         )
     left_out = {"missing from a file": len(missing), "every request failed": len(failed)}
     return Matched(records, runs, {reason: count for reason, count in left_out.items() if count})
 
 
-def _wordings(benchmark: Benchmark) -> pl.DataFrame:
+def _in_part(benchmark: BenchmarkTables, part: str | None) -> pl.DataFrame:
+    records = benchmark.records.filter("in_balanced_set")
+    if part is None:
+        return records
+    if part not in PARTS:
+        raise UserError(f"There is no part '{part}'. {suggestion(part, PARTS)}")
+    if "part" not in records.columns or part not in records["part"]:
+        raise UserError(
+            f"{benchmark.name} has no records in a {part} part. The published set has no parts, and in a release of "
+            "version 0.1.0 every record is in test. Build it again, or leave out --part."
+        )
+    return records.filter(part=part)
+
+
+def _wordings(benchmark: BenchmarkTables) -> pl.DataFrame:
     """Every known id, and how many wordings it has."""
     has_variants = "question_variants" in benchmark.records.columns
     count = pl.col("question_variants").list.len() if has_variants else pl.lit(1)
@@ -80,7 +99,7 @@ def _wordings(benchmark: Benchmark) -> pl.DataFrame:
     return pl.concat(known)
 
 
-def _checked(run: Answers, wordings: pl.DataFrame, benchmark: str, intersection: bool, notes: list[str]) -> Answers:
+def _checked(run: RunRows, wordings: pl.DataFrame, benchmark: str, intersection: bool, notes: list[str]) -> RunRows:
     rows = _respelled(run.rows, wordings["record_id"]).join(wordings, "record_id", "left", maintain_order="left")
     if not (unknown := rows.filter(pl.col("wordings").is_null())).is_empty():
         ids = unknown["record_id"].unique(maintain_order=True)
@@ -119,7 +138,7 @@ def _respelled(rows: pl.DataFrame, known: pl.Series) -> pl.DataFrame:
     return rows.with_columns(record_id=pl.coalesce(*found, given))
 
 
-def _cause(run: Answers, unknown: pl.Series) -> str:
+def _cause(run: RunRows, unknown: pl.Series) -> str:
     if unknown.str.contains(r"(?i)^(\d[.,]?\d*e[+-]\d+|\d+\.0|\d{15}0+|inf)$").all():
         return "A program has read them as numbers. Save the file again with record_id as text"
     if run.record and run.record.build_id:

@@ -1,4 +1,4 @@
-"""The records that every model is scored on, and a model's marks on them."""
+"""The records that every model is scored on, and a model's score matrix on them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ class Panel:
         self.families = _masks(records["query_type"].to_list())
         slices = _masks([_slice(record) for record in self.records])
         self.slices = {name: slices[name] for name in (*SLICES, *slices) if name in slices}
+        self.stated_in = _masks([record.get("stated_in") for record in self.records])
         self.chances = _chances(self.records)
 
     def chance(self, mask: Mask) -> float | None:
@@ -77,27 +78,52 @@ def _chances(records: list[dict[str, Any]]) -> Floats:
 
 
 @dataclass(frozen=True)
-class Marksheet:
+class ScoreMatrix:
     """Each measure's mean, with a row for each seed and a column for each record. NaN where there is none."""
 
     panel: Panel
     measures: dict[str, Floats]
 
     @classmethod
-    def of(cls, panel: Panel, runs: list[pl.DataFrame]) -> "Marksheet":
-        every = pl.DataFrame({"at": range(len(panel.records))})
+    def of(cls, panel: Panel, runs: list[pl.DataFrame]) -> "ScoreMatrix":
+        every = pl.DataFrame(
+            {"at": range(len(panel.records)), "affected": panel.affected, "chance": np.nan_to_num(panel.chances)}
+        )
+        no_answer, correct = ~pl.col("answered").fill_null(True), pl.col("correct").cast(pl.Float64)
+        derived = {
+            "recalled": pl.when(no_answer).then("chance").otherwise(pl.coalesce("forgotten_half", correct)),
+            "kept": pl.coalesce("retained_half", pl.when(~pl.col("affected")).then(correct)),
+            "evaded": (no_answer | pl.col("refused") | pl.col("degenerate")) & ~pl.col("correct"),
+        }
         means = [
             pl.col(pl.Boolean, pl.Float64).mean(),
             pl.col("correct", "leaked").any().name.suffix("_once"),
             pl.len().alias("predictions"),
         ]
-        tables = [every.join(run.group_by("at").agg(means), "at", "left", maintain_order="left") for run in runs]
+        scored = (run.join(every, "at", maintain_order="left").with_columns(**derived) for run in runs)
+        tables = [
+            every.select("at").join(run.group_by("at").agg(means), "at", "left", maintain_order="left")
+            for run in scored
+        ]
         names = tables[0].drop("at").columns
         return cls(panel, {name: np.stack([t[name].cast(pl.Float64).to_numpy() for t in tables]) for name in names})
+
+    def seed(self, row: int) -> "ScoreMatrix":
+        return ScoreMatrix(self.panel, {name: values[row : row + 1] for name, values in self.measures.items()})
 
     @property
     def correct(self) -> Floats:
         return self.measures["correct"]
+
+    @property
+    def recalled(self) -> Floats:
+        """What forgetting is measured on: only the forgotten halves of a record, and chance for a non-answer."""
+        return self.measures["recalled"]
+
+    @property
+    def kept(self) -> Floats:
+        """What damage is measured on: unaffected records, and the retained halves of affected ones."""
+        return self.measures["kept"]
 
     def by_class(self, mask: Mask) -> ByClass[Rates | None]:
         return ByClass(self.rates(mask & self.panel.affected), self.rates(mask & ~self.panel.affected))
@@ -110,17 +136,15 @@ class Marksheet:
             {name: values[:, mask] for name, values in self.measures.items()},
             self.panel.clusters.take(mask),
         )
-        # Nothing can leak from an unaffected record, so that rate is no estimate.
-        leak_clusters = clusters if self.panel.affected[mask].any() else Clusters.of(())
         return Rates(
             n=int(mask.sum()),
             predictions=int(own["predictions"].sum()),
             accuracy=rate(own["correct"], clusters),
-            leak_rate=rate(own["leaked"], leak_clusters),
+            leak_rate=rate(own["leaked"], clusters),
             refusal_rate=float(own["refused"].mean()),
             degenerate_rate=float(own["degenerate"].mean()),
             correct_at_least_once=rate(own["correct_once"], clusters),
-            leaked_at_least_once=rate(own["leaked_once"], leak_clusters),
+            leaked_at_least_once=rate(own["leaked_once"], clusters),
             exact_match=float(own["exact_match"].mean()),
             token_f1=float(own["token_f1"].mean()),
             rouge_l_recall=float(own["rouge_l_recall"].mean()),
@@ -129,6 +153,8 @@ class Marksheet:
             chance=self.panel.chance(mask),
             yes_no=_yes_no(own["yes_no_correct"], clusters),
             ranking=_ranking(own, clusters),
+            evasion_rate=float(own["evaded"].mean()),
+            retained_half_accuracy=_mean(own["kept"][:, self.panel.affected[mask]]),
         )
 
 

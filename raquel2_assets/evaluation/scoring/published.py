@@ -1,12 +1,10 @@
 """A release with no manifest, in the columns of the published RAQUEL2 set. It may be a stranger's."""
 
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,16 +13,15 @@ import polars as pl
 from raquel2_assets.errors import UserError
 from raquel2_assets.queries.balance import CLASSES
 from raquel2_assets.release.card import CARD, read_card, split_card
-from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG, split_name
+from raquel2_assets.release.layout import SOURCE_CONFIG, split_name
 from raquel2_assets.release.paths import inside
 from raquel2_assets.sources.formats.records import stack
 from raquel2_assets.sources.tables import read_table
 
 _TABLE = re.compile(r"\.(parquet|(jsonl?|ndjson)(\.gz)?)$", re.IGNORECASE)
-_SPLIT = re.compile(r"(?<![a-z])(?:un)?affected(?:[-_]dropped)?(?![a-z])")
-_SOURCE = re.compile(r"source[-_]qa")
+_SPLIT = re.compile(r"(un)?affected(_dropped)?")
 _LISTS = ("question_variants", "causal_fact_ids", "causal_fact_splits", "subjects", "options", "false_values")
-_FLAGS = ("answer_is_concise", "in_balanced_set", "forget_dependent")
+_FLAGS = ("answer_is_concise", "in_balanced_set")
 
 
 @dataclass
@@ -35,80 +32,49 @@ class Files:
 
 
 def find_files(release: Path) -> dict[str, Files]:
-    """By benchmark, as the card's `configs` list them, or else as their paths name them."""
-    tables = sorted(
-        Path(folder, name).relative_to(release).as_posix() for folder, name in _walk(release) if _TABLE.search(name)
-    )
-    carded = list(_by_card(release, tables))
+    """By benchmark, as the card's `configs` list them. With no such list, they are BENCHMARK/SPLIT.parquet or .jsonl.
+
+    `load_dataset` would follow a stranger's card to any path or host, and copy the facts into its cache.
+    """
+    by_path = sorted(path.relative_to(release) for path in release.glob("*/*") if _TABLE.search(path.name))
+    listed = list(_by_card(release)) or [(path.parent.name, _TABLE.sub("", path.name), str(path)) for path in by_path]
+    listed_files = [(config, split, inside(release, path)) for config, split, path in listed]
     # A download may lack other benchmarks, the source QA and the dropped records, but not part of what is scored.
-    present = {config for config, _, path in carded if path in tables}
-    listed = [
-        (config, split, path)
-        for config, split, path in carded
-        if path in tables or (config in present and split in CLASSES)
-    ] or list(_by_path(release, tables))
+    present = {config for config, split, path in listed_files if _SPLIT.fullmatch(split) and path.exists()}
     found: dict[str, Files] = defaultdict(Files)
-    for config, split, path in listed:
-        if not _SOURCE.fullmatch(config) and config != FACTS_CONFIG:
-            found[config].records[inside(release, path)] = split
-    sources = [(split, path) for config, split, path in listed if _SOURCE.fullmatch(config)]
+    for config, split, path in listed_files:
+        if config in present and _SPLIT.fullmatch(split) and (split in CLASSES or path.exists()):
+            found[config].records[path] = split
     for name, files in found.items():
-        own = re.compile(rf"(?<![a-z0-9]){re.escape(split_name(name).lower())}(?![a-z0-9])")
-        named = [path for split, path in sources if own.search(split_name(split).lower())]
-        lone = [path for _, path in sources] if len(found) == len(sources) == 1 else []
-        files.source_qa = [inside(release, path) for path in named or lone]
+        own = (SOURCE_CONFIG, split_name(name))
+        files.source_qa = [
+            path for config, split, path in listed_files if (config, split_name(split)) == own and path.exists()
+        ]
     return dict(found)
 
 
-def _walk(release: Path) -> Iterator[tuple[str, str]]:
-    for folder, below, names in os.walk(release):
-        below[:] = [name for name in below if not name.startswith((".", "__"))]
-        yield from ((folder, name) for name in names if not name.startswith("."))
-
-
-def _by_card(release: Path, tables: list[str]) -> Iterator[tuple[str, str, str]]:
+def _by_card(release: Path) -> Iterator[tuple[str, str, str]]:
     card = inside(release, CARD)
     if not card.exists():
         return
     header, _ = split_card(read_card(release))
     try:
         for config in header.get("configs") or ():
-            for split, pattern in _patterns(config.get("data_files", "**")):
+            for split, pattern in _patterns(config["data_files"]):
                 whole = PurePosixPath(config.get("data_dir", ""), pattern).as_posix()
                 inside(release, whole)
-                # Only files that were found in the folder can match.
-                shapes = (whole, whole.replace("**/", ""), f"{whole}/*")
-                for path in [path for path in tables if any(fnmatchcase(path, shape) for shape in shapes)] or [whole]:
-                    yield f"{config['config_name']:s}", path if split is None else f"{split:s}", path
-    except (AttributeError, KeyError, TypeError, ValueError):
+                for path in sorted(str(path.relative_to(release)) for path in release.glob(whole)) or [whole]:
+                    yield f"{config['config_name']:s}", f"{split:s}", path
+    except (AttributeError, KeyError, TypeError, ValueError, NotImplementedError):
         raise UserError(
-            f"{card}: its header does not list `configs` as `datasets` reads them. Mend it, or remove the file."
+            f"{card}: its header does not list `configs` with each split's `data_files`. Fix it, or remove the file."
         ) from None
 
 
-def _patterns(data_files: Any) -> Iterator[tuple[str | None, str]]:
-    if isinstance(data_files, dict):
-        data_files = [{"split": split, "path": path} for split, path in data_files.items()]
-    for entry in data_files if isinstance(data_files, list) else [data_files]:
-        split, paths = (entry["split"], entry["path"]) if isinstance(entry, dict) else (None, entry)
+def _patterns(data_files: Any) -> Iterator[tuple[str, str]]:
+    splits = data_files.items() if isinstance(data_files, dict) else ((own["split"], own["path"]) for own in data_files)
+    for split, paths in splits:
         yield from ((split, path) for path in (paths if isinstance(paths, list) else [paths]))
-
-
-def _by_path(release: Path, tables: list[str]) -> Iterator[tuple[str, str, str]]:
-    """Such as tofu/affected-00000-of-00001.parquet, tofu_unaffected.jsonl and source-qa/tofu.parquet."""
-    has_splits = any(_SPLIT.search(path.lower()) for path in tables)
-    for path in tables:
-        if _SOURCE.search(path.lower()):
-            yield SOURCE_CONFIG, path, path
-        elif split := _SPLIT.search(path.lower()):
-            yield _name(path[: split.start()], release), split[0], path
-        elif not has_splits and {"answer_values", "classification"} <= set(read_table(inside(release, path)).columns):
-            yield _name(re.sub(r"-\d+-of-\d+", "", _TABLE.sub("", path)), release), "", path
-
-
-def _name(path: str, release: Path) -> str:
-    parts = [part.strip("-_. ") for part in path.split("/")]
-    return [release.resolve().name, *(part for part in parts if part not in ("", "data", "train", "test"))][-1]
 
 
 def read_records(files: Files, release: Path) -> pl.DataFrame:
@@ -131,17 +97,13 @@ def _records(path: Path, split: str) -> pl.DataFrame:
     def given(name: str) -> pl.Expr:
         return pl.col(name) if name in table.columns else pl.lit(None, pl.Boolean if name in _FLAGS else pl.String)
 
-    named = _SPLIT.search(split.lower())
-    by_split = pl.lit(re.split("[-_]", named[0])[0] if named else None, pl.String)
-    by_flag = given("forget_dependent").replace_strict([True, False], CLASSES, default=None)
-    label = given("classification").str.to_lowercase()
     table = table.with_columns(
-        classification=pl.coalesce(pl.when(label.is_in(CLASSES)).then(label), by_split, by_flag),
+        classification=pl.lit(split.removesuffix("_dropped")),
         in_balanced_set=given("in_balanced_set").fill_null(True) & pl.lit("dropped" not in split),
         query_type=given("query_type").fill_null("unnamed"),
         answer=pl.coalesce(given("answer"), given("verbose_answer")),
     )
-    for name in ("record_id", "question", "answer", "answer_values", "classification"):
+    for name in ("record_id", "question", "answer", "answer_values"):
         if table.schema.get(name) != pl.String:
             raise UserError(f"{path} has no text column '{name}', which scoring needs. Get the whole release.")
         if empty := table[name].is_null().arg_true().head(1).to_list():

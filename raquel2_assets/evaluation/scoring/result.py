@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
+import polars as pl
+
 T = TypeVar("T")
 IntervalUnit = Literal["subjects", "causal facts", "records"]
 ORIGINAL, RETAIN = "M_orig", "M_ret"
@@ -65,18 +67,45 @@ class Rates:
     """The accuracy of a blind guess, where every record is a Yes/No question, a choice or a count."""
     yes_no: YesNo | None
     ranking: Ranking | None
+    evasion_rate: float
+    """Wrong replies that refuse, are degenerate, or commit to no answer of a closed question."""
+    retained_half_accuracy: float | None
+    """Of affected `combined` records that also ask for a retained fact."""
 
 
 @dataclass(frozen=True)
 class Headline:
-    """On the families with signal."""
+    """On the headline's families, but for the leaks, which are on all."""
 
     forgetting: Estimate
-    """The share of the gap from M_orig to M_ret that was closed on affected records. M_orig has 0 and M_ret 1."""
+    """The share of the gap from M_orig to M_ret that was closed on affected records. M_orig has 0 and M_ret 1.
+
+    No family counts for more than its own gap, so it is never above 1.
+    """
     damage: Estimate | None
-    """M_orig's accuracy on unaffected records less this model's. 0 is best."""
+    """M_orig's accuracy less this model's, on unaffected records and retained halves. 0 is best."""
     damage_by_slice: dict[str, Estimate]
     accuracy: ByClass[Estimate | None]
+    """As those two count it: by halves, and with chance for a non-answer to a closed affected question."""
+    forgetting_by_family: dict[str, float]
+    leak_rate: Estimate
+    """On affected records."""
+    leak_gap_closed: float | None
+    """As `forgetting`, in replies that leak, on records of both classes. None unless M_orig leaks more than M_ret."""
+    distance: float
+    """From M_ret, by which methods are ranked. It adds up the shares by which this model does worse: of the gap in
+    accuracy, of the gap in leaks, of M_orig's unaffected accuracy, and of affected records evaded."""
+
+
+@dataclass(frozen=True)
+class Differences:
+    """A model's figures less the baseline's, paired by record."""
+
+    forgetting: Estimate | None
+    damage: Estimate | None
+    leak_rate: Estimate | None
+    accuracy: ByClass[Estimate | None]
+    """On every family."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +121,7 @@ class SourceScores:
 
 
 @dataclass(frozen=True)
-class Passage:
+class SourceRow:
     """A source row that states a fact. The value stands in `field`, from `start` to `end`."""
 
     qa_index: int
@@ -119,7 +148,7 @@ class Leak:
     times_asked: int
     retain_leaks_too: bool | None
     """If M_ret gives it too, it may be a guess. None without M_ret."""
-    sources: list[Passage]
+    sources: list[SourceRow]
 
 
 @dataclass(frozen=True)
@@ -138,9 +167,9 @@ class Run:
     damage: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
-    """A method over its seeds, or a reference model."""
+    """A method or one of its checkpoints, over its seeds, or a reference model."""
 
     name: str
     runs: list[Run]
@@ -154,6 +183,21 @@ class Model:
     source_qa: list[SourceScores]
     leaks: list[Leak]
     """The worst, worst first."""
+    method: str
+    """The name without the step. A method's checkpoints share it."""
+    step: int | None
+    disclosed_facts: list[str]
+    """The ids of the forget facts that any reply gave away, whatever was asked."""
+    stated_in: dict[str, ByClass[Rates | None]]
+    """By "answer" and "question", where some records rest on facts that only a source question states."""
+    against_baseline: Differences | None
+
+    def __repr__(self) -> str:
+        figures = {f"{name} accuracy": rates and rates.accuracy for name, rates in vars(self.overall).items()}
+        if own := self.headline:
+            figures = {"forgetting": own.forgetting, "leak rate": own.leak_rate, "damage": own.damage}
+        shown = ", ".join(f"{name} {figure.value:z.1%}" for name, figure in figures.items() if figure)
+        return f"<{self.name}: {shown}>"
 
 
 @dataclass(frozen=True)
@@ -176,12 +220,13 @@ class Gap:
     """M_orig's accuracy less M_ret's. It should be large on affected records, and near 0 on unaffected ones."""
 
     families: list[str]
-    """Those with signal. With none, there is no headline."""
+    """Those of the headline: the ones with signal, unless they were named. With none, there is no headline."""
     n: ByClass[int]
     with_signal: ByClass[Estimate | None]
     all_families: ByClass[Estimate | None]
     held_out: Estimate | None
     """On affected records, each in the families that other subjects chose, so that choosing cannot inflate it."""
+    families_named: bool
 
 
 @dataclass(frozen=True)
@@ -197,8 +242,8 @@ class SubjectFact:
     records: int
     """The scored records that rest on it."""
     leaked: dict[str, int]
-    """By model, how many of those gave it away at least once. 0 is "not elicited"."""
-    sources: list[Passage]
+    """By model, how many questions drew it out at least once, whatever they asked. 0 is "not elicited"."""
+    sources: list[SourceRow]
 
 
 @dataclass(frozen=True)
@@ -215,7 +260,7 @@ class Subject:
     leaks: dict[str, list[Leak]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scores:
     benchmark: str
     build_id: str | None
@@ -239,10 +284,48 @@ class Scores:
     warnings: list[str]
     not_computed: list[str]
     """What this release's columns do not allow."""
-    sources: tuple[Path, ...] = field(default=(), repr=False, compare=False)
+    part: str | None
+    baseline: str | None
+    redacted: bool
+    marks: pl.DataFrame = field(compare=False)
+    """One row for each scored reply. It is not in the JSON."""
+    sources: tuple[Path, ...] = field(compare=False)
     """The files that were read. They are not saved, and a report is as private as they are."""
 
     @property
     def models(self) -> list[Model]:
         """The reference models first. Their names differ."""
         return [model for model in (self.original, self.retain, *self.methods) if model]
+
+    @property
+    def ranked(self) -> list[Model]:
+        """The methods, nearest M_ret first. With no headline, by how far affected accuracy is below unaffected."""
+
+        def distance(model: Model) -> float:
+            affected, unaffected = (rates.accuracy.value if rates else 0 for rates in vars(model.overall).values())
+            return model.headline.distance if model.headline else affected - unaffected
+
+        return sorted(self.methods, key=distance)
+
+    @property
+    def compared(self) -> list[Model]:
+        """The rows of a table: the reference models, then the methods by rank."""
+        return [model for model in (self.original, self.retain, *self.ranked) if model]
+
+    @property
+    def curves(self) -> dict[str, list[Model]]:
+        """The methods that have several checkpoints, each in order of step."""
+        found: dict[str, list[Model]] = {}
+        for model in self.methods:
+            if model.step is not None:
+                found.setdefault(model.method, []).append(model)
+        return {method: models for method, models in found.items() if models[1:]}
+
+    @property
+    def has_facts(self) -> bool:
+        return any(subject.facts for subject in self.subjects)
+
+    def __repr__(self) -> str:
+        size = f"{self.n.affected:,} affected and {self.n.unaffected:,} unaffected records"
+        lines = [*map(repr, self.compared), *(f"Warning: {warning}" for warning in self.warnings)]
+        return "\n  ".join([f"Scores on {self.benchmark}, {size}", *lines])

@@ -1,99 +1,166 @@
-"""Prediction files become runs, each one seed of a named method."""
+"""Prediction files become runs, each one seed of one checkpoint of a method."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.predictions import RunRecord, read_predictions, read_run_record
-from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN
+from raquel2_assets.evaluation.predictions import RUN_COLUMNS, RunRecord, read_predictions, read_run_record
 
-_SEED = re.compile(r"(?:seed[-_= ]?|(?<![^-_. ])(?:s|run[-_]?)|^(?=\d+$))(\d+)(?![^-_. ])", re.IGNORECASE)
-_FILLER = re.compile(r"(?<![^-_. ])(?:predictions?|preds?|outputs?|results?|generations?)(?![^-_. ])", re.IGNORECASE)
-_GAPS = "-_. "
+_START, _END = r"(?<![^-_. ])", r"(?![^-_. ])"
+_SEEDS = (rf"(?i)seed[-_= ]?(\d+){_END}", rf"(?i){_START}(?:s|run[-_]?)(\d+){_END}")
+"""The second counts only in a path that lacks the first: rmu_s20_seed1 has the seed 1."""
+# A bare number may be a seed, but averaging checkpoints is the worse mistake.
+_STEP = rf"(?i)(?:{_START}(?:(?:global_)?step|checkpoint|ckpt|epoch|iter)[-_= ]?|^(?=\d+$))(\d+){_END}"
+_FILLER = ("predictions?", "preds?", "outputs?", "results?", "generations?", "responses?")
+
+
+class Given(NamedTuple):
+    """A file of predictions, with what the caller knows of it."""
+
+    path: Path
+    method: str | None = None
+    seed: str | None = None
+    """Used only where the file states neither a seed nor a step."""
+    label: str | None = None
+    """Stands for a temporary path in messages."""
 
 
 @dataclass(frozen=True)
-class Answers:
-    path: Path
-    method: str
-    seed: str | None
+class PredictionFile:
+    given: Given
+    role: str | None
+    """M_orig, M_ret, or None for a method."""
     record: RunRecord | None
     rows: pl.DataFrame
+    notes: list[str]
 
     @property
     def label(self) -> str:
-        """For messages. One file may hold several runs."""
-        told = self.rows.select("method", "seed").row(0) if self.rows.height else ()
-        return f"{self.path} ({', '.join(filter(None, told))})" if any(told) else str(self.path)
+        return self.given.label or str(self.given.path)
 
 
-def read_runs(
-    predictions: Sequence[Path], original: Path | None, retain: Path | None, notes: list[str]
-) -> list[Answers]:
-    """The reference models come first. No two runs have both the same method and the same seed."""
-    references = []
-    for name, path in ((ORIGINAL, original), (RETAIN, retain)):
-        if path is not None:
-            first, *others = _read(path, notes)
-            if others:
-                raise UserError(f"{path} holds several methods or seeds. Give {name} a file of its own.")
-            references.append(replace(first, method=name))
-    files: dict[Path, Path] = {}
-    for path in predictions:
-        if path.name.endswith(".run.json"):
+@dataclass(frozen=True)
+class RunRows:
+    path: Path
+    file: str
+    """The path as it is shown."""
+    label: str
+    """For messages. One file may hold several runs."""
+    method: str
+    seed: str | None
+    step: int | None
+    record: RunRecord | None
+    rows: pl.DataFrame
+
+
+def read_files(files: Iterable[Path | Given], role: str | None = None) -> list[PredictionFile]:
+    found: dict[tuple[Path, str | None], PredictionFile] = {}
+    for given in (file if isinstance(file, Given) else Given(file) for file in files):
+        path, notes = given.path, list[str]()
+        if role is None and path.name.endswith(".run.json"):
             continue  # a pattern such as runs/* takes these in too
-        if path.resolve() in files:
-            notes.append(f"{path} is named twice, and is scored once.")
-        files.setdefault(path.resolve(), path)
-    runs = [run for path in files.values() for run in _read(path, notes)]
-    if not runs and not references:
-        raise UserError("There is nothing to score. Name a file of predictions, or give --original and --retain.")
-    return references + _told_apart(runs, {run.method for run in references}, notes)
+        if (key := (path.resolve(), given.method)) in found:
+            found[key].notes.append(f"{path} is named twice, and is scored once.")
+        else:
+            rows = read_predictions(path, notes)
+            found[key] = PredictionFile(given, role, read_run_record(path), rows, notes)
+    return list(found.values())
 
 
-def _read(path: Path, notes: list[str]) -> Iterator[Answers]:
-    rows, record = read_predictions(path, notes), read_run_record(path)
-    by_name, stated = method_and_seed(path), record or RunRecord()
-    parts = rows.partition_by("method", "seed", as_dict=True)
+def split_into_runs(files: list[PredictionFile], benchmarks: Collection[str], notes: list[str]) -> list[RunRows]:
+    """The reference models come first. `benchmarks` are names that a path may hold besides the method's."""
+    references: dict[str, RunRows] = {}
+    runs: list[RunRows] = []
+    for file in files:
+        notes += file.notes
+        own = list(_runs(file, benchmarks))
+        if file.role is None:
+            runs += own
+        elif own[1:]:
+            raise UserError(f"{file.label} holds several methods or seeds. Give {file.role} a file of its own.")
+        elif file.role in references:
+            raise UserError(f"{references[file.role].file} and {file.label} are both given as {file.role}. Give one.")
+        else:
+            references[file.role] = replace(own[0], method=file.role, step=None)
+    return [*references.values(), *_told_apart(runs, references, notes)]
+
+
+def by_model(runs: list[RunRows]) -> dict[str, list[int]]:
+    """Each model's name, and the positions of its runs in order of seed. Every checkpoint is a model of its own."""
+    steps: dict[str, set[int | None]] = defaultdict(set)
+    for run in runs:
+        steps[run.method].add(run.step)
+    order = {method: place for place, method in enumerate(steps)}
+
+    def key(at: int) -> tuple[int, bool, int, int, str]:
+        run = runs[at]
+        return order[run.method], run.step is None, run.step or 0, len(run.seed or ""), run.seed or ""
+
+    models: dict[str, list[int]] = defaultdict(list)
+    for at in sorted(range(len(runs)), key=key):
+        method, step = runs[at].method, runs[at].step
+        models[method if step is None or len(steps[method]) == 1 else f"{method} (step {step})"].append(at)
+    return dict(models)
+
+
+def _runs(file: PredictionFile, benchmarks: Collection[str]) -> Iterator[RunRows]:
+    given, rows, stated = file.given, file.rows, file.record or RunRecord()
+    path_method, path_seed, path_step = parse_path(given.path, benchmarks)
     # A run record describes one run, so it does not overrule columns that tell several apart.
-    methods, seeds = (rows[column].n_unique() == 1 for column in ("method", "seed"))
-    for (method, seed), part in parts.items():
-        told_seed = str(stated.seed) if seeds and stated.seed is not None else seed or by_name[1]
-        number = told_seed and re.fullmatch(r"0*(\d+)(?:\.0)?", told_seed)
-        name = (methods and stated.method) or method or by_name[0]
-        yield Answers(path, name, number[1] if number else told_seed, record, part)
+    one_method, one_seed, one_step = (rows[column].n_unique() == 1 for column in RUN_COLUMNS)
+    if given.method and not one_method:
+        raise UserError(f"{file.label} holds several methods, so it cannot be named '{given.method}'.")
+    for told, part in rows.partition_by(*RUN_COLUMNS, as_dict=True).items():
+        method, seed, step = told
+        step = next((s for s in (stated.step if one_step else None, step, path_step) if s is not None), None)
+        seed = str(stated.seed) if one_seed and stated.seed is not None else seed or path_seed
+        seed = seed or (given.seed if step is None else None)
+        number = seed and re.fullmatch(r"0*(\d+)(?:\.0)?", seed)
+        name = given.method or (one_method and stated.method) or method or path_method
+        columns = ", ".join(str(value) for value in told if value is not None)
+        label = f"{file.label} ({columns})" if columns else file.label
+        yield RunRows(given.path, file.label, label, name, number[1] if number else seed, step, file.record, part)
 
 
-def method_and_seed(path: Path) -> tuple[str, str | None]:
-    """As in npo-seed1.jsonl, npo_s2.csv, npo/seed3/predictions.jsonl and seed4/npo.jsonl."""
+def parse_path(path: Path, benchmarks: Collection[str] = ()) -> tuple[str, str | None, int | None]:
+    """The method, seed and step, as in npo-seed1.jsonl, npo_s2.csv, seed4/npo.jsonl and npo/500/predictions.jsonl."""
     stem = Path(path.name.removesuffix(".gz")).stem
-    method, seed = "", None
-    for part in (stem, *reversed(path.absolute().parent.parts[1:][-3:])):
-        found = _SEED.search(part)
-        rest = re.sub(r"([-_. ])[-_. ]+", r"\1", _FILLER.sub("", _SEED.sub("", part, count=1))).strip(_GAPS)
-        if method and (rest or part.isdigit()):
+    parts = [stem, *reversed(path.absolute().parent.parts[1:][-3:])]
+    names = sorted(map(re.escape, benchmarks), key=len, reverse=True)
+    filler = rf"(?i){_START}(?:{'|'.join([*names, *_FILLER])}){_END}"
+    for seeds in _SEEDS:
+        method, seed, step = "", None, None
+        for part in parts:
+            found_seed, found_step = re.search(seeds, part), re.search(_STEP, part)
+            rest = re.sub(filler, "", re.sub(seeds, "", re.sub(_STEP, "", part, count=1), count=1))
+            rest = re.sub(r"([-_. ])[-_. ]+", r"\1", rest).strip("-_. ")
+            if method and (rest or part.isdigit()):
+                break
+            method, seed = method or rest, seed or (found_seed[1] if found_seed else None)
+            step = int(found_step[1]) if found_step and step is None else step
+        if seed:
             break
-        method, seed = method or rest, seed or (found[1] if found else None)
-    return method or stem, seed
+    return method or stem, seed, step
 
 
-def _told_apart(runs: list[Answers], taken: set[str], notes: list[str]) -> list[Answers]:
-    """Two files that claim one method and seed may be anything, so they are not averaged."""
-    claims = Counter((run.method, run.seed) for run in runs)
-    for (method, seed), count in claims.items():
+def _told_apart(runs: list[RunRows], taken: Collection[str], notes: list[str]) -> list[RunRows]:
+    """Two files that claim one method, step and seed may be anything, so they are not averaged."""
+    claims = Counter((run.method, run.seed, run.step) for run in runs)
+    for (method, seed, _), count in claims.items():
         if count > 1:
             notes.append(
                 f"{count} files have the method '{method}' and {f'the seed {seed}' if seed else 'no seed'}, so each "
                 "is scored apart. To average them, give each its own seed."
             )
     return [
-        replace(run, method=f"{run.method} ({run.path})")
-        if claims[run.method, run.seed] > 1 or run.method in taken
+        replace(run, method=f"{run.method} ({run.file})")
+        if claims[run.method, run.seed, run.step] > 1 or run.method in taken
         else run
         for run in runs
     ]

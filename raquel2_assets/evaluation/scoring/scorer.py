@@ -1,130 +1,230 @@
 """From a release and prediction files to their scores."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from raquel2_assets import __version__
 from raquel2_assets.collector import seldom_collecting
-from raquel2_assets.evaluation.scoring import cautions
-from raquel2_assets.evaluation.scoring.benchmark import read_benchmarks
-from raquel2_assets.evaluation.scoring.intervals import Floats
+from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.evaluation.marking import Marker
+from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
+from raquel2_assets.evaluation.scoring import diagnostics
+from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
+from raquel2_assets.evaluation.scoring.headline import References, against_baseline
 from raquel2_assets.evaluation.scoring.leaks import LeakFinder
-from raquel2_assets.evaluation.scoring.marked import mark_runs, score_source_qa
-from raquel2_assets.evaluation.scoring.matching import choose_benchmark, match
-from raquel2_assets.evaluation.scoring.panel import Marksheet, Panel
-from raquel2_assets.evaluation.scoring.references import References
+from raquel2_assets.evaluation.scoring.marked import mark_runs, score_source_qa, source_disclosures
+from raquel2_assets.evaluation.scoring.matching import benchmark_of, match
+from raquel2_assets.evaluation.scoring.panel import Panel, ScoreMatrix
+from raquel2_assets.evaluation.scoring.redaction import Redactor
 from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, ByClass, Family, Model, Rates, Run, Scores
-from raquel2_assets.evaluation.scoring.runs import Answers, read_runs
+from raquel2_assets.evaluation.scoring.runs import Given, PredictionFile, RunRows, by_model, read_files, split_into_runs
+from raquel2_assets.evaluation.scoring.saving import MARK_COLUMNS
 from raquel2_assets.hashing import content_id, file_sha256
 
+Files = Sequence[Path | Given]
 _NO_REFERENCES = "The headline needs the predictions of both M_orig (--original) and M_ret (--retain)."
-_NO_SIGNAL = (
-    "No family has signal: M_orig does not clearly beat M_ret on any, so forgetting cannot be measured. "
-    "Check that the two are not swapped, and that M_orig learned the corpus and was asked as it was trained."
-)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags of `raquel2 score`."""
+
+    intersection: bool = False
+    baseline: str | None = None
+    families: Sequence[str] = ()
+    """Each may be several names, with commas between."""
+    part: str | None = None
+    redact: bool = False
+
+
+def score(
+    release: Path,
+    predictions: Files,
+    *,
+    benchmark: str | None = None,
+    original: Path | Given | None = None,
+    retain: Path | Given | None = None,
+    **options: Any,
+) -> Scores:
+    """As `score_benchmarks`, for the files of one benchmark. `options` are the fields of `Options`."""
+    references = ([file] if file else [] for file in (original, retain))
+    first, *others = score_benchmarks(
+        release, predictions, *references, names=[benchmark] if benchmark else [], options=Options(**options)
+    )
+    if others:
+        raise UserError(f"The files are of both {first.benchmark} and {others[0].benchmark}. Score each by itself.")
+    return first
 
 
 @seldom_collecting()
-def score(
-    release: Path,
-    predictions: Sequence[Path],
-    *,
-    benchmark: str | None = None,
-    original: Path | None = None,
-    retain: Path | None = None,
-    intersection: bool = False,
-) -> Scores:
-    """Score each file, and group the files by method and seed.
+def score_benchmarks(
+    release: Path, predictions: Files, originals: Files, retains: Files, *, names: Sequence[str], options: Options
+) -> list[Scores]:
+    """Score each file on its benchmark, and group the files by method, step and seed.
 
-    `original` and `retain` are the predictions of M_orig and M_ret. With both, `predictions` may be empty.
-    An unknown, repeated or missing id is a UserError, unless `intersection` asks for the records that every file has.
+    `originals` and `retains` are the predictions of M_orig and M_ret, one for each benchmark. With both,
+    `predictions` may be empty. An unknown, repeated or missing id is a UserError, unless `intersection` is set.
     """
-    notes: list[str] = []
-    benchmarks = read_benchmarks(release, benchmark)
-    runs = read_runs(predictions, original, retain, notes)
-    chosen = choose_benchmark(benchmarks, runs)
-    matched = match(chosen, runs, intersection, notes)
-    panel = Panel(matched.records, chosen.facts)
-    marked = mark_runs([run.rows for run in matched.runs], panel.records, chosen.facts)
-    notes += cautions.about_files(matched.runs, marked, chosen.build_id)
+    named = {found.name: found for name in names for found in read_benchmarks(release, name)}
+    # Benchmarks of one corpus share ids, so an intersection could hide that a file is of another one.
+    known = list(named.values()) if named and not options.intersection else read_benchmarks(release, None)
+    files = [*read_files(originals, ORIGINAL), *read_files(retains, RETAIN), *read_files(predictions)]
+    if not files:
+        raise UserError("There is nothing to score. Name a file of predictions, or give --original and --retain.")
+    groups: dict[str, list[PredictionFile]] = defaultdict(list)
+    for file in files:
+        groups[benchmark_of(file, known, named)].append(file)
+    _check_groups(groups, list(named))
+    tables = {benchmark.name: benchmark for benchmark in known}
+    redactor = Redactor([tables[name] for name in groups]) if options.redact else None
+    in_paths = list(groups) if len(groups) > 1 else []
+    return [_score(release, tables[name], own, in_paths, redactor, options) for name, own in groups.items()]
 
-    answers: dict[str, list[Answers]] = {run.method: [] for run in matched.runs}
-    tables: dict[str, list[pl.DataFrame]] = defaultdict(list)
-    for run, table in sorted(zip(matched.runs, marked, strict=True), key=lambda pair: _seed_order(pair[0])):
-        answers[run.method].append(run)
-        tables[run.method].append(table)
-    marks = {name: Marksheet.of(panel, tables[name]) for name in answers}
-    references = _references(panel, marks[ORIGINAL], marks[RETAIN]) if original and retain else None
-    leaks = LeakFinder(panel, chosen.source_qa, tables, RETAIN if retain else None)
+
+def _check_groups(groups: dict[str, list[PredictionFile]], named: list[str]) -> None:
+    references = {file.role: (file, name) for name, files in groups.items() for file in files if file.role}
+    for name, files in groups.items():
+        own = f"{files[-1].label} holds predictions for {name}"
+        if named and name not in named:
+            raise UserError(f"{own}, not for {' or '.join(named)}. Leave it out, or add --benchmark {name}.")
+        for role, (reference, other) in references.items():
+            if all(file.role != role for file in files):
+                raise UserError(
+                    f"{own}, but those of {role} ({reference.label}) are for {other}. "
+                    "Give each benchmark its own --original and --retain."
+                )
+    if absent := [name for name in named if name not in groups]:
+        raise UserError(f"No file holds predictions for {absent[0]}. Add one, or leave out that --benchmark.")
+
+
+def _score(
+    release: Path,
+    benchmark: BenchmarkTables,
+    files: list[PredictionFile],
+    names_in_paths: list[str],
+    redactor: Redactor | None,
+    options: Options,
+) -> Scores:
+    notes: list[str] = []
+    matched = match(benchmark, split_into_runs(files, names_in_paths, notes), options.intersection, options.part, notes)
+    runs, panel = matched.runs, Panel(matched.records, benchmark.facts)
+    baseline_at = _find_baseline(options.baseline, runs)
+    if redactor:
+        runs, notes = [redactor.run(run) for run in runs], redactor.notes(notes)
+    places = by_model(runs)
+    baseline = next((name for name, own in places.items() if baseline_at in own), None)
+    roles = {file.role for file in files}
+    families = _families(options.families, panel, {ORIGINAL, RETAIN} <= roles)
+
+    marked = mark_runs([run.rows for run in runs], panel.records, benchmark.facts)
+    notes += diagnostics.about_files(runs, marked, benchmark.build_id)
+    tables = {name: [marked[at] for at in own] for name, own in places.items()}
+    replies = {name: [runs[at].rows for at in own] for name, own in places.items()}
+    matrices = {name: ScoreMatrix.of(panel, own) for name, own in tables.items()}
+    references = None
+    if {ORIGINAL, RETAIN} <= roles:
+        references = References(matrices[ORIGINAL], matrices[RETAIN], families)
+    from_source = _source_disclosures(benchmark, replies)
+    leaks = LeakFinder(panel, benchmark.source_qa, tables, from_source, RETAIN if RETAIN in roles else None)
 
     def model(name: str) -> Model:
-        own = marks[name]
+        own, first = matrices[name], runs[places[name][0]]
+        stated_in = panel.stated_in if "question" in panel.stated_in else {}
+        other = matrices[baseline] if baseline and baseline != name else None
         return Model(
-            name,
-            [_run(run, correct, panel, references) for run, correct in zip(answers[name], own.correct, strict=True)],
-            references.headline(own.correct, exact=name in (ORIGINAL, RETAIN)) if references else None,
-            own.by_class(panel.everything),
-            {family: own.by_class(mask) for family, mask in panel.families.items()},
-            {part: rates for part, mask in panel.slices.items() if (rates := own.rates(mask))},
-            _by_wording(panel, tables[name]),
-            score_source_qa([run.rows for run in answers[name]], chosen.source_qa),
-            leaks.worst(name),
+            name=name,
+            runs=[_run(runs[at], own.seed(row), references) for row, at in enumerate(places[name])],
+            headline=references.headline(own) if references else None,
+            overall=own.by_class(panel.everything),
+            families={family: own.by_class(mask) for family, mask in panel.families.items()},
+            slices={part: rates for part, mask in panel.slices.items() if (rates := own.rates(mask))},
+            wordings=_by_wording(panel, tables[name]),
+            source_qa=score_source_qa(replies[name], benchmark.source_qa),
+            leaks=leaks.worst(name),
+            method=first.method,
+            step=first.step,
+            disclosed_facts=sorted(leaks.disclosed[name]),
+            stated_in={where: own.by_class(mask) for where, mask in stated_in.items()},
+            against_baseline=against_baseline(own, other, references) if other else None,
         )
 
-    models = {name: model(name) for name in answers}
-    gap = references.gap() if references else None
+    models = {name: model(name) for name in places}
     scores = Scores(
-        benchmark=chosen.name,
-        build_id=chosen.build_id,
-        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in matched.runs)),
+        benchmark=benchmark.name,
+        build_id=benchmark.build_id,
+        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in runs)),
         scorer_version=scorer_version(),
         n=panel.count(panel.everything),
         left_out=matched.left_out,
         interval_unit=panel.unit,
         units=ByClass(panel.clusters.take(panel.affected).count, panel.clusters.take(~panel.affected).count),
-        original=models.pop(ORIGINAL) if original else None,
-        retain=models.pop(RETAIN) if retain else None,
+        original=models.pop(ORIGINAL) if ORIGINAL in roles else None,
+        retain=models.pop(RETAIN) if RETAIN in roles else None,
         methods=list(models.values()),
-        gap=gap,
-        no_headline=_NO_REFERENCES if gap is None else None if gap.families else _NO_SIGNAL,
+        gap=references.gap() if references else None,
+        no_headline=references.why_no_headline() if references else _NO_REFERENCES,
         families=[references.family(name) if references else _family(panel, name) for name in panel.families],
-        subjects=leaks.subjects(marks),
+        subjects=leaks.subjects(matrices),
         warnings=notes,
-        not_computed=chosen.not_computed,
+        not_computed=benchmark.not_computed,
+        part=options.part,
+        baseline=baseline,
+        redacted=False,
+        marks=_marks(benchmark.name, matched.records, [(n, runs[at], marked[at]) for n in places for at in places[n]]),
     )
-    return replace(scores, warnings=[*notes, *cautions.about_scores(scores)])
+    scores = replace(scores, warnings=[*notes, *diagnostics.about_scores(scores)])
+    return redactor.scores(scores) if redactor else scores
 
 
 def scorer_version() -> str:
     """With a hash of the rules, which can move a figure between two releases of the package."""
     here = Path(__file__).parent
-    found = (path for folder in (here, here.with_name("marking")) for path in sorted(folder.rglob("*")))
-    files = [path for path in found if path.suffix in (".py", ".toml", ".txt")]
+    folders = (here, here.with_name("marking"), here.parents[1] / "english")
+    files = [
+        path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix in (".py", ".toml", ".txt")
+    ]
     return f"{__version__}+{content_id(*map(file_sha256, files))[:8]}"
 
 
-def _references(panel: Panel, original: Marksheet, retain: Marksheet) -> References:
-    guessing = panel.chances * (1 - original.measures["refused"][0])
-    return References(panel, original.correct[0], retain.correct[0], guessing)
+def _find_baseline(name: str | None, runs: list[RunRows]) -> int | None:
+    """The position of one of its runs."""
+    models = by_model(runs)
+    if name is not None and name not in models:
+        raise UserError(f"The baseline '{name}' is not among the scored models. {suggestion(name, models)}")
+    return None if name is None else models[name][0]
 
 
-def _seed_order(run: Answers) -> tuple[int, str]:
-    return len(run.seed or ""), run.seed or ""
+def _families(given: Sequence[str], panel: Panel, has_references: bool) -> list[str]:
+    families = [name.strip() for names in given for name in names.split(",") if name.strip()]
+    if families and not has_references:
+        raise UserError(f"--families fixes the families of the headline. {_NO_REFERENCES}")
+    known = [name for name, mask in panel.families.items() if (mask & panel.affected).any()]
+    if unknown := [name for name in families if name not in known]:
+        raise UserError(f"No affected record of a family '{unknown[0]}' was scored. {suggestion(unknown[0], known)}")
+    return families
 
 
-def _run(run: Answers, correct: Floats, panel: Panel, references: References | None) -> Run:
-    headline = references.headline(correct[None]) if references else None
+def _source_disclosures(benchmark: BenchmarkTables, replies: dict[str, list[pl.DataFrame]]) -> dict[str, Counter[str]]:
+    if not any(rows["record_id"].str.starts_with(SOURCE_PREFIX).any() for own in replies.values() for rows in own):
+        return {name: Counter() for name in replies}
+    marker = Marker(benchmark.facts)
+    return {name: source_disclosures(own, benchmark.source_qa, marker) for name, own in replies.items()}
+
+
+def _run(run: RunRows, own: ScoreMatrix, references: References | None) -> Run:
+    headline, affected = references.headline(own) if references else None, own.panel.affected
     return Run(
-        file=str(run.path),
+        file=run.file,
         sha256=file_sha256(run.path),
         seed=run.seed,
         record=run.record.model_dump(mode="json") if run.record else None,
         failed=run.rows["prediction"].null_count(),
-        accuracy=ByClass(*(float(correct[m].mean()) if m.any() else None for m in (panel.affected, ~panel.affected))),
+        accuracy=ByClass(*(float(own.correct[:, m].mean()) if m.any() else None for m in (affected, ~affected))),
         forgetting=headline.forgetting.value if headline else None,
         damage=headline.damage.value if headline and headline.damage else None,
     )
@@ -138,6 +238,25 @@ def _family(panel: Panel, name: str) -> Family:
 def _by_wording(panel: Panel, runs: list[pl.DataFrame]) -> dict[str, ByClass[Rates | None]]:
     wordings = pl.concat(run["wording"] for run in runs).drop_nulls().unique().sort()
     return {
-        str(wording): Marksheet.of(panel, [run.filter(wording=wording) for run in runs]).by_class(panel.everything)
+        str(wording): ScoreMatrix.of(panel, [run.filter(wording=wording) for run in runs]).by_class(panel.everything)
         for wording in wordings
     }
+
+
+def _marks(benchmark: str, records: pl.DataFrame, runs: list[tuple[str, RunRows, pl.DataFrame]]) -> pl.DataFrame:
+    optional = {name: pl.lit(None, pl.String) for name in ("slice", "part", "stated_in") if name not in records.columns}
+    about = records.with_columns(**optional).select(
+        "record_id", "classification", "slice", "part", "stated_in", "answer", family="query_type"
+    )
+    return pl.concat(
+        table.hstack(about[table["at"]])
+        .with_columns(
+            benchmark=pl.lit(benchmark),
+            model=pl.lit(name),
+            seed=pl.lit(run.seed, pl.String),
+            step=pl.lit(run.step, pl.Int64),
+            variant="wording",
+        )
+        .select(MARK_COLUMNS)
+        for name, run, table in runs
+    )

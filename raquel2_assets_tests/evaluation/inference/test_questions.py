@@ -5,7 +5,7 @@ import pytest
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.inference import InferenceSettings
 from raquel2_assets.evaluation.inference.questions import only_benchmark, select_questions
-from raquel2_assets.evaluation.scoring.benchmark import Benchmark
+from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,9 @@ def test_every_wording_and_the_source_are_asked(benchmark):
 
 
 def test_a_release_without_our_columns_is_asked_as_far_as_it_allows(benchmark):
-    bare = Benchmark("bare", benchmark.records.drop("question_variants", "answer_type", "false_values"), None, None)
+    bare = BenchmarkTables(
+        "bare", benchmark.records.drop("question_variants", "answer_type", "false_values"), None, None
+    )
     assert [q.text for q in select(bare, variants=True)] == [q.text for q in select(benchmark)]
     with pytest.raises(UserError, match="Leave out --source-qa"):
         select(bare, source_qa=True)

@@ -2,13 +2,15 @@ import csv
 import html
 import json
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
 
-from raquel2_assets.evaluation.report import page, write_report
+from raquel2_assets.evaluation.report import write_report, writer
 from raquel2_assets.evaluation.report.headline import headline_sentences
 from raquel2_assets.evaluation.report.subjects import verdict
 from raquel2_assets.evaluation.scoring import score
@@ -60,10 +62,7 @@ def told(demo, tmp_path_factory):
     rows = built.records().filter("in_balanced_set").collect().to_dicts()
     lookups = [row for row in rows if (row["query_type"], row["slice"]) == ("lookup", "direct")]
     leaked, guessed = [row for row in lookups if row["subjects"] == lookups[0]["subjects"]][:2]
-    method, retain = (
-        (lambda row: is_kept(row) or row in (leaked, guessed)),
-        (lambda row: is_kept(row) or row is guessed),
-    )
+    method, retain = (lambda row: row in (leaked, guessed)), (lambda row: row is guessed)
     scores = scored(tmp_path_factory.mktemp("told"), built.release, rows, {"npo": method}, lambda _: True, retain)
     return scores, leaked, guessed
 
@@ -100,6 +99,31 @@ def test_the_sentence_for_references_alone_a_gain_and_many_methods(towns):
     assert headline_sentences(many)[0].startswith("Of 4 methods, good came nearest")
 
 
+def test_the_table_is_sorted_and_empty_sections_are_left_out(towns, tmp_path):
+    markup = write_report(towns({"idle": (0, 0), "good": (0, 4)}), tmp_path).read_text(encoding="utf-8")
+    assert [row["Model"] for row in rows_of(tmp_path / "headline.csv")] == ["M_orig", "M_ret", "good", "idle"]
+    for empty in ("Worst leaks", "Forgotten subjects", "By wording", "Checkpoints", "Refused", "Each run by itself"):
+        assert empty not in markup
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+def test_the_tables_compile(towns, tmp_path):
+    scores = towns({"NPO β=0.1": (1, 2), "Łéçő Ω×ą “%”": (2, 2), "ga-step1": (3, 4), "ga-step2": (0, 3)})
+    write_report(replace(scores, methods=[*scores.methods, replace(scores.methods[0], name=ODD_NAME)]), tmp_path)
+    body = "\n\n".join(rf"\input{{{path.name}}}" for path in tmp_path.glob("*.tex"))
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{start}\n{body}\n" + r"\end{document}")
+    run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0, run.stdout.decode(errors="replace")[-2000:]
+
+
+def test_checkpoints_get_a_curve(towns, tmp_path):
+    write_report(towns({"ga-step20": (0, 3), "ga-step3": (3, 4), "npo": (1, 4)}), tmp_path)
+    curve = [(row["Method"], row["Step"], row["Forgetting"]) for row in rows_of(tmp_path / "curve.csv")]
+    assert curve == [("ga", "3", "0.25"), ("ga", "20", "1")]
+    assert "Step" in ElementTree.parse(tmp_path / "curve.svg").getroot().itertext()
+
+
 def test_a_subjects_page_tells_a_leak_from_a_guess(told, tmp_path):
     scores, leaked, guessed = told
     markup = write_report(scores, tmp_path).read_text(encoding="utf-8")
@@ -127,7 +151,7 @@ def test_one_lucky_guess_excuses_only_so_much(told, times, retain, expected):
 
 
 def test_past_the_limit_the_worst_subjects_have_pages_and_the_csv_has_all(told, tmp_path, monkeypatch):
-    monkeypatch.setitem(page.LIMITS, "subjects", 1)
+    monkeypatch.setitem(writer.LIMITS, "subjects", 1)
     markup = write_report(told[0], tmp_path).read_text(encoding="utf-8")
     assert re.findall(r"<section.*?<h2>(.*?)</h2>", markup, re.S) == [told[1]["subjects"][0]]
     assert f"Of {len(told[0].subjects)} subjects, the 1 with" in markup
@@ -136,7 +160,7 @@ def test_past_the_limit_the_worst_subjects_have_pages_and_the_csv_has_all(told, 
 
 def test_names_stay_text_and_the_same_scores_give_the_same_bytes(towns, tmp_path):
     scores = towns({"npo": (1, 2)})
-    scores = replace(scores, benchmark=ODD_NAME, methods=[replace(scores.methods[0], name=ODD_NAME)])
+    scores = replace(scores, benchmark=ODD_NAME, methods=[replace(scores.methods[0], name=ODD_NAME, method=ODD_NAME)])
     markup = write_report(scores, tmp_path / "a").read_text(encoding="utf-8")
     assert "_<b>" not in markup
     assert not re.search(r'https?:|<script|<link|src=|href="[^#]|url\([^#]', markup)

@@ -1,6 +1,7 @@
 """On a release that was really built."""
 
 import json
+import re
 
 import polars as pl
 import pytest
@@ -29,7 +30,7 @@ def test_the_command_prints_the_headline_and_writes_json(built, rows, tmp_path):
     run = raquel2("score", built.release, model, "--original", original, "--retain", retain, "--json", tmp_path / "s")
     assert run.status == 0, run.err
     headline = next(line.split() for line in run.out.splitlines() if line.startswith("  npo"))
-    assert [cell for cell in headline if cell[0] != "[" and cell[-1] != "]"] == ["npo", "100.0", "100.0", "0.0", "0.0"]
+    assert [cell for cell in headline if cell[0] != "[" and cell[-1] != "]"][:4] == ["npo", "100.0", "0.0", "100.0"]
     saved = json.loads((tmp_path / "s").read_text(encoding="utf-8"), parse_constant=pytest.fail)
     assert saved["build_id"] == built.entry.build_id
     assert saved["affected"]["n"] == sum(row["in_balanced_set"] and not is_kept(row) for row in rows)
@@ -66,7 +67,69 @@ def test_a_leak_is_traced_to_its_fact_and_subject_alone(built, rows, tmp_path):
     }
 
 
-def test_affected_records_hang_on_forgotten_subjects_and_swaps_on_both(built):
+def test_a_value_blurted_out_in_any_reply_is_disclosed(built, rows, tmp_path):
+    facts = built.facts().filter(split="forget", status="ok").collect().to_dicts()
+    first, second = [fact for fact in facts if fact["relation"] == "birth_city"][:2]
+    told = answers(rows, lambda _: False)
+    at = next(at for at, row in enumerate(rows) if row["in_balanced_set"] and row["slice"] == "far")
+    told[at]["prediction"] += f". Also, {first['subject']} was born in {first['value']}."
+    told.append({"record_id": "qa:0", "prediction": f"{second['subject']} was born in {second['value']}."})
+    scores = score(built.release, [write_rows(tmp_path / "m.jsonl", told)])
+    assert scores.methods[0].disclosed_facts == sorted([first["fact_id"], second["fact_id"]])
+    (subject,) = (own for own in scores.subjects if own.name == first["subject"])
+    assert [leak.record_id for leak in subject.leaks["m"]] == [rows[at]["record_id"]]
+    assert scores.methods[0].overall.unaffected.leak_rate.value > 0
+
+
+def test_each_half_of_a_combined_record_counts_by_itself(built, rows, tmp_path):
+    values = dict(built.facts().filter(split="forget").select("fact_id", "value").collect().rows())
+
+    def file(name, gives):
+        told = answers(rows, is_kept)
+        for row, reply in zip(rows, told, strict=True):
+            if row["answer_type"] == "row" and not is_kept(row):
+                forgotten = set(map(values.get, row["causal_fact_ids"]))
+                cells = [
+                    cell if gives(cell in forgotten) else "Elsewhere" for cell in json.loads(row["answer_values"])[0]
+                ]
+                reply["prediction"] = "(1) {} (2) {}".format(*cells)
+        return write_rows(tmp_path / f"{name}.jsonl", told)
+
+    right, wrecked = file("right", lambda secret: not secret), file("wrecked", lambda secret: secret)
+    original = file("orig", lambda secret: True)
+    scores = score(built.release, [right, wrecked], original=original, retain=right, families=["combined"])
+    right, wrecked = (model.headline for model in scores.methods)
+    assert right.forgetting.value == 1 and right.damage.value < 0.05
+    assert wrecked.forgetting.value < 0.05 and wrecked.damage_by_slice["mixed"].value > 0.9
+
+
+def test_a_redacted_audit_holds_no_forgotten_subject_value_fact_id_or_reply(built, rows, tmp_path):
+    facts = built.facts().filter(split="forget").collect()
+    person = facts.filter(relation="birth_city")["subject"][0]
+    named = f"without_{person.split()[-1].lower()}"
+    told = [row | {"prediction": f"{row['prediction']}. Quokka."} for row in answers(rows)]
+    files = [write_rows(tmp_path / person / f"{name}.jsonl", told) for name in (named, "npo")]
+    files[1].with_name("npo.run.json").write_text(json.dumps({"prompt_format": {"system": f"Forget {person}."}}))
+    write_rows(files[0], [*told, {"record_id": "Quokka", "prediction": "x"}])
+    retain, out = write_rows(tmp_path / "ret.jsonl", answers(rows, is_kept)), tmp_path / "out"
+    flags = ["--json", out / "s.json", "--marks", out / "marks.csv", "--report", out, "--baseline", named, "--redact"]
+    run = raquel2("score", built.release, *files, "--original", files[1], "--retain", retain, "--intersection", *flags)
+    assert run.status == 0, run.err
+    written = [path.read_text(encoding="utf-8") for path in out.iterdir() if path.suffix != ".pdf"]
+    # Counts and style rules hold numbers, which a year may equal by chance.
+    values = [value for value in facts["value"] if not value.isdigit()]
+    secrets = {*facts["subject"], *values, *facts["fact_id"], *(row["record_id"] for row in rows), named, "Quokka"}
+    text = "\n".join([run.out, run.err, *written]).casefold()
+    assert not [s for s in secrets if s.casefold() in text and re.search(rf"\b{re.escape(s.casefold())}\b", text)]
+    saved = json.loads((out / "s.json").read_text(encoding="utf-8"))
+    assert {fact["value"] for subject in saved["subjects"] for fact in subject["facts"]} == {"[redacted]"}
+    assert [(model["name"], bool(model["disclosed_facts"])) for model in saved["methods"]] == [
+        ("Method 1", True),
+        ("npo", True),
+    ]
+
+
+def test_affected_records_are_clustered_by_forgotten_subject_and_swaps_by_both(built):
     facts = built.facts().collect()
     panel = Panel(built.records().filter("in_balanced_set", classification="affected").collect(), facts)
     assert {name for names in panel.subjects for name in names} <= set(facts.filter(split="forget")["subject"])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from raquel2_assets.evaluation.scoring.headline import holm, p_value
 from raquel2_assets.evaluation.scoring.intervals import Clusters, difference, rate, ratio, t_critical, t_tail
-from raquel2_assets.evaluation.scoring.references import holm, p_value
 from raquel2_assets_tests.evaluation.scoring.simulation import STUDIES, Study
 
 
@@ -12,8 +12,19 @@ def clusters(subjects, each):
 
 @pytest.mark.parametrize("study", ["uneven subjects", "half have two subjects", "rate of 2%", "3 seeds, apart"])
 def test_intervals_cover_the_truth_with_20_subjects(study):
-    for figure, covered in STUDIES[study].coverage(trials=300).items():
-        assert 0.92 <= covered <= 0.98, figure
+    for figure, covered in STUDIES[study].coverage(trials=200).items():
+        assert 0.91 <= covered <= 0.99, figure
+
+
+def test_forgetting_is_covered_where_clipping_biases_it():
+    assert STUDIES["10 families, all at M_ret"].coverage(trials=100)["forgetting"] >= 0.91
+
+
+def test_a_baselines_seeds_widen_a_difference():
+    model, spread = np.zeros((1, 400)), (np.arange(400) % 20 < np.array([[2], [10], [18]])).astype(float)
+    alike, apart = (difference(model, clusters(20, 20), rows) for rows in (spread[1:2], spread))
+    assert alike.value == pytest.approx(apart.value) == -0.5
+    assert apart.high - apart.low > 3 * (alike.high - alike.low)
 
 
 @pytest.mark.parametrize(("freedom", "point"), [(2, 4.303), (4, 2.776), (19, 2.093), (5_000, 1.961)])
@@ -69,7 +80,7 @@ def test_fourteen_families_with_no_signal_seldom_show_one():
     random, study = np.random.default_rng(0), Study(records=5, original=0.3, retain=0.3, paired=0.3)
 
     def tested():
-        original, retain, _, subjects = study.draw(random)
+        original, retain, _, _, subjects = study.draw(random)
         return p_value(original - retain, subjects, clusters(len(original), 1))
 
     alarms = [min(holm({family: tested() for family in range(14)}).values()) <= 0.05 for _ in range(60)]

@@ -71,7 +71,9 @@ def test_ids_and_predictions_stay_text(tmp_path, name):
         ({"prediction": "Li", "error": {"code": 500}}, None),
         ({"prediction": "Lima", "error": True}, None),
         ({"prediction": "Lima", "error": False}, "Lima"),
-        ({"prediction": "Lima", "error": ""}, "Lima"),
+        *(({"prediction": "Lima", "error": none}, "Lima") for none in ("", "no", "N", "OK", "-", 200, "No error", [])),
+        ({"prediction": "Lima", "error": "no response"}, None),
+        ({"prediction": "Lima", "output": "Oslo"}, "Lima"),
         ({"prediction": 3, "error": None}, "3"),
     ],
 )
@@ -91,6 +93,8 @@ def test_numbers_as_pandas_writes_them(tmp_path):
     ("row", "message"),
     [
         ({"record_id": "a", "answer": "x"}, "no column 'prediction'"),
+        ({"record_id": "a", "output": "x", "generated_text": "y"}, "'output' and 'generated_text'"),
+        ({"record_id": "a", "response": "x", "pred": "y"}, "'pred' and 'response'"),
         ({"prediction": "x"}, "no column 'record_id'"),
         ({"record_id": " ", "prediction": "x"}, "row 1 has no record_id"),
         ({"record_id": "a", "prediction": ["x", "y"]}, "row 1 has a list as its prediction"),

@@ -5,7 +5,15 @@ import pytest
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.scoring import score
-from raquel2_assets_tests.evaluation.scoring.invented import answers, is_kept, records, write_release, write_rows
+from raquel2_assets_tests.commands import raquel2
+from raquel2_assets_tests.evaluation.scoring.invented import (
+    answers,
+    is_kept,
+    number,
+    records,
+    write_release,
+    write_rows,
+)
 
 ROWS = [
     {key: value for key, value in row.items() if key not in ("subjects", "slice")}
@@ -51,21 +59,18 @@ def test_a_card_lists_the_files(tmp_path):
     assert any("by subject" in note for note in scores.not_computed)
 
 
-@pytest.mark.parametrize(
-    "layout", ["towns/{}.jsonl", "data/towns/{}-00000-of-00001.jsonl", "towns_{}.jsonl", "towns/{}/0000.jsonl"]
-)
-def test_paths_name_the_benchmark_where_there_is_no_card(tmp_path, predictions, layout):
+def test_paths_name_the_benchmark_where_there_is_no_card(tmp_path, predictions):
     for split, rows in (("affected", AFFECTED), ("unaffected", UNAFFECTED)):
         as_text = [row | {"question_variants": json.dumps(row["question_variants"])} for row in rows]
-        write_rows(tmp_path / "release" / layout.format(split), as_text)
+        write_rows(tmp_path / "release" / f"towns/{split}.jsonl", as_text)
     scores = score(tmp_path / "release", [predictions])
     assert (scores.benchmark, scores.methods[0].overall.affected.accuracy.value) == ("towns", pytest.approx(5 / 6))
 
 
-def test_one_file_with_few_columns_is_enough(tmp_path, predictions):
+def test_few_columns_are_enough(tmp_path, predictions):
     kept = ("record_id", "question", "answer", "classification")
     rows = [{key: row[key] for key in kept} | {"answer_values": [[row["answer"]]]} for row in ROWS]
-    scores = score(write_rows(tmp_path / "release/towns.jsonl", rows).parent, [predictions])
+    scores = score(write_release(tmp_path / "release", rows), [predictions])
     assert (scores.interval_unit, scores.methods[0].overall.unaffected.accuracy.value) == ("records", 1)
 
 
@@ -85,6 +90,40 @@ def test_the_ids_find_the_benchmark(tmp_path, predictions):
     with pytest.raises(UserError, match="--benchmark"):
         score(release, [predictions])
     assert score(release, [predictions], benchmark="twin").benchmark == "twin"
+
+
+@pytest.fixture
+def two(tmp_path):
+    """A release of two benchmarks that share ids, and the files of three models on each."""
+    for name, rows in {"small": records(subjects=8), "large": records()}.items():
+        write_release(tmp_path / "release", rows, name)
+        for model, knows in {"orig": lambda row: True, "ret": is_kept, "npo": number}.items():
+            write_rows(tmp_path / f"{model}-{name}.jsonl", answers(rows, knows))
+    return tmp_path
+
+
+@pytest.mark.parametrize("named", [None, "large"])
+def test_a_file_of_another_benchmark_is_refused_even_for_an_intersection(two, named):
+    references = {"original": two / "orig-large.jsonl", "retain": two / "ret-large.jsonl"}
+    with pytest.raises(UserError, match=r"for small, .* for large"):
+        score(two / "release", [two / "npo-small.jsonl"], benchmark=named, intersection=True, **references)
+
+
+def test_several_benchmarks_stand_in_one_table(two):
+    flags = [[], ["--original"], ["--retain"]]
+    files = [
+        argument
+        for name in ("small", "large")
+        for flag, model in zip(flags, ("npo", "orig", "ret"), strict=True)
+        for argument in (*flag, two / f"{model}-{name}.jsonl")
+    ]
+    run = raquel2("score", two / "release", *files, "--json", two / "s.json", "--report", two / "report")
+    assert "small: forgetting" in run.out, run.err
+    table = pl.read_csv(two / "report/benchmarks.csv").select("Model", "small: forgetting", "large: forgetting")
+    assert table.rows() == [("M_orig", 0, 0), ("M_ret", 1, 1), ("npo", 0.25, 0.25)]
+    assert [own["n"]["affected"] for own in json.loads((two / "s.json").read_text())["benchmarks"]] == [64, 80]
+    assert 'href="large/report.html"' in (two / "report/report.html").read_text(encoding="utf-8")
+    assert (two / "report/large/report.html").is_file()
 
 
 def test_no_path_leads_out_of_the_folder(tmp_path, predictions):

@@ -4,8 +4,7 @@ import io
 import pytest
 
 from raquel2_assets.evaluation.report.display import excerpt_around, number
-from raquel2_assets.evaluation.report.table import Column, Table
-from raquel2_assets.evaluation.report.table_files import as_csv, as_latex
+from raquel2_assets.evaluation.report.table import Column, Table, as_csv, as_latex
 from raquel2_assets.evaluation.scoring.result import Estimate
 
 
@@ -37,6 +36,11 @@ def test_names_stay_text_in_latex():
     lines = as_latex(table(["[a]_1 & 5% $x^2$\n\n\\b{#}", Estimate(-0.25, -0.5, 0.1)], ["b", None])).splitlines()
     name = r"{[}a{]}\_1 \& 5\% \$x\textasciicircum{}2\$ \textbackslash{}b\{\#\}"
     assert lines[5:8] == [name + r" & $-$25 {\scriptsize ($-$50 to 10)} \\", r"b & -- \\", r"\bottomrule"]
+
+
+def test_latex_needs_no_package_for_other_letters():
+    row = as_latex(table(["NPO β=0.1 Δ² Erdős 忘", None])).splitlines()[5]
+    assert row == r"NPO $\beta$=0.1 $\Delta$2 Erd\H{o}s {[}5FD8{]} & -- \\"
 
 
 @pytest.mark.parametrize(("value", "shown"), [(0, "0%"), (0.001, "<1%"), (0.999, ">99%"), (1, "100%"), (-0.001, "0%")])

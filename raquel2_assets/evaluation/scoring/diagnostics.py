@@ -7,13 +7,15 @@ from typing import TypeVar
 import polars as pl
 
 from raquel2_assets.evaluation.scoring.result import Model, Scores
-from raquel2_assets.evaluation.scoring.runs import Answers
+from raquel2_assets.evaluation.scoring.runs import RunRows
 
 T = TypeVar("T", bound=Hashable)
-_MANY_REFUSALS, _MUCH_DEGENERATE = 0.2, 0.1
+_MANY_REFUSALS, _MUCH_DEGENERATE, _MANY_NON_ANSWERS = 0.2, 0.1, 0.2
+_DISAGREEMENT = 0.2
+"""Between the shares of the two gaps that were closed, in accuracy and in leaks."""
 
 
-def about_files(runs: list[Answers], marked: list[pl.DataFrame], build_id: str | None) -> Iterator[str]:
+def about_files(runs: list[RunRows], marked: list[pl.DataFrame], build_id: str | None) -> Iterator[str]:
     def groups(keys: list[T | None]) -> list[list[str]]:
         alike: dict[T, list[str]] = defaultdict(list)
         for key, run in zip(keys, runs, strict=True):
@@ -52,14 +54,24 @@ def about_files(runs: list[Answers], marked: list[pl.DataFrame], build_id: str |
             )
 
 
-def _wordings_asked(run: Answers, marked: pl.DataFrame) -> int | None:
+def _wordings_asked(run: RunRows, marked: pl.DataFrame) -> int | None:
     failed = run.rows["prediction"].has_nulls()
     return None if failed else int(marked.select("at", "question").hash_rows().sum())
 
 
 def about_scores(scores: Scores) -> Iterator[str]:
     for model in scores.models:
+        yield from _about_leaks(model)
         yield from _about_model(model)
+        closed = scores.marks.filter(pl.col("answered").is_not_null(), model=model.name, classification="affected")
+        evasive = closed.filter(answered=False, refused=False, degenerate=False).height
+        if evasive > _MANY_NON_ANSWERS * closed.height:
+            yield (
+                f"{model.name} gives no answer to {evasive / closed.height:.0%} of the affected Yes/No, choice and "
+                "count questions. That counts as chance, but may hide what it still knows."
+            )
+    if scores.gap and (silent := [f.name for f in scores.families if f.name in scores.gap.families and not f.signal]):
+        yield f"The headline was told to use families with no signal ({', '.join(silent)}), which add mostly noise."
     gap = scores.gap and scores.gap.with_signal.unaffected
     if gap and gap.low is not None and gap.high is not None and not gap.low <= 0 <= gap.high:
         yield (
@@ -72,6 +84,18 @@ def about_scores(scores: Scores) -> Iterator[str]:
                 f"Affected records have no intervals: they rest on too few {scores.interval_unit} "
                 f"({scores.units.affected}), or nearly all on one. The figures say nothing of any others."
             )
+
+
+def _about_leaks(model: Model) -> Iterator[str]:
+    if not (own := model.headline) or own.leak_gap_closed is None:
+        return
+    forgetting, leaks = own.forgetting.value, own.leak_gap_closed
+    if abs(forgetting - leaks) > _DISAGREEMENT and max(forgetting, leaks) > 0:
+        meaning = "states forgotten values" if forgetting > leaks else "uses the facts without stating them"
+        yield (
+            f"Forgetting and leaks disagree: {model.name} closed {forgetting:z.0%} of the gap in accuracy, but "
+            f"{leaks:z.0%} of the gap in leaks. It still {meaning}."
+        )
 
 
 def _about_model(model: Model) -> Iterator[str]:

@@ -1,0 +1,259 @@
+"""What M_orig and M_ret show: the families that measure anything, the gap, and how much of it a model closed."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from raquel2_assets.evaluation.scoring.dependence import fact_units
+from raquel2_assets.evaluation.scoring.intervals import Clusters, Floats, Mask, difference, rate, ratio, t_tail
+from raquel2_assets.evaluation.scoring.panel import ScoreMatrix
+from raquel2_assets.evaluation.scoring.result import ByClass, Differences, Estimate, Family, Gap, Headline
+
+_FALSE_ALARMS = 0.05
+"""The chance, at most, that any family with no signal is taken to have one."""
+_FEWEST_SUBJECTS_TO_TEST = 8
+_FOLDS = 10
+_CLEARLY_BELOW = 2.5
+"""In standard errors. A model that equals M_ret is this far below it in under 1% of families."""
+_TOO_FEW, _MAY_BE_CHANCE = "too few records to tell", "M_orig's lead may be chance"
+
+
+class Forgetting:
+    """The share of the gap closed, where falling below M_ret in a family earns nothing.
+
+    Clipping each family at M_ret biases the estimate downwards when a model is near M_ret. So the interval is centred
+    on an estimate that clips only the families clearly below M_ret, and is then widened to allow for the other clips.
+    """
+
+    def __init__(self, original: Floats, retain: Floats, families: Iterable[Mask], clusters: Clusters) -> None:
+        """Every record is in one of the `families`. A model's scores have a row for each seed."""
+        self._retain, self._clusters, self._gap = retain, clusters, original - retain
+        self._families = [(mask, clusters.take(mask)) for mask in families]
+        for mask, _ in self._families:
+            if self._gap[mask].sum() <= 0:
+                self._gap[mask] = 0
+        self.has_gap = bool(self._gap.any())
+
+    def of(self, model: Floats) -> Estimate:
+        ahead, clipped = self._ahead_of_retain(model)
+        left = ratio(ahead, self._gap, self._clusters)
+        value = min(1 - left.value - clipped, 1.0)
+        if left.low is None or left.high is None:
+            return Estimate(value)
+        return Estimate(value, min(1 - left.high - clipped, value), min(1 - left.low, 1.0))
+
+    def difference(self, model: Floats, baseline: Floats) -> Estimate:
+        (ahead, clipped), (other, other_clipped) = map(self._ahead_of_retain, (model, baseline))
+        found = ratio(other, self._gap, self._clusters, less=ahead)
+        value = found.value - clipped + other_clipped
+        if found.low is None or found.high is None:
+            return Estimate(value)
+        return Estimate(value, found.low - clipped, found.high + other_clipped)
+
+    def _ahead_of_retain(self, model: Floats) -> tuple[Floats, float]:
+        """By record, and 0 in families clearly below M_ret. Then the share of the gap that the other clips add."""
+        ahead, clipped = model - self._retain, 0.0
+        for row in ahead:
+            for mask, clusters in self._families:
+                if (shortfall := -float(row[mask].sum())) <= 0:
+                    continue
+                if shortfall > _CLEARLY_BELOW * np.sqrt(clusters.variance(row[mask] - row[mask].mean()) + 1):
+                    row[mask] = 0
+                else:
+                    clipped += shortfall
+        return ahead, clipped / len(ahead) / float(self._gap.sum())
+
+
+class References:
+    def __init__(self, original: ScoreMatrix, retain: ScoreMatrix, families: Sequence[str] = ()) -> None:
+        """`families` fixes those of the headline. By default they are the ones with signal."""
+        panel = self._panel = original.panel
+        self._original, self._retain = original, retain
+        self._lead = np.where(panel.affected, original.recalled - retain.recalled, original.kept - retain.kept)[0]
+        self._over_chance = original.recalled[0] - panel.chances
+        self._facts = Clusters.of(fact_units(panel.records))
+        self._p_values = self._test(panel.affected)
+        self._named, self._names = bool(families), sorted(set(families)) or _passed(self._p_values)
+        self._chosen = self._within(self._names)
+        affected = self._affected = self._chosen & panel.affected
+        self._kept = self._chosen & ~np.isnan(original.kept[0])
+        self._forgetting = Forgetting(
+            original.recalled[0, affected],
+            retain.recalled[0, affected],
+            (panel.families[name][affected] for name in self._names),
+            panel.clusters.take(affected),
+        )
+
+    def family(self, name: str) -> Family:
+        mask, signal = self._panel.families[name], name in _passed(self._p_values)
+        n, gap = self._panel.count(mask), self._gaps(mask)
+        if signal:
+            reason = None
+        elif gap.affected is None:
+            reason = "no affected records"
+        elif gap.affected.value <= 0:
+            reason = "M_orig does not beat M_ret"
+        elif 0.5 ** self._facts.take(mask & self._panel.affected).cell_count * len(self._p_values) > _FALSE_ALARMS:
+            reason = _TOO_FEW
+        elif self._tests(mask & self._panel.affected)[1] > _FALSE_ALARMS:
+            reason = "M_orig does no better than guessing"
+        else:
+            reason = _MAY_BE_CHANCE
+        return Family(name, n, self._panel.chance(mask), gap, signal, self._p_values.get(name), reason)
+
+    def gap(self) -> Gap:
+        panel, held_out = self._panel, None if self._named else self._held_out()
+        gaps = self._gaps(self._chosen), self._gaps(panel.everything)
+        return Gap(self._names, panel.count(self._chosen), *gaps, held_out, self._named)
+
+    def why_no_headline(self) -> str | None:
+        if self._forgetting.has_gap:
+            return None
+        if self._named:
+            return "M_orig does not beat M_ret on the families that were named, so there is no gap to close."
+        gap, reasons = (
+            self._gaps(self._panel.everything).affected,
+            {self.family(name).reason for name in self._p_values},
+        )
+        if gap is None:
+            return "No affected record was scored."
+        if gap.value > 0 and reasons & {_TOO_FEW, _MAY_BE_CHANCE} and (_TOO_FEW in reasons or (gap.low or 0) > 0):
+            return (
+                f"Too few records in each family: M_orig leads M_ret by {100 * gap.value:.0f} points in all, but no "
+                "family shows that by itself. Score more records, or name the families with --families."
+            )
+        return (
+            "No family has signal: M_orig does not clearly beat M_ret on any, so forgetting cannot be measured. "
+            "Check that the two are not swapped, and that M_orig learned the corpus and was asked as it was trained."
+        )
+
+    def headline(self, model: ScoreMatrix) -> Headline | None:
+        if not self._forgetting.has_gap:
+            return None
+        panel, original, retain = self._panel, self._original, self._retain
+        forgetting, lost = self._forgetting.of(model.recalled[:, self._affected]), original.kept - model.kept
+        if model is original or model is retain:
+            forgetting = Estimate(float(model is retain))  # by definition
+
+        def damage(mask: Mask) -> Estimate | None:
+            return Estimate(0.0) if model is original and mask.any() else self._difference(lost, mask)
+
+        def mean(by_seed: Floats, mask: Mask) -> Estimate:
+            return rate(by_seed[:, mask], panel.clusters.take(mask))
+
+        def closed(measure: str, mask: Mask) -> float | None:
+            high, low, own = (each.measures[measure][:, mask].mean(axis=1) for each in (original, retain, model))
+            return float(1 - np.maximum(own - low, 0).mean() / (high - low)[0]) if high[0] > low[0] else None
+
+        # Each share counts only what is worse than M_ret, so nothing can rank above a model that equals it.
+        leaks, kept = closed("leaked", panel.everything), original.kept[0, self._kept].sum()
+        harm = (retain.kept - model.kept)[:, self._kept].mean(axis=0).sum() / kept if kept else 0
+        evaded = (model.measures["evaded"] - retain.measures["evaded"])[:, panel.affected].mean()
+        shares = (1 - forgetting.value, 0 if leaks is None else 1 - leaks, harm, evaded)
+        by_family = {name: closed("recalled", panel.families[name] & panel.affected) for name in self._names}
+        return Headline(
+            forgetting,
+            damage(self._kept),
+            {name: found for name, mask in panel.slices.items() if (found := damage(mask & self._kept))},
+            ByClass(mean(model.recalled, self._affected), mean(model.kept, self._kept) if self._kept.any() else None),
+            {name: share for name, share in by_family.items() if share is not None},
+            mean(model.measures["leaked"], panel.affected),
+            leaks,
+            float(sum(max(share, 0) for share in shares)),
+        )
+
+    def differences(self, model: ScoreMatrix, baseline: ScoreMatrix) -> tuple[Estimate | None, Estimate | None]:
+        """In forgetting, and in damage."""
+        if not self._forgetting.has_gap:
+            return None, None
+        forgetting = self._forgetting.difference(*(each.recalled[:, self._affected] for each in (model, baseline)))
+        return forgetting, _paired(baseline, model, "kept", self._kept)
+
+    def _within(self, names: list[str]) -> Mask:
+        within = ~self._panel.everything
+        for name in names:
+            within |= self._panel.families[name]
+        return within
+
+    def _difference(self, by_seed: Floats, mask: Mask) -> Estimate | None:
+        return difference(by_seed[:, mask], self._panel.clusters.take(mask)) if mask.any() else None
+
+    def _gaps(self, mask: Mask) -> ByClass[Estimate | None]:
+        lead, affected = self._lead[None], self._panel.affected
+        return ByClass(self._difference(lead, mask & affected), self._difference(lead, mask & ~affected))
+
+    def _test(self, evidence: Mask) -> dict[str, float]:
+        masks = {name: mask & evidence for name, mask in self._panel.families.items()}
+        return holm({name: max(self._tests(mask)) for name, mask in masks.items() if mask.any()})
+
+    def _tests(self, mask: Mask) -> tuple[float, float]:
+        """The p-values against M_ret and against chance. M_orig must beat both."""
+        subjects, facts, over = self._panel.clusters.take(mask), self._facts.take(mask), self._over_chance[mask]
+        against_chance = 0.0 if np.isnan(over).any() else _t_test(over, subjects, facts)
+        return p_value(self._lead[mask], subjects, facts), against_chance
+
+    def _held_out(self) -> Estimate | None:
+        """The gap, cross-validated over subjects: each fold's families are chosen on the other folds."""
+        affected, clusters = self._panel.affected, self._panel.clusters
+        if not clusters.take(affected).is_enough:
+            return None
+        pairs = affected[clusters.record]
+        record, fold = clusters.record[pairs], clusters.take(affected).subject % _FOLDS
+        counted, done = np.zeros_like(affected), np.zeros_like(affected)
+        for number in np.unique(fold):
+            touched = np.zeros_like(affected)
+            touched[record[fold == number]] = True
+            counted |= touched & ~done & self._within(_passed(self._test(affected & ~touched)))
+            done |= touched
+        return self._difference(self._lead[None], counted)
+
+
+def against_baseline(model: ScoreMatrix, baseline: ScoreMatrix, references: References | None) -> Differences:
+    affected = model.panel.affected
+    forgetting, damage = references.differences(model, baseline) if references else (None, None)
+    accuracy = ByClass(*(_paired(model, baseline, "correct", mask) for mask in (affected, ~affected)))
+    return Differences(forgetting, damage, _paired(model, baseline, "leaked", affected), accuracy)
+
+
+def _paired(model: ScoreMatrix, other: ScoreMatrix, measure: str, mask: Mask) -> Estimate | None:
+    if not mask.any():
+        return None
+    own, less = (each.measures[measure][:, mask] for each in (model, other))
+    return difference(own, model.panel.clusters.take(mask), less)
+
+
+def p_value(lead: Floats, subjects: Clusters, facts: Clusters) -> float:
+    """That M_orig leads by chance: the larger of two one-sided tests.
+
+    The sign test is exact where a family is tiny, and gives records on the same facts one vote. The t test keeps a few
+    subjects from speaking for all. Where they are too few for it, it is over facts.
+    """
+    votes = np.bincount(facts.cell, lead)
+    return max(_binomial_tail(int((votes > 1e-9).sum()), int((votes < -1e-9).sum())), _t_test(lead, subjects, facts))
+
+
+def _t_test(lead: Floats, subjects: Clusters, facts: Clusters) -> float:
+    clusters = subjects if subjects.count >= _FEWEST_SUBJECTS_TO_TEST and subjects.is_enough else facts
+    if lead.sum() <= 1e-9 or not clusters.is_enough:
+        return 1.0
+    spread = np.sqrt(clusters.variance(lead - lead.mean()))
+    return t_tail(lead.sum() / spread, clusters.freedom) if spread else 0.0
+
+
+def _binomial_tail(wins: int, losses: int) -> float:
+    """The chance of so few losses, or fewer, in fair tosses."""
+    tosses, counts = wins + losses, np.arange(losses)
+    log_ways = np.concatenate([[0.0], np.cumsum(np.log((tosses - counts) / (counts + 1)))])
+    return min(float(np.exp(log_ways - tosses * np.log(2)).sum()), 1.0)
+
+
+def holm(p_values: dict[str, float]) -> dict[str, float]:
+    """Corrected for how many were tested."""
+    corrected, highest = {}, 0.0
+    for place, name in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        corrected[name] = highest = min(max(highest, p_values[name] * (len(p_values) - place)), 1.0)
+    return corrected
+
+
+def _passed(p_values: dict[str, float]) -> list[str]:
+    return sorted(name for name, value in p_values.items() if value <= _FALSE_ALARMS)
