@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     import inflect
 
 _ARTICLE = re.compile(r"(?:an?|the) ", re.I)
+_STREET_ADDRESS = re.compile(r"\d+[A-Za-z]? [A-Z][a-z]+ [A-Z]")
 _IRREGULAR_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _OPENER = re.compile(
     r"(?:Wh(?:at|ich|o|om|ose|en|ere|y)|How|Is|Are|Was|Were|Do|Does|Did|Has|Have|Can|In|On|At|By|For|From|To|Of|With"
@@ -39,6 +40,11 @@ def with_article(text: str) -> str:
 @lru_cache(maxsize=10_000)
 def _article(word: str) -> str:
     return "an" if word.strip() and _english().a(word).startswith("an ") else "a"
+
+
+def with_in(place: str) -> str:
+    """One lives in Leeds, but at 17 Tanner Row."""
+    return f"{'at' if _STREET_ADDRESS.match(place) else 'in'} {place}"
 
 
 def with_the(text: str) -> str:

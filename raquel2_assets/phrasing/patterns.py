@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from raquel2_assets.benchmarks.english import SLOT, escape
-from raquel2_assets.phrasing.grammar import capitalised, with_article, with_the
+from raquel2_assets.phrasing.grammar import capitalised, with_article, with_in, with_the
 from raquel2_assets.phrasing.styles import quoted
 
-_DRESSINGS = {"a": with_article, "the": with_the, "quoted": quoted, "capital": capitalised}
+_DRESSINGS = {"a": with_article, "the": with_the, "in": with_in, "quoted": quoted, "capital": capitalised}
 _SENTENCE_START = re.compile(r"(?:[.?!] |\(\w\) |“)$")
 _TRAILING_THE = re.compile(r"\b[Tt]he $")
 _DOUBLE_STOP = re.compile(r"(?<!\.)\.\.$")
@@ -45,7 +45,7 @@ def render(pattern: str, fillers: Fillers) -> str:
 
 @lru_cache(maxsize=50_000)
 def _format_string(pattern: str) -> str:
-    """A "the" or quotes around a slot move into it, so that a value that has its own does not get them twice."""
+    """The article, "in" or quotes around a slot move into it, since their form depends on the value."""
     pieces, done = [], 0
     for slot in SLOT.finditer(pattern):
         before, done, name = pattern[done : slot.start()], slot.end(), slot[2]
@@ -58,6 +58,8 @@ def _format_string(pattern: str) -> str:
             before, done, name = before[:-1], done + 1, f"quoted {name}"
         elif _TRAILING_THE.search(before):
             before, name = before[:-4], f"the {name}"
+        elif before.endswith(" in "):
+            before, name = before[:-3], f"in {name}"
         if _SENTENCE_START.search(before) and "subject" in name:
             name = f"capital {name}"
         pieces.append(f"{escape(before)}{{{name}}}")

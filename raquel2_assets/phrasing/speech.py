@@ -17,7 +17,6 @@ _RELATIVE_CLAUSE = re.compile(r"\b(?:that|who|whom|whose|which|where)\b")
 _SUBJECT_LAST = re.compile(r"\{subject\}\??$")
 _TWO_OFS = re.compile(r"of the \w+ of \{subject\}")
 _ABOUT_AN_ATTRIBUTE = re.compile(r"\{subject\}['’]s (.+)|the (.+?) (?:of|for|at) \{subject\}((?: is| was) .+)")
-_ASKS_FOR_A_PHRASE = re.compile(r"What (?:is|was) (the .+ \{subject\})\?")
 _ORDER_WORDS = {
     ("low", True): ("earlier", "earliest", "before"),
     ("high", True): ("later", "latest", "after"),
@@ -74,11 +73,6 @@ class Speech:
             defaults.insert(0, f"{{subject}}'s {self.noun}")
         return self._about(subject, self.english.phrases) or self._about(subject, defaults)
 
-    def value_phrases(self, subject: str) -> list[str]:
-        """The phrases, or failing those what a question asks for, however long: "What is (the price paid for X)?"."""
-        asked = filter(None, map(_ASKS_FOR_A_PHRASE.fullmatch, self.english.questions))
-        return self.phrases(subject) or [compose(found[1], subject=subject) for found in asked][:1]
-
     def entity_phrase(self, subject: str) -> str:
         """A phrase for the value itself, not for its name, that can stand as the subject of another relation."""
         phrases = [phrase for phrase in self.phrases(subject) if "name" not in phrase.split()]
@@ -96,7 +90,11 @@ class Speech:
             return [compose(_as_question(question), subject=subject) for question in self.english.questions]
         given = self._about(subject, self.english.questions)
         # "What is the city where she was born?" is a last resort.
-        phrases = [phrase for phrase in self.phrases(subject) if not (given and " where " in phrase)]
+        phrases = [
+            phrase
+            for phrase in self.phrases(subject)
+            if not (given and _RELATIVE_CLAUSE.search(phrase.replace(subject, "")))
+        ]
         return given + [f"{self._asking_word(phrase)} is {phrase}?" for phrase in phrases]
 
     def requests(self, subject: str) -> list[str]:

@@ -20,7 +20,7 @@ SURFACE_STYLES = {
 def concise_answer(rows: Rows, styles: Sequence[str]) -> str:
     """The values alone. Semicolons part them where one has a comma of its own."""
     items = [bare(str(cell), style) for row in rows for cell, style in zip(row, styles, strict=True)]
-    return ("; " if any(", " in item for item in items) else ", ").join(items)
+    return ("; " if any("," in item for item in items) else ", ").join(items)
 
 
 def answer_slots(rows: Rows, styles: Sequence[str]) -> dict[str, str]:

@@ -18,6 +18,8 @@ from raquel2_assets.wording.answers import concise_answer
         ("Was she {a value}?", "unemployed", "Was she unemployed?"),
         ("Has she won the {value}?", "The Quill Prize", "Has she won The Quill Prize?"),
         ("Has she won the {value}?", "Quill Prize", "Has she won the Quill Prize?"),
+        ("Who lives in {value}?", "17 Tanner Row, Leeds", "Who lives at 17 Tanner Row, Leeds?"),
+        ("Who was born in {value}?", "1250 BC", "Who was born in 1250 BC?"),
         ('Who wrote "{value}"?', '"Salt"', 'Who wrote "Salt"?'),
         ("{value} is long.", "the Nile", "The Nile is long."),
         ("{value} is hers.", "a.b@example.org", "a.b@example.org is hers."),
@@ -65,6 +67,7 @@ def test_plurals():
 
 def test_a_list_with_commas_in_its_items_is_parted_by_semicolons():
     assert concise_answer([["Salt"], ["Tides"]], ["quoted"]) == "Salt, Tides"
+    assert concise_answer([["100,000", "12"]], ["plain", "plain"]) == "100,000; 12"
     assert concise_answer([["Onions, Mostly"], ["Tides"]], ["quoted"]) == "Onions, Mostly; Tides"
 
 

@@ -13,7 +13,7 @@ KEPT = [row("retain", "Kay Orr", "city", "Riga")]
 def offered(world, subject):
     return {
         value
-        for asked in world.asked(query_type="boolean")
+        for asked in world.asked(query_type="boolean") + world.asked(query_type="choice")
         if asked["subject1"] == subject
         for value in asked["false_values"]
     }
@@ -48,6 +48,10 @@ def test_a_distractor_is_one_that_nothing_suggests(tmp_path, relation, own, othe
         row("forget", "Li Wen", relation, other, *more[1]),
     ]
     assert (other in offered(World(rows + KEPT, tmp_path), "Ana Ruiz")) == is_offered
+
+
+def test_an_open_list_gets_no_yes_no_question(whole_town):
+    assert {asked["query_type"] for asked in whole_town.asked() if asked["relation1"] == "theme"} == {"choice"}
 
 
 def test_a_half_forgotten_list_gets_no_yes_no_question(tmp_path):

@@ -24,8 +24,8 @@ def _word(speech: Speech) -> Wording:
     if speech.named:
         first = last = f"the {plural(speech.noun)} of {{subject1}} and {{subject2}}"
         lead = ""
-    elif ones := speech.value_phrases("{subject1}"):
-        others = speech.value_phrases("{subject2}")
+    elif ones := speech.phrases("{subject1}"):
+        others = speech.phrases("{subject2}")
         lead, first, last = "", f"{ones[0]} and {others[0]}", f"{ones[-1]} and {others[-1]}"
     else:
         lead = f"{speech.two_questions('{subject1}', '{subject2}')} "

@@ -55,6 +55,9 @@ TEMPLATES = (_template("boolean_plain", negated=False), _template("boolean_negat
 
 
 def _ask(knowledge: Knowledge, facts: Facts, dice: Dice) -> list[Question]:
+    # A value that an open list does not name may still be true, so No would be no sure answer.
+    if any(knowledge.relations[fact.relation].values == "open" for fact in facts):
+        return []
     questions = []
     for fact, other in (facts, facts[::-1]):
         pair = {"subject1": fact.subject, "relation1": fact.relation}

@@ -1,6 +1,7 @@
 """In which city was Ana Ruiz born, and in which genre does Li Wen write?"""
 
 import re
+from collections.abc import Iterator
 
 from raquel2_assets.phrasing.grammar import embedded, is_plain_question
 from raquel2_assets.phrasing.speech import Speech
@@ -9,6 +10,7 @@ from raquel2_assets.queries.family import Draw, Family, Question, Template, Word
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge
 from raquel2_assets.queries.partners import ring
 
+_LONGEST_PHRASE = 3
 _ONE_CLAUSE = re.compile(r"[^,.?:;]*\?")
 
 
@@ -47,12 +49,21 @@ COMBINED = Template(
 )
 
 
+def _is_brief(knowledge: Knowledge, fact: Fact) -> bool:
+    """In an answer of two parts, it is unclear where a free phrase ends."""
+    return knowledge.relations[fact.relation].type != "text" or len(fact.value.split()) <= _LONGEST_PHRASE
+
+
+def _anchors(knowledge: Knowledge) -> Iterator[Facts]:
+    return ((fact,) for fact in knowledge.sole_facts() if _is_brief(knowledge, fact))
+
+
 def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
     (fact,) = anchor
 
     def goes_with(other: Fact) -> bool:
         repeats = other.subject == fact.subject and knowledge.are_linked(fact.relation, other.relation)
-        return not repeats and not other.exclusion_reason and other.value != fact.value
+        return not repeats and _is_brief(knowledge, other) and not other.exclusion_reason and other.value != fact.value
 
     others = ring(knowledge, None, fact.forgotten and dice.pick((True, False)), fact.pool).walk(dice)
     if not (partner := next(filter(goes_with, others), None)):
@@ -65,7 +76,5 @@ def _ask(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
 FAMILY = Family(
     "combined",
     needs="look-up to join with another",
-    draws=(
-        Draw(lambda knowledge: ((fact,) for fact in knowledge.sole_facts()), _ask, budget=1.5, turns=4, max_share=0.47),
-    ),
+    draws=(Draw(_anchors, _ask, budget=1.5, turns=4, max_share=0.47),),
 )

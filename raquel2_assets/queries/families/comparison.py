@@ -24,9 +24,9 @@ def _word(speech: Speech, direction: str) -> Wording:
 
 def _word_by_questions(speech: Speech, direction: str) -> Wording:
     more, two = speech.comparative(direction), "{subject1} or {subject2}"
-    phrase = next(iter(speech.value_phrases("{subject1}")), "")
+    phrase = next(iter(speech.phrases("{subject1}")), "")
     if phrase.endswith("{subject1}"):
-        either = f"{phrase} or {speech.value_phrases('{subject2}')[0]}"
+        either = f"{phrase} or {speech.phrases('{subject2}')[0]}"
         questions = [
             f"Which is {more}: {either}?",
             f"Which of these two is {more}: {either}?",

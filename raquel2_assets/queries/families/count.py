@@ -39,6 +39,8 @@ def _word_offered(speech: Speech) -> Wording:
         f"How many of the following are among {last}: {three}?",
     ]
     style = "quoted" if speech.relation.type == "text" else speech.value_style
+    if any(predicate.endswith(" the {value}") for predicate in speech.english.predicates):
+        style = "definite"
     styles = dict.fromkeys(_VALUES, "delimited" if style in ("plain", "name") else style)
     return Wording(questions, "That is true of {answer} of them.", styles=styles)
 

@@ -29,7 +29,9 @@ def _word(speech: Speech) -> Wording:
         f"Name as many of {first} as you can.",
         f"{what} are {last}? List all that you remember.",
     ]
-    sentence = speech.answer("{subject1}", "{answer}") if speech.english.predicates else f"{first} include {{answer}}."
+    sentence = speech.answer("{subject1}", "{answer}")
+    if not (speech.english.predicates and sentence.endswith(" {answer}.")):
+        sentence = f"{first} include {{answer}}."
     return Wording(questions, sentence, (speech.value_style,))
 
 
