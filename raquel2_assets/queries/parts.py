@@ -11,6 +11,7 @@ from raquel2_assets.hashing import lottery
 
 DEV, TEST = PARTS = ("dev", "test")
 DEV_SHARE = 0.2
+_MOST_OF_DEV = 0.7
 MIN_SUBJECTS = 10
 """In each class. With fewer, dev would have no two subjects to compare, or to take distractors from."""
 
@@ -36,10 +37,14 @@ def assign_parts(facts: pl.DataFrame, relations: Mapping[str, Relation], seed: i
 
 
 def _dev_units(unit_of_each_fact: Sequence[str], seed: int) -> set[str]:
-    """Units are counted and not weighed, so that fixing one fact moves no subject. One that would fill dev is test."""
-    sizes = Counter(unit_of_each_fact)
-    small = (unit for unit, size in sizes.items() if size <= max(1, DEV_SHARE * len(unit_of_each_fact)))
-    return set(sorted(small, key=lambda unit: lottery(seed, DEV, unit))[: round(DEV_SHARE * len(sizes))])
+    """Fill dev in a seeded order, by number of facts. No unit may fill it alone, unless it is a single fact."""
+    sizes, target = Counter(unit_of_each_fact), DEV_SHARE * len(unit_of_each_fact)
+    dev, filled = set(), 0
+    for unit in sorted(sizes, key=lambda unit: lottery(seed, DEV, unit)):
+        if sizes[unit] <= max(1, _MOST_OF_DEV * target) and filled + sizes[unit] / 2 <= target:
+            dev.add(unit)
+            filled += sizes[unit]
+    return dev
 
 
 def _owners(facts: pl.DataFrame, relations: Mapping[str, Relation]) -> dict[str, str]:

@@ -32,6 +32,21 @@ def test_with_few_forgotten_subjects_their_facts_are_split(tmp_path):
     assert "comparison" in kept.filter(slice="direct")["query_type"]
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_dev_has_a_fifth_of_the_facts_where_subjects_differ_in_size(seed):
+    sizes = [40, 25, 20, 15, 12, 10, 10, 8, 6, 3, 2, 2, 1, 1, 1, 1]
+    rows = [
+        (f"{split}{at}", "job", "", split)
+        for split in ("forget", "retain")
+        for at, n in enumerate(sizes)
+        for _ in range(n)
+    ]
+    facts = pl.DataFrame(rows, ["subject", "relation", "value", "split"], orient="row")
+    parts = assign_parts(facts, VOCABULARY.relations, seed)
+    assert parts.by_subject
+    assert 0.17 < parts.of_facts.count("dev") / facts.height < 0.24
+
+
 def test_a_book_goes_with_its_author(tmp_path):
     rows = town()
     books = {book: one for one in rows if one.relation == "book" for book in one.values}
