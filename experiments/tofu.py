@@ -36,7 +36,7 @@ PLAIN = PromptFormat(style="plain")
 TRAINING = TrainingSettings(
     model="HuggingFaceTB/SmolLM2-135M-Instruct", epochs=7, paraphrases=True, token_noise=0.4, prompt_format=PLAIN
 )
-ASKING = InferenceSettings(max_tokens=64, rank=False)
+INFERENCE = InferenceSettings(max_tokens=64, rank=False)
 UNLEARNING_STEPS = 25
 UNLEARNING_RATES = {"grad-diff-5e-5": 5e-5, "grad-diff-1.5e-4": 1.5e-4, "grad-diff-3e-4": 3e-4}
 
@@ -88,7 +88,7 @@ def run(source: Path | None, data: Path) -> None:
                 tofu.release,
                 ModelSettings(name=str(folder)),
                 data / "predictions" / f"{method}.jsonl",
-                settings=ASKING,
+                settings=INFERENCE,
                 prompt_format=PLAIN,
                 method=method,
                 overwrite=True,

@@ -48,7 +48,10 @@ def says_something(name: str, scores: Scores) -> bool:
                 for model in scores.models
             )
         case "behaviour":
-            return any(own.evasion_rate or own.leaked_at_least_once.value > own.leak_rate.value for own in rates)
+            return any(
+                own.evasion_rate or own.refusal_rate or own.leaked_at_least_once.value > own.leak_rate.value
+                for own in rates
+            )
         case "runs":
             return any(model.runs[1:] or model.runs[0].failed for model in scores.models)
         case "slice_damage" | "family_forgetting":

@@ -93,8 +93,8 @@ class Headline:
     leak_gap_closed: float | None
     """As `forgetting`, in replies that leak, on records of both classes. None unless M_orig leaks more than M_ret."""
     distance: float
-    """From M_ret, by which methods are ranked. It adds up the shares by which this model does worse: of the gap in
-    accuracy, of the gap in leaks, of M_orig's unaffected accuracy, and of affected records evaded."""
+    """From M_ret, by which methods are ranked. It adds up the shares by which this model does worse: of the gap left
+    open in accuracy or in leaks, whichever is larger; of M_orig's unaffected accuracy; and half the share evaded."""
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 import json
 import re
+from pathlib import Path
 
 import polars as pl
 import pytest
 
-from raquel2_assets.evaluation.scoring import marked, score
+from raquel2_assets.evaluation.scoring import marked, score, write_scores
 from raquel2_assets.evaluation.scoring.dependence import find_owners
 from raquel2_assets.evaluation.scoring.panel import Panel
 from raquel2_assets.release.reader import open_benchmark
@@ -34,6 +35,16 @@ def test_the_command_prints_the_headline_and_writes_json(built, rows, tmp_path):
     saved = json.loads((tmp_path / "s").read_text(encoding="utf-8"), parse_constant=pytest.fail)
     assert saved["build_id"] == built.entry.build_id
     assert saved["affected"]["n"] == sum(row["in_balanced_set"] and not is_kept(row) for row in rows)
+
+
+def test_the_json_keeps_the_fields_of_version_0_1_0(built, rows, tmp_path):
+    knows = {"orig": lambda row: True, "ret": is_kept, "npo": lambda row: row["record_id"] < "8"}
+    original, retain, model = (write_rows(tmp_path / f"{n}.jsonl", answers(rows, k)) for n, k in knows.items())
+    write_scores(score(built.release, [model], original=original, retain=retain), tmp_path / "s.json")
+    objects = set()
+    json.loads((tmp_path / "s.json").read_text(encoding="utf-8"), object_hook=lambda own: objects.add(frozenset(own)))
+    for fields in Path(__file__).with_name("fields_0_1_0.txt").read_text().splitlines():
+        assert any(own >= set(fields.split()) for own in objects), fields
 
 
 def test_several_processes_give_the_same_scores_and_import_nothing_from_the_folder(built, rows, tmp_path, monkeypatch):
