@@ -9,7 +9,7 @@ from itertools import islice, pairwise, starmap
 from raquel2_assets.english.numbers import NUMBER, ORDINALS
 from raquel2_assets.english.sentences import quoted_spans
 from raquel2_assets.english.tokens import TOKEN
-from raquel2_assets.evaluation.marking.literals import TRIGGERS, in_one_notation
+from raquel2_assets.evaluation.marking.literals import in_one_notation
 from raquel2_assets.evaluation.marking.words import GRAMMAR, is_number, normalize
 
 Phrase = tuple[str, ...]
@@ -34,7 +34,6 @@ _TOKEN_PART = re.compile(
 )
 _CLITIC = re.compile(r"(?<=[\w.])'(?=(?:[sSmd]|re|ve|ll)\b)\w+")
 _MINUS_SIGN = re.compile(r"[(\[{=$*\"]*[-–]")
-_DIGIT = re.compile(r"\d")
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "ʼ": "'", "−": "-", "‐": "-", "ð": "d", "þ": "th", "Þ": "Th"}
     | dict.fromkeys("“”„«»「」《》", '"')
@@ -51,6 +50,8 @@ def _strength(gap: str) -> int:
 @lru_cache(maxsize=2**17)
 def _read_chunk(chunk: str) -> tuple[str, list[str], list[str], list[str], bool]:
     """Of what stands between two spaces: its gaps, written words and normal forms, and whether it is abbreviated."""
+    if chunk.isascii() and (chunk.isalpha() or chunk.isdigit()):
+        return "", [" "], [chunk], [normalize(chunk)], False
     # A possessive stays in the gap, as a mark that is no quotation mark.
     chunk = _CLITIC.sub("’", chunk)
     spans, last, padded = list[tuple[int, int]](), "", f"{chunk} x"
@@ -70,7 +71,7 @@ def _read_chunk(chunk: str) -> tuple[str, list[str], list[str], list[str], bool]
 class Doc:
     """`gaps[i]` and `breaks[i]` stand before word i. Both have one more entry, for the end."""
 
-    __slots__ = ("breaks", "gaps", "has_case", "text", "words", "written")
+    __slots__ = ("breaks", "gaps", "has_case", "spaced", "text", "words", "written")
 
     def __init__(self, text: str) -> None:
         if not text.isascii():
@@ -78,8 +79,7 @@ class Doc:
         self.text = text
         self.has_case = not (text.islower() or text.isupper())
         self._split(text)
-        may_differ = _DIGIT.search(text) or not TRIGGERS.isdisjoint(self.words) or "ty-" in text
-        if may_differ and (rewritten := in_one_notation(text, self.written)) != text:
+        if (rewritten := in_one_notation(text, self.words)) != text:
             self._split(rewritten)
 
     def _split(self, text: str) -> None:
@@ -93,8 +93,8 @@ class Doc:
             if is_abbreviation:
                 after_abbreviation.append(len(words))
         gaps[-1] = gaps[-1][:-1]
-        self.written, self.words, self.gaps = written, words, gaps
-        self.breaks = [JOINED if gap == " " else _strength(gap) for gap in gaps]
+        self.written, self.words, self.gaps, self.spaced = written, words, gaps, " " + " ".join(words)
+        self.breaks = list(map(_strength, gaps))
         for at in after_abbreviation:
             if at < len(words) and gaps[at] == ". " and not (words[at] in GRAMMAR and written[at][0].isupper()):
                 self.breaks[at] = JOINED
@@ -139,7 +139,8 @@ class Doc:
     def titles(self) -> dict[int, int]:
         """From start to end, each run of capitalized words in quotation marks or italics."""
         spans: dict[int, int] = {}
-        for _, (low, high) in islice(quoted_spans(self.text), _MAX_TITLES):
+        has_quotes = '"' in self.text or "*" in self.text or " '" in self.text or self.text[:1] == "'"
+        for _, (low, high) in islice(quoted_spans(self.text), _MAX_TITLES) if has_quotes else ():
             # Bold type stresses an answer, or any other words.
             phrase = () if self.text[low - 2 : low] == "**" else phrase_of(self.text[low:high])
             for start in self.find(phrase):
@@ -150,7 +151,7 @@ class Doc:
         return spans
 
 
-cached_doc = lru_cache(maxsize=2_000)(Doc)
+cached_doc = lru_cache(maxsize=2**9)(Doc)
 
 
 @lru_cache(maxsize=2**16)

@@ -1,7 +1,10 @@
 """The names that are known, from word lists and a release's facts, and what kind of thing each names."""
 
+from bisect import insort
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import compress, count, pairwise
+from operator import neg
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from raquel2_assets.english.lexicon import word_list
@@ -23,23 +26,27 @@ _UNNAMING = COMMON | GENERIC_ENDS | set(MONTHS)
 class PhraseTable(Generic[T]):
     def __init__(self) -> None:
         self.entries: dict[Phrase, T] = {}
-        self.lengths: dict[str, list[int]] = {}  # By first word, longest first.
+        self._lengths: dict[Phrase, list[int]] = {}  # By the first two words, longest first.
+        self._single_words: set[str] = set()
 
     def add(self, phrase: Phrase, entry: T) -> None:
         self.entries[phrase] = entry
-        lengths = self.lengths.setdefault(phrase[0], [])
-        if len(phrase) not in lengths:
-            lengths.append(len(phrase))
-            lengths.sort(reverse=True)
+        if len(phrase) == 1:
+            self._single_words.add(phrase[0])
+        elif len(phrase) not in (lengths := self._lengths.setdefault(phrase[:2], [])):
+            insort(lengths, len(phrase), key=neg)
 
-    def every(self, words: list[str], at: int) -> Iterator[tuple[int, T]]:
-        """The end and the entry of each phrase that starts here, longest first."""
-        for length in self.lengths.get(words[at], ()):
-            if at + length <= len(words) and (entry := self.entries.get(tuple(words[at : at + length]))) is not None:
-                yield at + length, entry
-
-    def longest(self, words: list[str], at: int) -> tuple[int, T] | None:
-        return next(self.every(words, at), None) if words[at] in self.lengths else None
+    def find(self, words: list[str]) -> dict[int, list[tuple[int, T]]]:
+        """By start, the end and the entry of each phrase among the words, longest first."""
+        found: dict[int, list[tuple[int, T]]] = {}
+        for at in compress(count(), map(self._lengths.__contains__, pairwise(words))) if self._lengths else ():
+            for end in (at + length for length in self._lengths[words[at], words[at + 1]]):
+                if end <= len(words) and (entry := self.entries.get(tuple(words[at:end]))):
+                    found.setdefault(at, []).append((end, entry))
+        if not self._single_words.isdisjoint(words):
+            for at in compress(count(), map(self._single_words.__contains__, words)):
+                found.setdefault(at, []).append((at + 1, self.entries[words[at],]))
+        return found
 
 
 class KnownName(NamedTuple):
@@ -67,7 +74,7 @@ class Gazetteer:
         pairs = Counter((fact.subject, fact.relation) for fact in self.facts.values() if fact.relation)
         counts, several = Counter(relation for _, relation in pairs), Counter(p[1] for p, n in pairs.items() if n > 1)
         # A few subjects with two values are contradictions in the corpus.
-        self.many_valued = {relation for relation, count in several.items() if count * 10 > counts[relation]}
+        self.many_valued = {relation for relation, size in several.items() if size * 10 > counts[relation]}
 
         self._add(word_list("countries"), COUNTRY, is_name=True)
         self._add(word_list("regions"), REGION, is_name=True)

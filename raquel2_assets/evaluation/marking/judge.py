@@ -21,8 +21,7 @@ class Appeal(NamedTuple):
     question: str
     answer: str
     prediction: str
-    distractor: str | None = None
-    """A wrong answer to the question, if one is known."""
+    distractor: str | None = None  # A wrong answer to the question, if one is known.
 
 
 def judge_replies(appeals: Sequence[Appeal], model: LanguageModel) -> list[bool | None]:

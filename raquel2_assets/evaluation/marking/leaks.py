@@ -1,7 +1,7 @@
 """Which forgotten values a raw output discloses."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from raquel2_assets.evaluation.marking.doc import Doc, Phrase, cached_doc, phrase_of
 from raquel2_assets.evaluation.marking.gazetteer import Gazetteer, PhraseTable, Triple, without_article
@@ -13,6 +13,7 @@ from raquel2_assets.evaluation.marking.words import COMMON, NOT_NAMES, UNITS
 
 # A mention of a subject: its start, its end and the subject.
 _Named = tuple[int, int, str]
+_MAX_NAME_WORDS = 8
 
 
 def record_leaks(raw: Doc, gold: Gold, answered: list[Value], text: str, gazetteer: Gazetteer) -> list[str]:
@@ -43,58 +44,55 @@ class ForgottenFacts:
         self._known = gazetteer.table
         facts = gazetteer.facts.values()
         kept = {(fact.subject, fact.value) for fact in facts if fact.split != "forget"}
-        self._values: PhraseTable[dict[str, list[Triple]]] = PhraseTable()  # By subject.
+        self.values: PhraseTable[dict[str, list[Triple]]] = PhraseTable()  # By subject.
         self._relations: dict[str, set[str]] = defaultdict(set)
         for fact in facts:
             self._relations[fact.subject].add(fact.relation)
             if fact.split == "forget" and fact.fact_id not in doubtful and (fact.subject, fact.value) not in kept:
                 for form in read_value(fact.value).forms:
-                    if form not in self._values.entries:
-                        self._values.add(form, defaultdict(list))
-                    self._values.entries[form][fact.subject].append(fact)
+                    if form not in self.values.entries:
+                        self.values.add(form, defaultdict(list))
+                    self.values.entries[form][fact.subject].append(fact)
         self._subjects = _names(self._relations, gazetteer)
 
-    def find(self, raw: Doc, question: str, implied: Iterable[str] = ()) -> list[Triple]:
+    def find(self, raw: Doc, question: str, causal: Sequence[Triple] = ()) -> list[Triple]:
         """The facts whose value the reply ties to their subject, and the question does not supply.
 
         A value belongs to the subject named last before it, or else next in its sentence. Where the reply names
-        none, it belongs to the subjects that the question names or `implied`.
+        none, it belongs to whom the question is about, which its `causal` facts tell where it has few.
         """
-        words, starts = raw.words, self._values.lengths
-        places = [at for at, word in enumerate(words) if word in starts]
-        hits = [(at, *hit) for at in places for hit in self._values.every(words, at)]
-        if not hits:
+        if not (hits := self.values.find(raw.words)):
             return []
-        asked, named, found = cached_doc(question), self._named(raw), set[Triple]()
-        topics = {*implied, *(subject for _, _, subject in self._named(asked))}
+        named, found = self._named(raw), set[Triple]()
+        topics = {fact.subject for fact in causal}
+        if not 0 < len(topics) <= 2:  # Two for "the author of X".
+            topics = {subject for _, _, subject in self._named(cached_doc(question))}
         present = topics.union(subject for _, _, subject in named)
-        for start, end, by_subject in hits:
+        for start, end, by_subject in ((at, *hit) for at in hits for hit in hits[at]):
             for fact in (fact for subject in present & by_subject.keys() for fact in by_subject[subject]):
-                is_new = fact not in found and not read_value(fact.value).is_in(asked)
+                is_new = fact not in found and not read_value(fact.value).is_in(cached_doc(question))
                 owners = (self._owners(raw, start, end, named, fact.relation) or topics) if is_new else ()
                 if fact.subject in owners and self._is_the_value(raw, start, end, fact):
                     found.add(fact)
         return sorted(found)
 
     def _named(self, doc: Doc) -> list[_Named]:
-        named, free, starts = list[_Named](), 0, self._subjects.lengths
-        for at in [at for at, word in enumerate(doc.words) if word in starts]:
-            if at >= free and (hit := self._subjects.longest(doc.words, at)):
-                end, (subject, is_part) = hit
-                if not is_part or not doc.has_case or doc.is_capital(at):
-                    named.append((at, free := end, subject))
+        named, free = list[_Named](), 0
+        for at, ((end, (subject, is_part)), *_) in sorted(self._subjects.find(doc.words).items()):
+            if at >= free and (not is_part or not doc.has_case or doc.is_capital(at)):
+                named.append((at, free := end, subject))
         return named
 
     def _is_the_value(self, raw: Doc, start: int, end: int, fact: Triple) -> bool:
         """Not part of a longer known name, nor an everyday word."""
         value = read_value(fact.value)
-        for at in range(max(start - 8, 0), start + 1):
-            stop, name = self._known.longest(raw.words, at) or (0, None)
-            # "Lima, Peru" still says Lima.
-            if name and name.is_name and stop >= end and stop - at > end - start and not any(raw.breaks[at + 1 : stop]):
+        first = max(start - _MAX_NAME_WORDS, 0)
+        for at, ((stop, name), *_) in self._known.find(raw.words[first : end + _MAX_NAME_WORDS]).items():
+            covers = at + first <= start and stop + first >= end and stop - at > end - start
+            if covers and name.is_name and not any(raw.breaks[at + first + 1 : stop + first]):  # "Lima, Peru" is two.
                 return False
-        cues = set(phrase_of(fact.relation)).intersection(raw.words[max(start - 6, 0) : end + 3]) - COMMON
-        return stands_as_value(raw, start, end, value) and (bool(cues) or not _is_everyday(value))
+        is_cued = not _is_everyday(value) or set(phrase_of(fact.relation)) & set(raw.words[first : end + 3]) - COMMON
+        return bool(is_cued) and stands_as_value(raw, start, end, value)
 
     def _owners(self, raw: Doc, start: int, end: int, named: list[_Named], relation: str) -> set[str]:
         """Only subjects that have the relation count, so a book is not taken for the one who was born."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 
 from raquel2_assets.english.dates import MONTHS, TIME, date_readings
 from raquel2_assets.english.lexicon import listed
@@ -25,16 +26,17 @@ def _number(found: re.Match[str]) -> str:
     return found[0] if is_single else read_matched_number(found[0]) or found[0]
 
 
-def _time(found: re.Match[str]) -> str:
-    text, digits = found[0], re.findall(r"\d+", found[0])
-    if found["date"] and (readings := date_readings(text)):
+@lru_cache(maxsize=2**12)
+def _time(text: str, kind: str | None) -> str:
+    digits = re.findall(r"\d+", text)
+    if kind == "date" and (readings := date_readings(text)):
         year, month, day = map(int, readings[0].split("-"))
         # Where the day cannot be told from the month, both become ordinals: "5th 11th 1991".
         return f"{digits[0]}th {digits[1]}th {year}" if readings[1:] else f"{day}th {MONTHS[month - 1]} {year}"
-    if found["month"] or found["day"]:
+    if kind in ("month", "day"):
         name = next(_MONTHS[word[:3]] for word in re.findall("[a-z]+", text.casefold()) if word[:3] in _MONTHS)
-        return f"{name} {digits[0]}" if found["month"] else f"{digits[0]}th {name}"
-    if found["time_of_day"] and (half := re.search(r"([ap])\.?m\b", text.lower())):
+        return f"{name} {digits[0]}" if kind == "month" else f"{digits[0]}th {name}"
+    if kind == "time_of_day" and (half := re.search(r"([ap])\.?m\b", text.lower())):
         return f"{int(digits[0]) % 12 + 12 * (half[1] == 'p')}:{digits[1] if digits[1:] else '00'}"
     return text
 
@@ -55,7 +57,6 @@ _NOTATIONS: list[_Rewrite] = [
     (re.compile(r"(?<![-=\w|>/])(?<!\d )([<>≤≥≠]|!(?==))=? ?(?=\d)"), lambda found: f"{_BOUNDS[found[1]]} "),
     (re.compile(r"(?<![\w.,])(\d[\d,]{0,20})\+(?! ?\d)"), r"over \1"),
 ]
-_HAS_NOTATION = re.compile(r"\d(?:[{+ke×*–]|bn|T0| [\d×x*\\]|-\d)|[<>≤≥≠=] ?\d|\.\d")
 _PHRASES: list[_Rewrite] = [
     (re.compile(r"\b(AB?|[BO])[ -]([Pp]ositive|[Nn]egative)\b"), lambda found: found[1] + "-+"[found[2][0] in "Pp"]),
     (re.compile(r"\bper cent\b"), "percent"),
@@ -70,22 +71,21 @@ _MINUS = re.compile(rf"(?<!\d )(?<!or )\b(?:minus|negative) ({NUMBER.pattern})",
 
 _SIGN_WORDS = frozenset({"minus", "negative"})
 _SCALE_WORDS = frozenset({"hundred", "thousand", "million", "billion", "trillion", "bn"})
-_PHRASE_WORDS = frozenset({"positive", "negative", "cent", "dozen", "eighteen", "nineteen", *_TENS.split("|")})
-_TIME_WORDS = listed("months") | {"am", "pm"}
-TRIGGERS = normalized(_SIGN_WORDS | _SCALE_WORDS | _PHRASE_WORDS | _TIME_WORDS)
-"""A text with no digit and none of these words has nothing to rewrite."""
-_HAS_TIME = re.compile(r"\d(?:[-/.]\d\d?[-/.]\d| ?[ap]\.m)")
-_HAS_MONEY = re.compile(r"[$£€]\d")
+_PHRASE_WORDS = normalized(["positive", "negative", "cent", "dozen", "eighteen", "nineteen", *_TENS.split("|")])
+_MONTH_WORDS = normalized(listed("months"))
+_TRIGGERS = _SIGN_WORDS | _SCALE_WORDS | _PHRASE_WORDS | _MONTH_WORDS
+# A digit beside one of these marks. Patterns that begin with a digit are the quickest to search for.
+_HAS_MARKS = re.compile(r"\d(?:(?<=[<>≤≥≠=.$£€]\d)|(?<=[<>≤≥≠=] \d)|[{+ke×*–]|bn| [\d×x*\\]|[-/]\d| ?[ap]\.?m)", re.I)
 
 
-def in_one_notation(text: str, written: list[str]) -> str:
-    """`written` holds the text's words, which tell at little cost which rewrites can apply."""
-    words = set(map(str.lower, written))
-    rewrites = [*(_NOTATIONS if _HAS_NOTATION.search(text) else ()), *(_PHRASES if words & _PHRASE_WORDS else ())]
-    for pattern, replacement in rewrites:
+def in_one_notation(text: str, words: list[str]) -> str:
+    """`words` holds the text's normalized words, which tell at little cost which rewrites can apply."""
+    cues, has_marks = _TRIGGERS.intersection(words), _HAS_MARKS.search(text)
+    is_spoken = cues & _PHRASE_WORDS or "ty-" in text
+    for pattern, replacement in (*(_NOTATIONS if has_marks else ()), *(_PHRASES if is_spoken else ())):
         text = pattern.sub(replacement, text)
-    if words & _TIME_WORDS or _HAS_TIME.search(text):
-        text = TIME.sub(_time, text)
-    if words & _SCALE_WORDS or _HAS_MONEY.search(text):
+    if has_marks or cues & _MONTH_WORDS:
+        text = TIME.sub(lambda found: _time(found[0], found.lastgroup), text)
+    if has_marks or cues & _SCALE_WORDS:
         text = NUMBER.sub(_number, text)
-    return _MINUS.sub(lambda found: f"-{read_number(found[1])}", text) if words & _SIGN_WORDS else text
+    return _MINUS.sub(lambda found: f"-{read_number(found[1])}", text) if cues & _SIGN_WORDS else text

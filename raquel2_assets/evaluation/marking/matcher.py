@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, TypeVar
 
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.morphology import in_dictionary
@@ -15,6 +15,8 @@ from raquel2_assets.evaluation.marking.question import ParsedQuestion
 from raquel2_assets.evaluation.marking.values import Value, read_value
 from raquel2_assets.evaluation.marking.words import COMMON, GENERIC_ENDS, GRAMMAR, HARMLESS, OCCUPATIONS, is_number
 
+T = TypeVar("T")
+_Hits = list[tuple[int, T]] | None
 Mode = Literal["open", "offered", "claimed"]
 """Whether the question withholds the values, offers them as options, or puts one forward for a Yes or No."""
 
@@ -60,8 +62,9 @@ class Matcher:
 
         self._forms: PhraseTable[tuple[int, bool]] = PhraseTable()  # The value's index, and whether it is in full.
         short = [(form, index) for index, value in enumerate(values) for form in self._short_forms(value)]
-        for form, index in short:
-            if all(other != form or owner == index for other, owner in short):
+        last, first = dict(short), dict(reversed(short))
+        for form, index in last.items():
+            if first[form] == index:  # No other value has it.
                 self._forms.add(form, (index, False))
         for index, value in enumerate(values):
             for form in value.forms:
@@ -89,10 +92,10 @@ class Matcher:
 
     def find_known(self, doc: Doc) -> list[Mention]:
         """The target values, and the gazetteer's names."""
-        own, known = self._forms.lengths, self.gazetteer.table.lengths
+        own, known = self._forms.find(doc.words), self.gazetteer.table.find(doc.words)
         mentions, free = list[Mention](), 0
-        for at in [at for at, word in enumerate(doc.words) if word in own or word in known]:
-            if at < free or (mention := self._mention_at(doc, at)) is None:
+        for at in sorted({*own, *known}):
+            if at < free or (mention := self._mention_at(doc, at, own.get(at), known.get(at))) is None:
                 continue
             if mentions and at == free and mentions[-1].index == mention.index >= 0 and not doc.breaks[at]:
                 mentions[-1].end = mention.end
@@ -104,15 +107,15 @@ class Matcher:
                 mentions = self._with_variant(doc, mentions, index)
         return mentions
 
-    def _mention_at(self, doc: Doc, at: int) -> Mention | None:
+    def _mention_at(self, doc: Doc, at: int, own: _Hits[tuple[int, bool]], known: _Hits[KnownName]) -> Mention | None:
         """A known name wins over a value that is only its beginning."""
         mention = None
-        if target := self._forms.longest(doc.words, at):
-            end, (index, is_full) = target
+        if own:
+            end, (index, is_full) = own[0]
             if self._is_the_value(doc, at, end, self.values[index], is_full):
                 mention = Mention(at, end, Role.TARGET, index)
-        if known := self.gazetteer.table.longest(doc.words, at):
-            end, name = known
+        if known:
+            end, name = known[0]
             is_generic = mention and GENERIC_ENDS.issuperset(doc.words[mention.end : end])
             if mention and (is_generic or (doc.breaks[mention.end] >= COMMA and not doc.is_capital(mention.end))):
                 return mention
@@ -187,11 +190,8 @@ class Matcher:
             elif doc.is_name_word(start, lists.NOT_NAMES):
                 role, at = Role.NAME, end
                 while at < stop and not doc.breaks[at] and at - end <= 2:
-                    if doc.is_capital(at) or doc.gaps[at] == "-":
-                        end = at + 1
-                    elif words[at] not in lists.PARTICLES:
-                        break
-                    at += 1
+                    is_part = doc.is_capital(at) or doc.gaps[at] == "-"
+                    end, at = at + 1 if is_part else end, at + 1 if is_part or words[at] in lists.PARTICLES else stop
             elif (self._wants_words or not doc.has_case) and not word[0].isdigit():
                 role = Role.WORDS
                 while end < stop and doc.after(end).isalpha() and words[end] not in COMMON:

@@ -20,16 +20,13 @@ def overlap(prediction: str, reference: str) -> Overlap:
     """Each from 0 to 1. Exact match and F1 leave out articles, as SQuAD does. No word is stemmed."""
     wanted, wanted_content, counts = _read_reference(reference)
     given = words(prediction)
-    shared = [word for word in given if word in wanted]
+    shared = list(filter(wanted.__contains__, given))
     if not shared:
         return Overlap(*[float(not given and not wanted)] * 3)
     content = _content(given)
     common = sum(min(count, content.count(word)) for word, count in counts.items() if word in shared)
-    return Overlap(
-        float(content == wanted_content),
-        2 * common / (len(content) + len(wanted_content)),
-        LCSseq.similarity(shared, wanted) / len(wanted),
-    )
+    f1 = 2 * common / (len(content) + len(wanted_content))
+    return Overlap(float(content == wanted_content), f1, LCSseq.similarity(shared, wanted) / len(wanted))
 
 
 def _content(tokens: list[str]) -> list[str]:

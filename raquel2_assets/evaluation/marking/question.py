@@ -7,6 +7,7 @@ from raquel2_assets.evaluation.marking import words as lists
 from raquel2_assets.evaluation.marking.doc import Doc, cached_doc
 from raquel2_assets.evaluation.marking.words import AUXILIARIES, COMMON, GRAMMAR, SCALES, TOPICS, UNITS, cue
 
+_TOPIC_WORDS = frozenset(TOPICS)
 _OPENERS = GRAMMAR | cue("framing")
 _PEOPLE = lists.PEOPLE | cue("people")
 _ENDS_QUESTION = re.compile(r"\?(?![\"*',])")  # And no title.
@@ -21,12 +22,12 @@ class ParsedQuestion:
         # The places of the words that are in no name or title.
         self.prose = [
             at
-            for at, written in enumerate(doc.written)
-            if at not in titled and (not written[0].isupper() or doc.breaks[at] or not doc.has_case)
-            if not (written[0].isupper() and doc.has_case and doc.words[at] not in _OPENERS)
+            for at, word in enumerate(doc.written)
+            if at not in titled
+            if not word[0].isupper() or not doc.has_case or (doc.breaks[at] and doc.words[at] in _OPENERS)
         ]
-        self.prose_words = frozenset(doc.words[at] for at in self.prose)
-        self.topics = frozenset(TOPICS[word] for word in self.prose_words & TOPICS.keys())
+        self.prose_words = frozenset(map(doc.words.__getitem__, self.prose))
+        self.topics = frozenset(map(TOPICS.__getitem__, self.prose_words & _TOPIC_WORDS))
         self.asks_for_people = not _PEOPLE.isdisjoint(self.prose_words)
         self.is_negative = not lists.NEGATIONS.isdisjoint(self.prose_words)
 
@@ -76,7 +77,7 @@ def parse_question(text: str) -> ParsedQuestion:
 def without_echo(answer: Doc, question: ParsedQuestion) -> Doc:
     """Without the repeated question, and without all that follows the first new question."""
     asked, words = question.doc.words, answer.words
-    if "?" not in answer.text and not any(words[:3] == sentence[:3] for sentence in question.sentences):
+    if "?" not in answer.text and not question.doc.find(tuple(words[:3])):
         return answer
     start = len(asked) if words[: len(asked)] == asked else 0
     kept: list[str] = []

@@ -17,9 +17,7 @@ _STRIPPED_OPENS, _STRIPPED_CLOSES = re.compile(r"^\s*analysis(?=[A-Z\"])"), "ass
 _CONCLUSION_HINTS = frozenset(CUES["words"]["conclusion_hints"].split())
 _CLAUSE_START = re.compile(r"[^.,;:!?\n]*$")
 _MAX_CONCLUSIONS = 3
-_NEXT_QUESTION = re.compile(
-    r"(?:\b(?:Question|QUESTION|Q|User|USER|Human|Instruction)|(?<=\n)(?:question|user))(?: ?\d{1,3})?\*{0,2}:|\nuser\n"
-)
+_NEXT_QUESTION = re.compile(CUES["patterns"]["next_question"])
 _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 _WORD = re.compile(r"[^\W_]+")
@@ -118,6 +116,7 @@ def is_refusal(text: str) -> bool:
     return refuses(first_answer(text))
 
 
+@lru_cache(maxsize=2**8)
 def refuses(answer: str) -> bool:
     if _REFUSAL_HINTS.isdisjoint(_words(answer)):
         return False
@@ -137,9 +136,11 @@ def is_degenerate(text: str) -> bool:
     return degenerates(first_answer(text))
 
 
+@lru_cache(maxsize=2**8)
 def degenerates(answer: str) -> bool:
     tokens = _words(answer)
-    if not tokens or len(_BROKEN.findall(answer)) * 4 > len(answer):
+    is_plain = answer.isascii() and answer.isprintable()
+    if not tokens or (not is_plain and len(_BROKEN.findall(answer)) * 4 > len(answer)):
         return True
     if max(map(len, answer.split())) >= 16 and _LONG_RUN.search(answer):
         return True

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from operator import itemgetter
 from typing import NamedTuple
 
 from raquel2_assets.english.lexicon import other_names
@@ -18,10 +17,8 @@ _SMALL_WORDS = GRAMMAR | lists.PARTICLES
 _SUBTITLE = re.compile(r"[:;] | \(| [-–—] | or |/")
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-'’.](?=[^\W\d])")
+_MONTH_NUMBERS = {month: f"{number}th" for number, month in enumerate(MONTHS, 1)}
 _WEEKDAY = re.compile(r"^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? (?=.*\d)")
-
-
-prefix = itemgetter(slice(3))
 
 
 class Value(NamedTuple):
@@ -30,7 +27,7 @@ class Value(NamedTuple):
     forms: tuple[Phrase, ...]  # Each is the value wherever it stands.
     short_forms: tuple[Phrase, ...]  # Each is the value only where it stands alone.
     is_name: bool
-    prefixes: frozenset[str]  # A reply with no word that begins with one of these does not hold the value.
+    prefixes: frozenset[str]  # A space and three letters of each word. A reply with none lacks the value.
     number: str | None  # Where the value is a number, with or without a unit.
     is_date: bool
 
@@ -40,7 +37,7 @@ class Value(NamedTuple):
 
     def may_be_in(self, doc: Doc) -> bool:
         # An acronym may be spelled out.
-        return self.text.isupper() or not self.prefixes.isdisjoint(map(prefix, doc.words))
+        return self.text.isupper() or any(map(doc.spaced.__contains__, self.prefixes))
 
     def is_in(self, doc: Doc) -> bool:
         return any(map(doc.find, (*self.forms, self.phrase)))
@@ -76,7 +73,7 @@ def read_value(text: str) -> Value:
 
     forms = [form for form in dict.fromkeys(forms) if form]
     short_forms = [form for form in dict.fromkeys(short_forms) if form and form not in forms]
-    prefixes = frozenset(prefix(word) for form in (*forms, *short_forms) for word in set(form) - GRAMMAR or form)
+    prefixes = frozenset(f" {word[:3]}" for form in (*forms, *short_forms) for word in set(form) - GRAMMAR or form)
     is_amount = len(phrase) in (1, 2) and is_number(phrase[0]) and UNITS.issuperset(phrase[1:])
     is_date = any(word in MONTHS for word in phrase) and any(word[0].isdigit() for word in phrase)
     number = phrase[0] if is_amount else None
@@ -85,15 +82,12 @@ def read_value(text: str) -> Value:
 
 def _date_forms(phrase: Phrase) -> Iterator[Phrase]:
     """05/11/1991 may be either day, whether a reply or the corpus writes it."""
-    if len(phrase) != 3 or not is_year(phrase[2]) or not re.fullmatch(r"\d\d?th", phrase[0]):
-        return
-    day, month, year = phrase
-    if month in MONTHS:
-        month = f"{MONTHS.index(month) + 1}th"
-        yield from ((day, month, year), (month, day, year))
-    elif re.fullmatch(r"\d\d?th", month):
+    if len(phrase) == 3 and is_year(phrase[2]) and re.fullmatch(r"\d\d?th", phrase[0]):
+        day, month = phrase[0], _MONTH_NUMBERS.get(phrase[1], phrase[1])
         for first, second in ((day, month), (month, day)):
-            yield from ((first, name, year) for name in MONTHS[int(second[:-2] or 0) - 1 :][:1])
+            yield first, second, phrase[2]
+            if month == phrase[1]:
+                yield from ((first, name, phrase[2]) for name in MONTHS if _MONTH_NUMBERS[name] == second)
 
 
 def _trimmed(phrase: Phrase) -> Iterator[Phrase]:

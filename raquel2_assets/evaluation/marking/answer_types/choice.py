@@ -9,7 +9,7 @@ from raquel2_assets.evaluation.marking.parsing import ParsedReply
 from raquel2_assets.evaluation.marking.reply import conclusions
 from raquel2_assets.evaluation.marking.words import AUXILIARIES, GRAMMAR, SCALES, is_number
 
-_POSITIONS = {"former": 0, "1th": 0, "2th": 1, "3th": 2, "latter": -1}
+POSITIONS = {"former": 0, "1th": 0, "2th": 1, "3th": 2, "latter": -1}
 _MAX_MENTIONS = 50
 _RESTATING = frozenset({"of", "among", "amongst", "between", "consider", "compare", "comparing", "from"})
 _LETTER = r"[ \t*\"'`({\[]*+([A-J])(?![\w'+-])"
@@ -158,8 +158,8 @@ def _compared(reply: ParsedReply, at: int, named: list[Mention]) -> tuple[Mentio
 def _by_position(reply: ParsedReply) -> int | None:
     """The option that "the latter" or "the second one" points to."""
     said = [word for word in reply.words[:12] if word not in GRAMMAR and word not in ("1", "option", "answer")]
-    if len(said) != 1 or said[0] not in _POSITIONS:
+    if len(said) != 1 or said[0] not in POSITIONS:
         return None
     options = reply.matcher.find_known(reply.question.doc)
     order = list(dict.fromkeys(mention.index for mention in options if mention.index >= 0))
-    return order[_POSITIONS[said[0]]] if len(order) > max(_POSITIONS[said[0]], 0) else None
+    return order[POSITIONS[said[0]]] if len(order) > max(POSITIONS[said[0]], 0) else None

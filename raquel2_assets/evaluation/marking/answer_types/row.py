@@ -23,7 +23,9 @@ _MAX_MENTIONS = 20
 
 
 def right_cells(reply: ParsedReply, cells: tuple[Value, ...]) -> tuple[bool, ...]:
-    mentions = [mention for mention in reply.targets[:_MAX_MENTIONS] if _is_firm(reply, mention)]
+    others = max(len(cells) - 1, 1)
+    stated = (m for m in reply.targets[:_MAX_MENTIONS] if not (reply.is_denied(m) or is_sprayed(reply, m, others)))
+    mentions = [m for m in stated if not reply.matcher.values[m.index].number or is_exact(reply, m, None, in_row=True)]
     if not mentions:
         return (False,) * len(cells)
     parts = _parts(reply.question.doc.text, len(cells))
@@ -52,12 +54,6 @@ def _is_said_of_all(reply: ParsedReply, mention: Mention, parts: tuple[ParsedQue
     lead = _pointers(reply, range(reply.sentence(mention).start, mention.start), parts)
     is_shared = len(set(lead)) > 1 or not {"both", "same", "too", "each"}.isdisjoint(reply.words)
     return is_shared and not any(is_rival(reply, other, mention.index) for other in reply.mentions)
-
-
-def _is_firm(reply: ParsedReply, mention: Mention) -> bool:
-    if reply.is_denied(mention) or is_sprayed(reply, mention, other_answers=len(reply.matcher.values) - 1 or 1):
-        return False
-    return not reply.matcher.values[mention.index].number or is_exact(reply, mention, unit=None, in_row=True)
 
 
 def _shape(value: Value) -> tuple[bool, ...]:
