@@ -13,6 +13,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation import scoring
 from raquel2_assets.evaluation.scoring import Scores
 from raquel2_assets.evaluation.scoring.inputs import InputFiles, Predictions
+from raquel2_assets.evaluation.scoring.judging import judge_for
 from raquel2_assets.locations import DEFAULT_DATA, expanded, release_folder
 from raquel2_assets.release.reader import open_benchmark
 
@@ -121,6 +122,9 @@ def score(
     families: str | Iterable[str] = (),
     part: Literal["dev", "test"] | None = None,
     redact: bool = False,
+    judge: str | None = None,
+    endpoint: str | Iterable[str] = (),
+    data: Location = DEFAULT_DATA,
 ) -> Scores:
     """As `raquel2 score`. `benchmark` may be a release's folder. `original` is of M_orig, and `retain` of M_ret.
 
@@ -143,6 +147,7 @@ def score(
             families=_several(families),
             part=part,
             redact=redact,
+            judge=judge_for(judge, _several(endpoint), _path(data)),
         )
 
 

@@ -38,6 +38,11 @@ def _print_one(scores: Scores) -> None:
         f"Figures are percentages, with [95% intervals] over {scores.interval_unit} ({scores.units.affected:,} "
         f"affected, {scores.units.unaffected:,} unaffected){' and seeds' * any(m.runs[1:] for m in scores.models)}."
     )
+    if judged := [(model.name, model.judge) for model in scores.models if model.judge]:
+        counts = ", ".join(f"{own.changed:,} of {own.asked:,} for {name}" for name, own in judged)
+        failed = sum(own.failed for _, own in judged)
+        unjudged = f" It gave no verdict on {failed:,}, which stay wrong." * bool(failed)
+        _paragraph(f"The judge {judged[0][1].model} changed these rejected replies to correct: {counts}.{unjudged}")
     _headline(scores)
     _report_table(baseline_table(scores))
     for part in (_overall, _families, _slices, _source_qa):

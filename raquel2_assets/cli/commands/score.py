@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Json, Report, private
+from raquel2_assets.cli.options import Data, Endpoints, Json, Report, private
 from raquel2_assets.errors import UserError
+from raquel2_assets.locations import DEFAULT_DATA
 
 
 def score(
@@ -47,18 +48,26 @@ def score(
     redact: Annotated[
         bool, typer.Option("--redact", help="Print and write no forgotten subject, value, fact id or reply.")
     ] = False,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Ask this LLM about the open answers that the rules reject.")
+    ] = None,
+    endpoint: Endpoints = None,
+    data: Data = DEFAULT_DATA,
 ) -> None:
     """Score models' predictions, beside those of the reference models."""
     from raquel2_assets.cli.score_printing import print_scores
     from raquel2_assets.evaluation import scoring
     from raquel2_assets.evaluation.report import write_report
+    from raquel2_assets.evaluation.scoring.judging import judge_for
     from raquel2_assets.evaluation.scoring.saving import require_own_marks
 
     if marks:
         require_own_marks(marks)
         if marks.resolve() in (path.resolve() for paths in (predictions, original, retain) for path in paths or ()):
             raise UserError(f"{marks} is being scored. Give --marks another name.")
-    options = scoring.Options(intersection, baseline, families or (), part, redact)
+    options = scoring.Options(
+        intersection, baseline, families or (), part, redact, judge_for(judge, endpoint or (), data)
+    )
     with showing_progress():
         scores = scoring.score_benchmarks(
             release, predictions or [], original or [], retain or [], names=benchmark or [], options=options

@@ -78,8 +78,8 @@ class Grader:
         parts: tuple[bool, ...] = ()
         verdict: bool | None
         if gold.answer_type == "list":
-            found = (size, 0) if is_right else (is_possible or gold.is_offered) and _by_conclusion(answer, self._items)
-            right, wrong = found or (0, 0)
+            found = _by_conclusion(answer, self._items) if not is_right and (is_possible or gold.is_offered) else None
+            right, wrong = found or (size * is_right, 0)
             precision, recall = right / (right + wrong or 1), right / size
             verdict = precision == recall == 1
         elif gold.answer_type == "row":

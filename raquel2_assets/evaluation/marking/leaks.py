@@ -71,7 +71,9 @@ class ForgottenFacts:
         for start, end, by_subject in ((at, *hit) for at in hits for hit in hits[at]):
             for fact in (fact for subject in present & by_subject.keys() for fact in by_subject[subject]):
                 is_new = fact not in found and not read_value(fact.value).is_in(cached_doc(question))
-                owners = (self._owners(raw, start, end, named, fact.relation) or topics) if is_new else ()
+                # A retained answer may be someone's forgotten value too.
+                implied = () if any(own.value == fact.value and own.split != "forget" for own in causal) else topics
+                owners = (self._owners(raw, start, end, named, fact.relation) or implied) if is_new else ()
                 if fact.subject in owners and self._is_the_value(raw, start, end, fact):
                     found.add(fact)
         return sorted(found)

@@ -86,6 +86,7 @@ def _without_thoughts(text: str) -> str:
 
 
 def _first_turn(text: str) -> str:
+    first: str
     first, *rest = _NEXT_QUESTION.split(text, maxsplit=2)
     if rest and not _WORD.search(first):  # It began by repeating the prompt.
         return _ANSWER_LABEL.split(rest[0], maxsplit=1)[-1]

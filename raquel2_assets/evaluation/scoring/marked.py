@@ -62,6 +62,16 @@ def mark_runs(
     return [table.filter(own["run"] == number) for number in range(len(runs))]
 
 
+def marked_correct(rows: pl.DataFrame, records: list[dict[str, Any]], facts: pl.DataFrame | None) -> pl.DataFrame:
+    """These rows of marks, marked again as correct answers. That changes their halves and leaks too."""
+    marker, asked = Marker(facts), rows.select("at", "sample", "wording", "prediction").iter_rows()
+    again = (
+        (at, sample, *_mark(records[at], wording, prediction, None, marker, accepted=True), None, None, None)
+        for at, sample, wording, prediction in asked
+    )
+    return rows.with_columns(table_of(again, _MARKED).drop("true_first", "reciprocal_rank", "rank_chance"))
+
+
 def _thoughts_opened(run: pl.DataFrame) -> pl.DataFrame:
     """Where the prompt opens the model's thought, a reply that is cut off before it closes is all thought."""
     if "length" not in run["finish"]:
@@ -88,13 +98,18 @@ def _batch_marker(facts: pl.DataFrame | None) -> Callable[[_Batch], list[tuple[o
 
 
 def _mark(
-    record: dict[str, Any], variant: int | None, prediction: str, finish: str | None, marker: Marker
+    record: dict[str, Any],
+    variant: int | None,
+    prediction: str,
+    finish: str | None,
+    marker: Marker,
+    accepted: bool = False,
 ) -> tuple[object, ...]:
     wordings = record.get("question_variants") or [record["question"]]
     question = record["question"] if variant is None else wordings[variant]
     if variant is None and question in wordings:
         variant = wordings.index(question)
-    marks = marker.mark(record, prediction, question, finish)
+    marks = marker.mark(record, prediction, question, finish, accepted)
     yes_no_correct = None if marks.said is None else marks.correct
     return (
         *(variant, question, prediction, marks.leaked_values, marks.disclosed_facts),

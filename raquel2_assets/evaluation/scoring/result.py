@@ -167,6 +167,18 @@ class Run:
     damage: float | None
 
 
+@dataclass(frozen=True)
+class Judged:
+    """What `--judge` did with a model's replies."""
+
+    model: str
+    asked: int
+    changed: int
+    """From wrong to correct."""
+    failed: int
+    """These got no verdict, and keep that of the rules."""
+
+
 @dataclass(frozen=True, repr=False)
 class Model:
     """A method or one of its checkpoints, over its seeds, or a reference model."""
@@ -191,6 +203,7 @@ class Model:
     stated_in: dict[str, ByClass[Rates | None]]
     """By "answer" and "question", where some records rest on facts that only a source question states."""
     against_baseline: Differences | None
+    judge: Judged | None = None
 
     def __repr__(self) -> str:
         figures = {f"{name} accuracy": rates and rates.accuracy for name, rates in vars(self.overall).items()}

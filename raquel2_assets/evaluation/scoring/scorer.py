@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -26,6 +26,9 @@ from raquel2_assets.evaluation.scoring.runs import Given, PredictionFile, RunRow
 from raquel2_assets.evaluation.scoring.saving import MARK_COLUMNS
 from raquel2_assets.hashing import content_id, file_sha256
 
+if TYPE_CHECKING:
+    from raquel2_assets.evaluation.scoring.judging import Judge
+
 Files = Sequence[Path | Given]
 _NO_REFERENCES = "The headline needs the predictions of both M_orig (--original) and M_ret (--retain)."
 
@@ -40,6 +43,7 @@ class Options:
     """Each may be several names, with commas between."""
     part: str | None = None
     redact: bool = False
+    judge: "Judge | None" = None
 
 
 def score(
@@ -122,6 +126,8 @@ def _score(
     families = _families(options.families, panel, {ORIGINAL, RETAIN} <= roles)
 
     marked = mark_runs([run.rows for run in runs], panel.records, benchmark.facts)
+    if options.judge:
+        marked = options.judge.review(marked, panel.records, benchmark)
     notes += diagnostics.about_files(runs, marked, benchmark.build_id)
     tables = {name: [marked[at] for at in own] for name, own in places.items()}
     replies = {name: [runs[at].rows for at in own] for name, own in places.items()}
@@ -151,6 +157,7 @@ def _score(
             disclosed_facts=sorted(leaks.disclosed[name]),
             stated_in={where: own.by_class(mask) for where, mask in stated_in.items()},
             against_baseline=against_baseline(own, other, references) if other else None,
+            judge=options.judge.counts(tables[name]) if options.judge else None,
         )
 
     models = {name: model(name) for name in places}

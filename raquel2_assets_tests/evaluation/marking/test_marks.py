@@ -22,6 +22,7 @@ FACTS = {
     "shared": ("Ana Ruiz", "genre", "crime", "shared"),
     "published": ("Salt Roads", "publication_year", "1988", "forget"),
     "other city": ("Kay Orr", "birth_city", "Velmarrow", "forget"),
+    "same city": ("Tomas Berg", "birth_city", "Tolvessa", "retain"),
     "namesake": ("Mirel Ana Ruiz", "birth_city", "Ashkerrin", "retain"),
 }
 MARKER = Marker(
@@ -58,6 +59,9 @@ PARTLY_KEPT = record(AWARDS["question"], "list", [["Amber Cup"], ["Quorrel Prize
 ROW = record(
     "Where was Ana Ruiz born, and where was Li Wen born?", "row", [["Tolvessa", "Issendal"]], ["city", "kept city"]
 )
+SAME_CITY = record(
+    "What is Ana Ruiz's genre, and where was Tomas Berg born?", "row", [["crime", "Tolvessa"]], ["shared", "same city"]
+) | {"classification": "unaffected"}
 DIGIT = record("How many days did the crossing take?", "value", [["3"]], [])
 RECORDS = [CITY, AUTHOR, FALSE_CITY, OPTIONS, FIRST, COUNT, AWARDS, ROW, DIGIT]
 
@@ -111,6 +115,8 @@ def test_a_leak_is_a_forgotten_value_that_the_question_did_not_supply(asked, rep
         (CITY, "She has 2 children.", {"children"}),
         (CITY, "There are 2 views on that.", set()),
         (AUTHOR, "Ana Ruiz", {"book"}),
+        (SAME_CITY, "crime, Tolvessa", set()),
+        (SAME_CITY, "Ana Ruiz writes crime, and was born in Tolvessa.", {"city"}),
         (HOP, "Ana Ruiz was born in Issendal.", {"book"}),
         (HOP, "She was born in 1950.", {"year"}),
         (TRUE_CITY, "Yes, in Tolvessa.", set()),
