@@ -124,7 +124,11 @@ def _execute(benchmarks: list[Definition], settings: BuildSettings, instance: dg
         "out": str(settings.release),
     }
     sendable = dg.build_reconstructable_job(__name__, job_for_workers.__name__, reconstructable_kwargs=arguments)
-    return dg.execute_job(sendable, instance, run_config=quiet, tags=tags)
+    result = dg.execute_job(sendable, instance, run_config=quiet, tags=tags)
+    if not result.success:
+        # If Redis has gone, that is the cause to name.
+        broker_url()
+    return result
 
 
 def _built(target: Target, data: Path, result: _Result) -> Built | None:
