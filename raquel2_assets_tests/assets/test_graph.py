@@ -43,7 +43,7 @@ def load(monkeypatch):
 
 @pytest.fixture
 def data(town_data, tmp_path):
-    return shutil.copytree(town_data, tmp_path / "data")
+    return shutil.copytree(town_data.parent, tmp_path / "project") / "data"
 
 
 def metadata_of(result):
