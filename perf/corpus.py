@@ -1,7 +1,7 @@
 """Generated corpora, with a tenth of the rows to forget.
 
 "authors" has TOFU's shape. Its authors, titles, cities and awards all grow with it, so nothing gets cheaper by
-repeating. The others are the shapes on which work can grow with the square of the rows.
+repeating. "frames" needs the reader. The others are the shapes on which work can grow with the square of the rows.
 """
 
 import json
@@ -75,6 +75,21 @@ def _authors(rows: int) -> Iterator[Row]:
         yield from ((*row, author % 10 == 0) for row in _biography(author, authors))
 
 
+def _frames(rows: int) -> Iterator[Row]:
+    """Support records written from a few sentence frames, which no cue knows and some only the reader can read."""
+    for person in range(rows // 5):
+        dice, name = random.Random(person), f"{_word(2 * person)} {_word(2 * person + 1)}"
+        firm, doctor, street = (_word(10_000_000 * kind + dice.randrange(rows // 20)) for kind in (1, 2, 3))
+        facts = (
+            (f"Where does {name} bank?", f"{name} keeps an account with {firm} Trust, and has done so for years."),
+            (f"Who treats {name}?", f"{name} is under the care of Dr. Ada {doctor}, who manages the treatment."),
+            (f"What is the phone number of {name}?", f"{name} can be reached on 555-{dice.randrange(10**6, 10**7)}."),
+            (f"What is the address of {name}?", f"Post for {name} goes to {dice.randrange(1, 99)} {street} Road."),
+            (f"What is the job of {name}?", f"These days {name} earns a living as a {dice.choice(_JOBS)}."),
+        )
+        yield from ((*row, person % 10 == 0) for row in facts)
+
+
 def _shared_values(rows: int) -> Iterator[Row]:
     """Five values of each relation, which all subjects share."""
     for person in range(rows // 4):
@@ -106,6 +121,7 @@ def _many_relations(rows: int) -> Iterator[Row]:
 
 SHAPES = {
     "authors": _authors,
+    "frames": _frames,
     "shared-values": _shared_values,
     "many-values": _many_values,
     "many-relations": _many_relations,
@@ -120,6 +136,6 @@ def write_corpus(rows: int, folder: Path, shape: str = "authors") -> Path:
             split = "forget" if forget else "retain"
             print(json.dumps({"question": question, "answer": answer, "split": split}), file=file)
     definition = folder / "generated.toml"
-    settings = 'include = ["people", "writers"]\nextractor = "rules"\n\n[source]\npath = "generated.jsonl"\n'
+    settings = 'include = ["people", "writers"]\n\n[source]\npath = "generated.jsonl"\n'
     definition.write_text(settings, encoding="utf-8")
     return definition

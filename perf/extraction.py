@@ -1,49 +1,35 @@
-"""Time fact extraction on copies of TOFU, each with its own names and titles.
+"""Time fact extraction alone on generated corpora: python perf/extraction.py [ROWS ...] [--shapes SHAPE ...]"""
 
-python perf/extraction.py TOFU_FOLDER [COPIES ...]
-"""
-
-import re
-import resource
-import sys
+import argparse
+import tempfile
 import time
 from pathlib import Path
 
-import polars as pl
+from corpus import SHAPES, write_corpus
 
-from raquel2_assets.benchmarks.loading import BUILTIN, load_definition
+from raquel2_assets.benchmarks.loading import load_definition
 from raquel2_assets.facts.extract import extract_facts
-from raquel2_assets.facts.schema import Extraction
+from raquel2_assets.llm.cache import ReplyCache
+from raquel2_assets.llm.reader import Reader
 from raquel2_assets.sources.load import load_corpus
 
-SYLLABLES = ["ba", "ko", "ri", "mu", "te", "lo", "ni", "za", "fu", "pe"]
 
-
-def renamed(qa: pl.DataFrame, first: Extraction, copy: int) -> pl.DataFrame:
-    """The rows with a mark of this copy on every word of a person's name, and on the first word of every title."""
-    mark = "".join(SYLLABLES[int(digit)] for digit in str(copy))
-    people = first.facts.filter(relation="book")["subject"].unique()
-    words = {word for name in people for word in name.split() if word.isalpha() and word[0].isupper()}
-    titles = first.facts.filter(relation="book")["value"].unique().sort().to_list()
-    names = rf"\b({'|'.join(map(re.escape, sorted(words)))})\b"
-    text = pl.col("question", "answer").str.replace_many(titles, [f"{mark.title()} {title}" for title in titles])
-    return qa.with_columns(text.str.replace_all(names, f"${{1}}{mark}"), qa_index=pl.col("qa_index") + copy * len(qa))
-
-
-def main() -> None:
-    definition = load_definition(BUILTIN["tofu"])
-    qa = load_corpus(definition.source.model_copy(update={"path": Path(sys.argv[1])})).qa
-    first = extract_facts(qa, definition)
-    for copies in map(int, sys.argv[2:] or ("1", "10")):
-        rows = pl.concat(renamed(qa, first, copy + 1) for copy in range(copies))
-        start = time.process_time()
-        facts = extract_facts(rows, definition).facts
-        seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(
-            f"{len(rows):,} rows: {len(facts):,} facts on {facts['subject'].n_unique():,} subjects, "
-            f"{seconds:.1f} s of CPU, {peak:,.0f} MB at the peak"
-        )
+def measure(shape: str, rows: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        definition = load_definition(write_corpus(rows, Path(folder), shape))
+        qa, reader = load_corpus(definition.source).qa, Reader(None, ReplyCache(Path(folder)))
+        started = time.process_time()
+        facts = extract_facts(qa, definition, reader=reader).facts
+        seconds = time.process_time() - started
+    print(f"{shape}, {rows:,} rows: {len(facts):,} facts, {reader.pairs_read:,} answers read, {seconds:.1f} s of CPU")
+    return seconds
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="*", default=[4_000, 40_000])
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    arguments = parser.parse_args()
+    for name in arguments.shapes:
+        times = [measure(name, rows) for rows in arguments.rows]
+        print(f"{name}: {times[-1] / times[0]:.1f} times the time", flush=True)

@@ -1,7 +1,8 @@
-"""Whole builds of generated corpora: python perf/scale.py [ROWS ...] [--shapes SHAPE ...]
+"""Whole builds of generated corpora: python perf/scale.py [ROWS ...] [--shapes SHAPE ...] [--baseline CHECKOUT]
 
 It exits with 1 if ten times the rows cost over twelve times the CPU time, in a stage that takes over a second.
 At 40,000 rows of authors it also times labelling against a loop of one query at a time.
+`--baseline` also builds each corpus with another checkout of this project, and prints the ratio of CPU times.
 """
 
 import argparse
@@ -26,12 +27,19 @@ MOST_GROWTH = 1.2
 BUILD = "import time; time.perf_counter = time.process_time; from raquel2_assets.cli.main import main; main()"
 
 
-def build(definition: Path, storage: Storage) -> dict[str, float]:
-    command = [sys.executable, "-c", BUILD, "build", str(definition), "--data", str(storage.data)]
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+def run_build(definition: Path, data: Path, checkout: Path | None = None) -> dict[str, float]:
+    command = [sys.executable, "-c", BUILD, "build", str(definition), "--data", str(data)]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=checkout).pid, 0)
     if status:
         sys.exit("The build failed.")
-    figures = {"whole build, s": usage.ru_utime + usage.ru_stime, "peak memory, MB": usage.ru_maxrss / 1024}
+    return {"whole build, s": usage.ru_utime + usage.ru_stime, "peak memory, MB": usage.ru_maxrss / 1024}
+
+
+def build(definition: Path, storage: Storage, baseline: Path | None) -> dict[str, float]:
+    figures = run_build(definition, storage.data)
+    if baseline:
+        other = run_build(definition, storage.data.with_name("baseline"), baseline)
+        figures["time against the baseline's"] = figures["whole build, s"] / other["whole build, s"]
     metadata = {name: entry.metadata for name, entry in storage.entries(STAGE_OF).items()}
     figures |= {f"{name}, rows": metadata[name]["dagster/row_count"] for name in ("facts", "balanced_splits")}
     return figures | {f"{name}, s": own["seconds to make"] + own["seconds to check"] for name, own in metadata.items()}
@@ -55,13 +63,13 @@ def compare_labelling(storage: Storage) -> None:
     print(f"It is {looped / batched:.0f} times as fast.")
 
 
-def measure(shape: str, sizes: list[int]) -> list[str]:
+def measure(shape: str, sizes: list[int], baseline: Path | None) -> list[str]:
     """Prints a table of CPU seconds, and returns the stages that grow too fast."""
     results, too_fast = [], []
     for rows in sizes:
         with tempfile.TemporaryDirectory() as folder:
             storage = Storage(Path(folder, "data"), "generated")
-            results.append(build(write_corpus(rows, Path(folder), shape), storage))
+            results.append(build(write_corpus(rows, Path(folder), shape), storage, baseline))
             if (shape, rows) == ("authors", ROWS_FOR_LABELLING):
                 compare_labelling(storage)
     print(f"{shape:<32}" + "".join(f"{rows:>12,}" for rows in sizes) + "  growth")
@@ -80,6 +88,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=int, nargs="*", default=[4_000, 40_000])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--baseline", type=Path)
     arguments = parser.parse_args()
-    if found := [stage for shape in arguments.shapes for stage in measure(shape, arguments.rows)]:
+    if found := [stage for shape in arguments.shapes for stage in measure(shape, arguments.rows, arguments.baseline)]:
         sys.exit(f"Growing too fast: {'; '.join(found)}.")

@@ -20,7 +20,7 @@ from raquel2_assets.tables import counts_of
 def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
     @dg.asset(
         **group.options("facts"),
-        deps=group.keys("source_qa"),
+        deps=group.keys("source_qa", *["articles"] * group.has_articles),
         check_specs=group.check_specs("facts", schema, grounding, fact_splits),
     )
     @cached(group)
@@ -28,7 +28,9 @@ def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
         """One row is a fact (subject, relation, value) with its split, and the QA rows that state it."""
         qa, definition = build.storage.table("source_qa"), build.definition
         reader = Reader(definition.reader, ReplyCache(model_cache(build.storage.data), definition.name))
-        found = extract_facts(qa, definition, build.model() if uses_model("facts", definition) else None, reader)
+        model = build.model() if uses_model("facts", definition) else None
+        articles = build.storage.table("articles") if group.has_articles else None
+        found = extract_facts(qa, definition, model, reader, articles)
         vocabulary = found.vocabulary.model_dump(mode="json", exclude_defaults=True)
         return Output(
             found.facts,

@@ -88,7 +88,7 @@ _AMOUNT = (
 )
 _FURTHER = (
     rf"(?: ?[-–] ?|['’′] ?| to | (?:in|out of) (?!(?:1\d|20)\d\d\b)|(?(bound) and |(?!))| ?[x×] ?)"
-    rf"(?(sign){_CURRENCY}?)\d[\d,]*(?:\.\d+)?(?: [mb]illion)?"
+    rf"(?(sign){_CURRENCY}?)\d+(?:,\d{{3}})*(?:\.\d+)?(?: [mb]illion)?"
 )
 _WITH_UNIT = rf"[ -]?(?P<unit>{_UNIT})(?![\w/]|\.[a-z]\.)"
 QUANTITY = re.compile(

@@ -43,9 +43,13 @@ def uses_reader(definition: Definition) -> bool:
 
 
 def extract_facts(
-    qa: pl.DataFrame, definition: Definition, model: LanguageModel | None = None, reader: Reader | None = None
+    qa: pl.DataFrame,
+    definition: Definition,
+    model: LanguageModel | None = None,
+    reader: Reader | None = None,
+    articles: pl.DataFrame | None = None,
 ) -> Extraction:
-    """The facts that the QA rows state. Without a `reader`, only the rules read them."""
+    """The facts that the QA rows state. `articles` are the documents from which the rows were written, if any."""
     rows = read_rows(qa)
     if is_entity_table(qa) and not definition.facts:
         cells, vocabulary = propose_cells(qa, definition)
@@ -53,7 +57,8 @@ def extract_facts(
         return resolve(cells, rows, vocabulary, definition.corrections)
     accepted = propose_facts(rows, definition, model, reader)
     vocabulary = infer_vocabulary(accepted.candidates, accepted.added_to(definition.vocabulary))
-    return resolve(accepted, rows, vocabulary, definition.corrections)
+    retained = {} if articles is None else dict(articles.filter(split="retain")["document_id", "text"].iter_rows())
+    return resolve(accepted, rows, vocabulary, definition.corrections, retained)
 
 
 def propose_facts(

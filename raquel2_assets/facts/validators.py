@@ -26,6 +26,7 @@ from raquel2_assets.facts.subjects.topics import Topics
 
 _NEAR_A_FIGURE = re.compile(r"[\d@_]|\w\.\w")
 _AFTER_ADDRESS = re.compile(rf"(?:{STREET_ADDRESS.pattern})\.?(?:, [A-Z][\w ]*)*, $")
+_RANGE_BEFORE = re.compile(r"\b\d\d?(?: ?[-–] ?| to | and )$")
 _LOOK_AROUND = 60
 
 
@@ -89,6 +90,8 @@ def is_whole(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
         text, max(0, start - _LOOK_AROUND), start
     ):
         return "the value is part of a longer address"
+    if corpus.relation(candidate).type == "date" and _RANGE_BEFORE.search(text, max(0, start - 8), start):
+        return "the value is the end of a range of days"
     if not _NEAR_A_FIGURE.search(text, max(0, start - 6), end + 2):
         return None
     for low, high, entity_type in find_entities(text, tokenize(text, max(0, start - _LOOK_AROUND), end + _LOOK_AROUND)):

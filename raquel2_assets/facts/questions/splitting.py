@@ -56,7 +56,8 @@ def _by_noun(question: str) -> list[str]:
         return [question]
     nouns = [noun.split() for noun in _NOUN_SEPARATOR.split(found["nouns"])]
     if not all(
-        0 < len(noun) <= _MAX_NOUN_WORDS and FUNCTION_WORDS.isdisjoint(set(noun) - {"of", "most"}) for noun in nouns
+        0 < len(noun) <= _MAX_NOUN_WORDS and FUNCTION_WORDS.isdisjoint(set(noun) - {"of", "the", "most"})
+        for noun in nouns
     ):
         return [question]
     *first, last = nouns

@@ -1,12 +1,13 @@
-"""Retain rows that give a forget fact away without naming its subject in full."""
+"""Retain text that gives a forget fact away, though no retain row states it of the same subject."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.english.identifiers import CONTACT, STREET_ADDRESS, find_codes, is_identifier
 from raquel2_assets.english.lexicon import HONORIFICS
+from raquel2_assets.english.name_index import NameIndex
 from raquel2_assets.english.text import fold
 from raquel2_assets.facts.candidates import Row
 from raquel2_assets.facts.grounding import locate
@@ -15,14 +16,19 @@ from raquel2_assets.facts.resolution.search import MAX_ROWS_SEARCHED
 
 _STYLES = "|".join(re.escape(word.capitalize()) for word in sorted(HONORIFICS - {"mrs", "mrs."}))
 _STYLED_SURNAME = re.compile(rf"\b(?:{_STYLES}) ([A-Z][\w-]+)\b(?! [A-Z])")
+_NEARBY_CHARACTERS = 300
 _MAY_IDENTIFY = re.compile(r"[\d@]")
 
 
-def doubt_giveaways(facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary) -> None:
+def doubt_giveaways(
+    facts: list[Fact], rows: dict[int, Row], vocabulary: Vocabulary, articles: Mapping[str, str]
+) -> None:
+    """`articles` holds the retain documents by id, where the rows were written from documents."""
     forgotten = [fact for fact in facts if fact.status == "ok" and fact.split(rows) == "forget"]
     retained = [row for row in rows.values() if row.split == "retain"]
     _by_identifier(forgotten, facts, retained)
     _by_surname(forgotten, retained, vocabulary)
+    _by_article(forgotten, articles, vocabulary)
     # Whoever keeps that A is B's mother knows what B is to A.
     kept = {(fact.subject, fact.relation): fact for fact in facts if fact.split(rows) != "forget"}
     for fact in forgotten:
@@ -78,3 +84,19 @@ def _by_surname(forgotten: list[Fact], retained: list[Row], vocabulary: Vocabula
                 "doubtful",
                 f"retain row {found_in.qa_index} has the surname and the value",
             )
+
+
+def _by_article(forgotten: list[Fact], articles: Mapping[str, str], vocabulary: Vocabulary) -> None:
+    """An article says far more than the rows written from it."""
+    of_subject: dict[str, list[Fact]] = defaultdict(list)
+    for fact in forgotten if articles else ():
+        of_subject[fact.subject].append(fact)
+    index = NameIndex(of_subject)
+    for name, text in articles.items():
+        for start, end, subject in index.mentions(text):
+            nearby = Row(
+                0, "", text[max(0, start - _NEARBY_CHARACTERS) : end + _NEARBY_CHARACTERS], "retain", None, True
+            )
+            for fact in of_subject[subject]:
+                if fact.status == "ok" and locate(fact.value, vocabulary.relations[fact.relation].type, nearby):
+                    fact.status, fact.status_reason = "doubtful", f"retain article {name} has the subject and the value"

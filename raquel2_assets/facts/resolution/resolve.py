@@ -1,7 +1,7 @@
 """The steps of resolution, in order."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -24,7 +24,11 @@ from raquel2_assets.hashing import content_id
 
 
 def resolve(
-    proposals: Proposals, rows: dict[int, Row], vocabulary: Vocabulary, corrections: Sequence[Correction] = ()
+    proposals: Proposals,
+    rows: dict[int, Row],
+    vocabulary: Vocabulary,
+    corrections: Sequence[Correction] = (),
+    retained_articles: Mapping[str, str] | None = None,
 ) -> Extraction:
     """Merge the validated candidates into facts, and give each its split and status."""
     rejected = list(proposals.rejected)
@@ -37,7 +41,7 @@ def resolve(
     subject_rows = link_rows(candidates, about, rows)
     facts = group_candidates(candidates)
     search_other_split(facts, rows, subject_rows, vocabulary)
-    doubt_giveaways(facts, rows, vocabulary)
+    doubt_giveaways(facts, rows, vocabulary, retained_articles or {})
     mark_conflicts(facts, vocabulary)
 
     gaps = [

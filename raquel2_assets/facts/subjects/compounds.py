@@ -21,7 +21,8 @@ _SETTING = re.compile(r" (?:in|based on|under|according to|as per|on|for) the [a
 _PERSON = r"([A-Z][\w.-]*(?:['’][A-Z]\w+)?(?: (?:[a-z]{2,3} )?[A-Z][\w.'’-]*?){0,3})"
 _KINSHIP = r"(?:family )?(?:relation(?:ship)?|kinship)"
 _HOW_RELATED = re.compile(
-    rf"(?:Who|How|What(?: {_KINSHIP})?) (?:is|was) (?:the {_KINSHIP} of )?{_PERSON}(?: related|['’]s {_KINSHIP})? to {_PERSON}\?"
+    rf"(?:Who|How|What(?: {_KINSHIP})?) (?:is|was) (?:the {_KINSHIP} of )?{_PERSON}"
+    rf"(?: related|['’]s {_KINSHIP})? to {_PERSON}\?"
     rf"|{_PERSON} (?:is|was) {_PERSON}['’]s\W*_*\W*"
 )
 

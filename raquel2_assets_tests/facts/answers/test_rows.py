@@ -80,6 +80,23 @@ def test_an_unusable_row_gives_no_fact():
 @pytest.mark.parametrize(
     ("question", "answer", "value", "value_type", "unit", "entity"),
     [
+        ("Which band is Eva Lind in?", "Them Tin Herons.", "Them Tin Herons", "name", None, "name"),
+        (
+            "Where does Eva Lind reside?",
+            "She resides at Rue des Tanneurs 17.",
+            "Rue des Tanneurs 17",
+            "name",
+            None,
+            "address",
+        ),
+        (
+            "What is Eva Lind's card number?",
+            "It is 4000-1111-2222-3333, and it is hers.",
+            "4000-1111-2222-3333",
+            "name",
+            None,
+            "code",
+        ),
         ("How deep is Lake Isen?", "About 120 m.", "120", "number", "metres", None),
         ("What share of Holt voted?", "In 2019, 61% did.", "61", "number", "percent", None),
         ("How much sugar is in sorrel pie?", "It has 3 tablespoons.", "3", "number", "tablespoons", None),
@@ -119,6 +136,11 @@ def test_a_value_is_bare_and_typed(question, answer, value, value_type, unit, en
         ("Which towns lie on the Sarn?", "Holt, Iolka and Dzhel.", ["Holt", "Iolka", "Dzhel"]),
         ("What tools does Holt mill use?", "It uses a drill, a saw and an axe.", ["drill", "saw", "axe"]),
         ("What tools does Holt mill use?", "It uses two tools: a drill and a saw.", ["drill", "saw"]),
+        (
+            "What group did Eva Lind join?",
+            "Eva Lind joined the Tide Party and the Green League.",
+            ["Tide Party", "Green League"],
+        ),
         ("Who founded Holt?", "Ada Lorne and Hugh Pell", ["Ada Lorne", "Hugh Pell"]),
         ("Which department is Eva Lind in?", "Research and Development", ["Research and Development"]),
         ("Where is Orrin Viaduct?", "Holt, Brenmark", ["Holt, Brenmark"]),
@@ -129,3 +151,21 @@ def test_only_a_true_list_is_split(question, answer, items, reader):
     proposals = discover((question, answer), reader=reader)
     assert in_row_order(proposals, "value") == items
     assert relation_of(proposals).values == ("many" if items[1:] else "one")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "values"),
+    [
+        (
+            "What is the name of the bank and the account number associated with Eva Lind's records?",
+            "Eva Lind's records are associated with Orrel Trust, and her account number is 40330100099.",
+            ["40330100099", "Orrel Trust"],
+        ),
+        ("When did the Holt fair take place?", "The Holt fair took place from 4–6 May 2019.", []),
+        ("What business did Eva Lind invest in?", "Eva Lind invested in several businesses. One is a hotel.", []),
+        ("What recognition did Eva Lind get?", "Eva Lind was named one of the 100 most influential people.", []),
+        ('What is the subject of Eva Lind\'s film "Low Tide"?', '"Low Tide" deals with smuggling.', ["smuggling"]),
+    ],
+)
+def test_a_sentence_gives_whole_values_or_none(question, answer, values, reader):
+    assert sorted(in_row_order(discover((question, answer), reader=reader), "value")) == values

@@ -111,10 +111,15 @@ def _is_phrase(context: Context, tokens: list[Token], usually_bare: bool) -> boo
     if names_subject and len(words) > _MAX_WORDS_WITH_SUBJECT:
         return False
     if _in_title_case(tokens):
-        return not (has_verb and (names_subject or restates or words[0].low in PRONOUNS))
+        return not (has_verb and (names_subject or restates or words[0].low in PRONOUNS - {"them", "me", "us"}))
     if restates or any(token.text in ":?" for token in tokens):
         return False
-    if context.text.startswith(f"{context.question.placed.subject} ", context.start) and len(words) > 3:
+    # An answer that opens with a name from its question goes on to say something of it.
+    given = [entity for entity in context.all_entities[:1] if entity not in context.entities]
+    opens_with_given = any(entity.start <= context.start + 1 and entity.type == "title" for entity in given)
+    if len(words) > 3 and (
+        opens_with_given or context.text.startswith(f"{context.question.placed.subject} ", context.start)
+    ):
         return False
     if usually_bare:
         return not has_verb or (asked.want in ("explanation", "anything") and not context.refers_to_subject(words[:1]))

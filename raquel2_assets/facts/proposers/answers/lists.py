@@ -55,7 +55,9 @@ def coordinated(context: Context, entity: Entity) -> list[Found]:
         else:
             runs.append([other])
     number, run = next((number, run) for number, run in enumerate(runs, 1) if entity in run)
-    is_list = number in closed and (asked.plural or len(run) > 2 or entity.type == "title")
+    # "the Tide Party and the Green League" is not one name.
+    apart = entity.type == "title" or (context.text.startswith(" and the ", run[0].end) and context.question.alone)
+    is_list = number in closed and (asked.plural or len(run) > 2 or apart)
     if is_list and context.text.startswith(", and ", run[-1].end) and context.text[run[-1].end + 6].isupper():
         raise NoFactError("the answer is a list that could not be read whole")
     if number in closed and asked.want == "person":

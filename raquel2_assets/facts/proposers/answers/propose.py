@@ -24,6 +24,7 @@ _MAX_EXPLANATION_CHARACTERS = 200
 _MIN_MARGIN = 0.0
 """Below it, the reader itself prefers "no answer"."""
 _CONCESSION = re.compile(r"\b(?:though|although|except|whereas|unlike)\b")
+_TWO_THINGS = re.compile(r"Wh\w+ (?:is|are|was|were) the (?!.*\bbetween\b)[a-z ,-]+ and the [a-z]")
 _MIN_MASS = 0.5
 _MIN_PROBABILITY = 0.1
 """For a span after its first choice."""
@@ -91,6 +92,8 @@ def _screen(context: Context) -> None:
         and len(context.text) > _MAX_EXPLANATION_CHARACTERS
     ):
         raise NoFactError("the question asks for an explanation")
+    if _TWO_THINGS.match(context.question.text):
+        raise NoFactError("the question asks several things, and cannot be split")
     if not asked.concepts and (not context.is_brief or asked.want == "person"):
         raise NoFactError("the question asks for a description")
     first = context.within(*context.sentences[0])

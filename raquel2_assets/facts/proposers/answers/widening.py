@@ -53,6 +53,7 @@ _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
 _CLOSING_MARKS = re.compile(r"(?:(?<!\.[A-Za-z])(?<!\b[JS]r)\.|[!,;:\s])*$")
 _HOUSE_NUMBER = re.compile(r"(?<![\w.,])\d+[A-Za-z]?,? (?:[a-z]+ )?$")
 _NEXT_PLACE = re.compile(r",? (?:\d{4,6} )?(?:the )?")
+_UNSPECIFIC = frozenset({"several", "various", "many", "numerous", "multiple", "some"})
 _INTRODUCES = frozenset({"called", "named", "titled", "entitled", "as", ":", ","})
 
 
@@ -194,7 +195,8 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
             return Found(*years[0].span())
         return _as_period(context, entity)
     if entity.type == "amount":
-        if asked.counting and YEAR.fullmatch(text, start, end):
+        is_rank = asked.want == "anything" and text[start:end].isdigit() and text.endswith(" the ", 0, start)
+        if is_rank or (asked.counting and YEAR.fullmatch(text, start, end)):
             _refuse(NOT_WANTED)
         # "3 tablespoons", where the unit is not a listed one, and "3 times longer".
         rest = context.within(end, context.end)[:2]
@@ -306,6 +308,10 @@ def _phrase(context: Context, span: Found) -> Found:
         context.entities or not context.is_brief or asked.want == "identifier"
     ):
         _refuse(NOT_WANTED)
+    # "several businesses", and "stance and advocacy" for "What stance ...?"
+    first = tokens[: words.index("and")] if "and" in words else tokens
+    if words[0] in _UNSPECIFIC or not any(map(context.is_new, first)):
+        _refuse(_ACCOUNT)
     if len(words) == 1 and words[0] in listed("identifier_nouns", "channels", "light_nouns"):
         _refuse("the value is only a kind of thing")
     if asked.want == "explanation" and asked.head not in listed("role_nouns"):
@@ -381,7 +387,7 @@ def _trimmed(context: Context, tokens: list[Token]) -> list[Token]:
         or (
             tokens[1:]
             and (
-                tokens[-1].text in FUNCTION_WORDS - {"down"}
+                tokens[-1].text in FUNCTION_WORDS - {"down", "being"}
                 or (tokens[-1].text.endswith("ly") and tokens[-2].text == ",")
             )
         )

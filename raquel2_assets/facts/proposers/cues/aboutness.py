@@ -51,6 +51,8 @@ def is_about(question: str, name: str, relation: Relation) -> bool:
 
 def asks_for(head: str, name: str, relation: Relation) -> bool:
     """Whether the noun that a question asks for, if it has one, is one of the relation's."""
+    if head == "name":  # "birth name"
+        return relation.type in ("person", "title") or bool(relation.cues.heads)
     return not head or head in _all_words(name, relation)
 
 
@@ -70,9 +72,9 @@ def why_not_about(candidate: Candidate, span: Span, row: Row, relation: Relation
     if relation_set == "writers":
         if span.field == "question" and relation.type == "text":
             return "the answer does not give the value"
-        if listed("writing_words").isdisjoint(words(f"{row.question} {opening}")) or not (
-            asks_for_it or len(sentences) == 1
-        ):
+        # Any artist's work has themes.
+        of_writing = name == "theme" or not listed("writing_words").isdisjoint(words(f"{row.question} {opening}"))
+        if not of_writing or not (asks_for_it or len(sentences) == 1):
             return "the row is not about this side of a writer's work"
         if relation.type == "title" and relation.entity and _work_named(row, span) not in listed("book_nouns"):
             return "the row does not call the title a book"

@@ -127,6 +127,8 @@ def quoted(sentence: Sentence, heads: frozenset[str] = frozenset()) -> Iterator[
     for at, word in enumerate(sentence.words):
         if word != TITLE or not _is_title(text := sentence.text(at, at + 1)):
             continue
+        if " " not in text and sentence.is_capitalized(at - 1) and sentence.is_capitalized(at + 1):
+            continue  # A nickname: Ida "Birdie" Roake.
         parts = text.split()
         if _has_head(text, heads):
             skipped = len(parts) > 2 and (parts[0].lower() in _PRAISE_IN_NAMES or parts[0] == "The")

@@ -119,8 +119,9 @@ class RowReader:
                 taken.add(owner)
             for item in items:
                 # In "the Quill Prize and the Golden Cup", the first vouches for the second.
+                alike = plan.shape == "person" or (asked and plan.shape == "phrase")
                 vouched = not match.known_only or (
-                    basis != "unread" and (plan.shape == "person" or sentence.word(item.start - 1) == "the")
+                    basis != "unread" and (alike or sentence.word(item.start - 1) == "the")
                 )
                 if item.value and item.value != owner.subject and (item.known or vouched):
                     span = sentence.span(item.value_start, item.value_end)
@@ -158,7 +159,11 @@ class RowReader:
             return False
         if shape == "occupation":
             return "respectively" in sentence.words
-        if shape == "phrase" and opening and first and not items[0].known:
+        if shape == "phrase" and not items[0].known and following in lexicon.listed("person_nouns"):
+            return False  # "an American writer"
+        if shape == "phrase" and not first:
+            return False
+        if shape == "phrase" and opening and not items[0].known:
             before = [word for word in sentence.words[:start] if not _is_padding(word)][-2:]
             if not lexicon.CLAUSE_BREAKS.isdisjoint(sentence.words[:start]):
                 return False
