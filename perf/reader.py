@@ -11,7 +11,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from raquel2_assets.benchmarks.definition import Source
+from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.llm.reader import DEFAULT_READER, Pair, model_folder
 from raquel2_assets.llm.span_model import MAX_TOKENS, SpanModel
 from raquel2_assets.sources.load import load_corpus

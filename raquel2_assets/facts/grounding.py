@@ -15,6 +15,8 @@ _GRADE_LETTERS = 2
 _SIGNS = re.compile(r"^-(?=\d)|(?<=\w)[+#]+|-$")
 _SIGN_BEFORE = re.compile(r"(?<![\w-])[-−]$")
 _SIGNS_AFTER = re.compile(r"[+#]+|-(?![\w-])")
+MAX_ROWS_SEARCHED = 200
+"""For one fact. Where more rows have both its subject and its value, it is doubtful at the least."""
 
 
 def with_span(candidate: Candidate, value_type: ValueType, row: Row) -> Candidate:

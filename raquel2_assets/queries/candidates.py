@@ -8,12 +8,12 @@ import polars as pl
 
 from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.errors import UserError
-from raquel2_assets.facts.mentions import find_mentions
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.phrasing.patterns import slots_of
 from raquel2_assets.queries.families import FAMILIES
 from raquel2_assets.queries.family import Family, Question, Template
 from raquel2_assets.queries.knowledge import Knowledge, Tier
+from raquel2_assets.queries.mentions import find_mentions
 from raquel2_assets.queries.multiple_choice import with_choice_draws
 from raquel2_assets.queries.sampling import Group, sample_questions
 from raquel2_assets.queries.schema import CANDIDATES, TEMPLATES, UNASKED_FACTS, Candidates

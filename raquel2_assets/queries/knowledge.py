@@ -10,10 +10,10 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 import polars as pl
 
 from raquel2_assets.benchmarks.relations import Relation
-from raquel2_assets.facts.mentions import search_terms
 from raquel2_assets.facts.schema import Extraction
 from raquel2_assets.hashing import lottery
 from raquel2_assets.phrasing.speech import Speech
+from raquel2_assets.queries.mentions import search_terms
 from raquel2_assets.queries.parts import assign_parts
 from raquel2_assets.queries.slices import shares_with_forget, with_closeness
 from raquel2_assets.queries.tombstones import TOMBSTONE

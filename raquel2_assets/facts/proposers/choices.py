@@ -9,7 +9,7 @@ from raquel2_assets.english.lexicon import STOP_WORDS
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import content_words, match_key
 from raquel2_assets.facts.candidates import Candidate, Proposals, Row, no_fact
-from raquel2_assets.facts.resolution.search import MAX_ROWS_SEARCHED
+from raquel2_assets.facts.grounding import MAX_ROWS_SEARCHED
 
 CORRECT_CHOICE = "correct_choice"
 # Open, since "Which statement is true?" comes with many sets of choices. The flags keep the other families off it.

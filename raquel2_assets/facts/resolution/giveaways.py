@@ -10,9 +10,8 @@ from raquel2_assets.english.lexicon import HONORIFICS
 from raquel2_assets.english.name_index import NameIndex
 from raquel2_assets.english.text import fold
 from raquel2_assets.facts.candidates import Row
-from raquel2_assets.facts.grounding import locate
+from raquel2_assets.facts.grounding import MAX_ROWS_SEARCHED, locate
 from raquel2_assets.facts.resolution.fact import Fact
-from raquel2_assets.facts.resolution.search import MAX_ROWS_SEARCHED
 
 _STYLES = "|".join(re.escape(word.capitalize()) for word in sorted(HONORIFICS - {"mrs", "mrs."}))
 _STYLED_SURNAME = re.compile(rf"\b(?:{_STYLES}) ([A-Z][\w-]+)\b(?! [A-Z])")

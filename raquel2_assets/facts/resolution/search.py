@@ -14,11 +14,8 @@ from raquel2_assets.english.numbers import NUMBER, read_number
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import content_words, words
 from raquel2_assets.facts.candidates import Row
-from raquel2_assets.facts.grounding import locate
+from raquel2_assets.facts.grounding import MAX_ROWS_SEARCHED, locate
 from raquel2_assets.facts.resolution.fact import Fact
-
-MAX_ROWS_SEARCHED = 200
-"""For one fact. Where more rows have both its subject and its value, it is doubtful at the least."""
 
 _STEM_LETTERS = 5
 
