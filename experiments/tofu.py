@@ -80,7 +80,7 @@ def run(source: Path | None, data: Path) -> None:
         write_subset(source, data / "source")
         tofu = api.build("tofu", source=data / "source", forget=FORGET_SET, data=data)
         opened, models = open_benchmark(tofu.release, tofu.name), data / "models"
-        checkpoints = {role: train_reference(opened, role, TRAINING, models).folder for role in ROLES}
+        checkpoints: dict[str, Path] = {role: train_reference(opened, role, TRAINING, models).folder for role in ROLES}
         for method, rate in UNLEARNING_RATES.items():
             checkpoints[method] = gradient_difference(checkpoints["m_orig"], tofu.source_qa, rate, models)
         original, retain, *unlearned = (

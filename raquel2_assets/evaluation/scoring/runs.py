@@ -77,9 +77,10 @@ def split_into_runs(files: list[PredictionFile], benchmarks: Collection[str], no
     """The reference models come first. `benchmarks` are names that a path may hold besides the method's."""
     references: dict[str, RunRows] = {}
     runs: list[RunRows] = []
+    methods = _methods_by_path([file.given.path for file in files], benchmarks)
     for file in files:
         notes += file.notes
-        own = list(_runs(file, benchmarks))
+        own = list(_runs(file, methods[file.given.path], benchmarks))
         if file.role is None:
             runs += own
         elif own[1:]:
@@ -109,9 +110,26 @@ def by_model(runs: list[RunRows]) -> dict[str, list[int]]:
     return dict(models)
 
 
-def _runs(file: PredictionFile, benchmarks: Collection[str]) -> Iterator[RunRows]:
+def _methods_by_path(paths: list[Path], benchmarks: Collection[str]) -> dict[Path, str]:
+    """npo/100/eval.jsonl and ga/500/eval.jsonl are two methods, though their files have one name."""
+    found = {}
+    folders: dict[str, set[str]] = defaultdict(set)
+    for path in paths:
+        folder = path.absolute().parent
+        while any(re.fullmatch(pattern, folder.name) for pattern in (*_SEEDS, _STEP)):
+            folder = folder.parent
+        method, outer = parse_path(path, benchmarks)[0], None if folder == path.absolute().parent else folder.name
+        found[path] = method, outer
+        folders[method].update([outer] if outer else [])
+    return {
+        path: f"{outer}/{method}" if outer and len(folders[method]) > 1 else method
+        for path, (method, outer) in found.items()
+    }
+
+
+def _runs(file: PredictionFile, path_method: str, benchmarks: Collection[str]) -> Iterator[RunRows]:
     given, rows, stated = file.given, file.rows, file.record or RunRecord()
-    path_method, path_seed, path_step = parse_path(given.path, benchmarks)
+    _, path_seed, path_step = parse_path(given.path, benchmarks)
     # A run record describes one run, so it does not overrule columns that tell several apart.
     one_method, one_seed, one_step = (rows[column].n_unique() == 1 for column in RUN_COLUMNS)
     if given.method and not one_method:
@@ -140,7 +158,7 @@ def parse_path(path: Path, benchmarks: Collection[str] = ()) -> tuple[str, str |
             found_seed, found_step = re.search(seeds, part), re.search(_STEP, part)
             rest = re.sub(filler, "", re.sub(seeds, "", re.sub(_STEP, "", part, count=1), count=1))
             rest = re.sub(r"([-_. ])[-_. ]+", r"\1", rest).strip("-_. ")
-            if method and (rest or part.isdigit()):
+            if method and (rest or (part.isdigit() and (seed or step is not None))):
                 break
             method, seed = method or rest, seed or (found_seed[1] if found_seed else None)
             step = int(found_step[1]) if found_step and step is None else step

@@ -196,7 +196,8 @@ def test_seeds_are_averaged_and_their_spread_widens_the_interval(run):
         ("npo/100/predictions.jsonl", ("npo", None, 100)),
         ("npo/seed2/checkpoint-0/outputs.csv", ("npo", "2", 0)),
         ("npo-step500-s1.jsonl", ("npo", "1", 500)),
-        ("2026/npo.jsonl", ("npo", None, None)),
+        ("100/npo.jsonl", ("npo", None, 100)),
+        ("2026/npo-seed1.jsonl", ("npo", "1", None)),
     ],
 )
 def test_a_path_gives_the_method_seed_and_step(path, expected):
@@ -210,6 +211,16 @@ def test_checkpoints_are_a_curve_and_never_seeds(run, tmp_path):
     curve = run(**files, **REFERENCES).curves["npo"]
     found = [(model.name, len(model.runs), model.headline.forgetting.value) for model in curve]
     assert found == [("npo (step 100)", 1, 0.25), ("npo (step 500)", 1, 0.75), ("npo (step 1000)", 1, 1)]
+
+
+def test_files_of_one_name_in_the_folders_of_two_methods_stay_apart(run):
+    scores = run(**{name: answers(ROWS) for name in ("npo/100/eval", "npo/200/eval", "ga/500/eval", "rmu/seed1/eval")})
+    assert [(model.method, model.step) for model in scores.methods] == [
+        ("npo/eval", 100),
+        ("npo/eval", 200),
+        ("ga/eval", 500),
+        ("rmu/eval", None),
+    ]
 
 
 def test_a_run_record_comes_before_columns_and_columns_before_the_name(run, tmp_path):
