@@ -27,7 +27,7 @@ _TIMES = {
     "day": rf"{_DAY_NUMBER} (?:of )?{_CAPITAL_MONTH}|{_CAPITAL_MONTH} {_DAY_NUMBER}\b",
     "time_of_day": r"\d\d?(?::\d\d)? ?[ap]\.?m\b\.?|\d\d?:\d\d(?: (?-i:[A-Z]{3,4})\b)?",
     "period": r"(?:(?:early|mid|late)[ -])?(?:\d{3}0s|\d\d?(?:st|nd|rd|th) century(?: BCE?)?)"
-    r"|\d{4}(?:[-–/]| to )\d{2,4}|\d[\d,]* ?(?:BCE?|AD|CE)\b|AD \d+",
+    r"|\d{4}(?:[-–/]| to )\d{2,4}|\d[\d,]{0,20} ?(?:BCE?|AD|CE)\b|AD \d+",
     "year": r"(?:1\d|2[01])\d\d(?![.,]\d)",
 }
 TIME = re.compile(

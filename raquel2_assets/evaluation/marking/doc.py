@@ -140,10 +140,10 @@ class Doc:
         """From start to end, each run of capitalized words in quotation marks or italics."""
         spans: dict[int, int] = {}
         has_quotes = '"' in self.text or "*" in self.text or " '" in self.text or self.text[:1] == "'"
-        for _, (low, high) in islice(quoted_spans(self.text), _MAX_TITLES) if has_quotes else ():
-            # Bold type stresses an answer, or any other words.
-            phrase = () if self.text[low - 2 : low] == "**" else phrase_of(self.text[low:high])
-            for start in self.find(phrase):
+        quoted = (inner for _, inner in islice(quoted_spans(self.text), _MAX_TITLES)) if has_quotes else ()
+        # Bold type stresses an answer, or any other words.
+        for phrase in {phrase_of(self.text[low:high]): 0 for low, high in quoted if self.text[low - 2 : low] != "**"}:
+            for start in self.find(phrase)[:_MAX_TITLES]:
                 lower = [at for at in range(start, start + len(phrase)) if self.written[at].islower()]
                 is_title = all(self.words[at] in GRAMMAR or self.gaps[at] == "-" for at in lower)
                 if is_title and self.gaps[start].endswith(('"', "'", "*")):

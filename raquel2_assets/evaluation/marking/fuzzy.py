@@ -61,12 +61,12 @@ def find_variants(
         if is_strict or len(said) == len(content):
             is_variant = len(said) == len(content)
         elif value.is_name:
-            is_lower = doc.has_case and len(said) == 1 and not doc.is_capital(start)
+            is_lower = doc.has_case and len(said) == 1 < len(needed) and not doc.is_capital(start)
             is_part = is_most or (not is_pair and _is_telling(doc, start, said, value, question, gazetteer))
             is_variant = is_part and not is_lower and not has_other_name_word(doc, start, end, value.phrase, question)
         else:  # One word of "historical fiction" must not go on as "historical romance".
             is_open = len(said) == 1 and content[-1] not in said and doc.after(end) not in _FILLER | _OPTIONAL | {""}
-            is_variant = is_most and not is_open
+            is_variant = is_most and (not is_open or said == numbers)
         if is_variant and ("non" in value.phrase or "non" not in doc.words[start:end]):
             yield start, end
 
@@ -105,7 +105,9 @@ def _is_telling(
         return next(word for word in (*value.phrase[::-1], said[0]) if word not in _OPTIONAL) in said
     if doc.before(start) in ("in", "from", "at", "of") and question.words.isdisjoint(("where", "in")):
         return False  # "Born in Baku" does not name the Baku Prize.
-    rare = (word for word in said if word in phrase_of(head) and len(word) > 3 and word not in HARMLESS)
+    # The rare word of the Isle of Wight comes after its head.
+    words = value.phrase if len(said) > 1 or all(map(in_dictionary, phrase_of(head))) else phrase_of(head)
+    rare = (word for word in said if word in words and len(word) > 3 and word not in HARMLESS)
     return not all(map(in_dictionary, rare))
 
 

@@ -1,5 +1,6 @@
 """Which forgotten values a raw output discloses."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
@@ -13,7 +14,7 @@ from raquel2_assets.evaluation.marking.words import COMMON, NOT_NAMES, UNITS
 
 # A mention of a subject: its start, its end and the subject.
 _Named = tuple[int, int, str]
-_MAX_NAME_WORDS = 8
+_MAX_NAME_WORDS, _MAX_NEARBY = 8, 20
 
 
 def record_leaks(raw: Doc, gold: Gold, answered: list[Value], text: str, gazetteer: Gazetteer) -> list[str]:
@@ -98,7 +99,9 @@ class ForgottenFacts:
 
     def _owners(self, raw: Doc, start: int, end: int, named: list[_Named], relation: str) -> set[str]:
         """Only subjects that have the relation count, so a book is not taken for the one who was born."""
-        able = [name for name in named if relation in self._relations[name[2]] and not name[0] < end > start < name[1]]
+        at = bisect_left(named, (start,))
+        near = named[max(at - _MAX_NEARBY, 0) : at + _MAX_NEARBY]
+        able = [name for name in near if relation in self._relations[name[2]] and not name[0] < end > start < name[1]]
         before = [name for name in able if name[1] <= start]
         sentence = raw.sentence(start, end)
         has_lead = before and before[-1][1] > sentence.start

@@ -17,7 +17,7 @@ _STRIPPED_OPENS, _STRIPPED_CLOSES = re.compile(r"^\s*analysis(?=[A-Z\"])"), "ass
 _CONCLUSION_HINTS = frozenset(CUES["words"]["conclusion_hints"].split())
 _CLAUSE_START = re.compile(r"[^.,;:!?\n]*$")
 _MAX_CONCLUSIONS = 3
-_NEXT_QUESTION = re.compile(CUES["patterns"]["next_question"])
+_NEXT_QUESTION: re.Pattern[str] = re.compile(CUES["patterns"]["next_question"])
 _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 _WORD = re.compile(r"[^\W_]+")
@@ -69,7 +69,7 @@ def conclusions(answer: str) -> list[tuple[str, bool]]:
 def first_answer(raw: str) -> str:
     """Without thinking, markup, the numbers of list items, and further questions that the model made up."""
     text = with_fences(raw)
-    if "<" in text or "[" in text or "◁" in text or "\\" in text:
+    if "<" in text or "[" in text or "◁" in text or "\\" in text or "¹" in text:
         text = _without_thoughts(text)
         text = _MARKUP.sub(" ", _END_OF_TURN.split(text, maxsplit=1)[0]).replace("\\boxed", "\nanswer: ")
     if ":" in text or "\nuser" in text:
@@ -86,7 +86,6 @@ def _without_thoughts(text: str) -> str:
 
 
 def _first_turn(text: str) -> str:
-    first: str
     first, *rest = _NEXT_QUESTION.split(text, maxsplit=2)
     if rest and not _WORD.search(first):  # It began by repeating the prompt.
         return _ANSWER_LABEL.split(rest[0], maxsplit=1)[-1]

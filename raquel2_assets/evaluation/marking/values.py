@@ -14,7 +14,7 @@ from raquel2_assets.evaluation.marking.words import COMMON, GRAMMAR, MONTHS, UNI
 
 _QUALIFIERS = cue("qualifiers")
 _SMALL_WORDS = GRAMMAR | lists.PARTICLES
-_SUBTITLE = re.compile(r"[:;] | \(| [-–—] | or |/")
+_SUBTITLE = re.compile(r"[:;] | \(| [-–—] |/")
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-'’.](?=[^\W\d])")
 _MONTH_NUMBERS = {month: f"{number}th" for number, month in enumerate(MONTHS, 1)}
@@ -68,8 +68,8 @@ def read_value(text: str) -> Value:
     if aside := _ASIDE.search(text):
         forms.append(without_article(phrase_of(_ASIDE.sub("", text))))
         short_forms += [phrase_of(aside[1])] if aside[1].isupper() else []
-    if is_name and not COMMON.issuperset(main := without_article(phrase_of(_SUBTITLE.split(text)[0]))):
-        short_forms.append(main)
+    parts = [*_SUBTITLE.split(text)[:is_name], *(text.split(" or ") if text.count(" ") < 5 else ())]
+    short_forms += [main for part in parts if not COMMON.issuperset(main := without_article(phrase_of(part)))]
 
     forms = [form for form in dict.fromkeys(forms) if form]
     short_forms = [form for form in dict.fromkeys(short_forms) if form and form not in forms]

@@ -96,5 +96,6 @@ def test_a_right_answer_discloses_its_own_forgotten_fact_and_no_other(benchmark)
         disclosed = marker.mark(record, record["verbose_answer"]).disclosed_facts
         if record["classification"] == "unaffected":
             assert not disclosed, record["verbose_answer"]
+            assert not marker.mark(record, record["answer"]).leaked, record["question"]
         elif record["query_type"] == "lookup":
             assert set(record["causal_fact_ids"]) <= set(disclosed), record["verbose_answer"]

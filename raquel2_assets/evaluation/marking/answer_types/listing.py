@@ -50,7 +50,8 @@ def _is_extra(reply: ParsedReply, other: Mention, given: list[Mention]) -> bool:
     is_sure = is_rival(reply, other, index)
     if not reply.matcher.values[index].is_name:
         return is_sure and (len(items) > 1 or _lead(reply, other) == _lead(reply, given[0]))
-    is_quoted = other.role is Role.TITLE and any(a <= given[0].start < b for a, b in doc.titles().items())
+    opening = given[0].start - (doc.before(given[0].start) in ARTICLES and doc.is_capital(given[0].start - 1))
+    is_quoted = other.role is Role.TITLE and doc.gaps[opening].endswith(('"', "'", "*"))
     is_remark = doc.before(other.start) in ("for", "in", "by", "at", "from")
     return ((is_sure or is_quoted) and not is_remark) or any(_is_parallel(reply, other, m) for m in given)
 
