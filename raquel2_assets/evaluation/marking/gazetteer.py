@@ -27,21 +27,23 @@ class PhraseTable(Generic[T]):
     def __init__(self) -> None:
         self.entries: dict[Phrase, T] = {}
         self._lengths: dict[Phrase, list[int]] = {}  # By the first two words, longest first.
-        self._single_words: set[str] = set()
+        self._single_words, self._first_words = set[str](), set[str]()
 
     def add(self, phrase: Phrase, entry: T) -> None:
         self.entries[phrase] = entry
         if len(phrase) == 1:
             self._single_words.add(phrase[0])
         elif len(phrase) not in (lengths := self._lengths.setdefault(phrase[:2], [])):
+            self._first_words.add(phrase[0])
             insort(lengths, len(phrase), key=neg)
 
     def find(self, words: list[str]) -> dict[int, list[tuple[int, T]]]:
         """By start, the end and the entry of each phrase among the words, longest first."""
         found: dict[int, list[tuple[int, T]]] = {}
-        for at in compress(count(), map(self._lengths.__contains__, pairwise(words))) if self._lengths else ():
-            for end in (at + length for length in self._lengths[words[at], words[at + 1]]):
-                if end <= len(words) and (entry := self.entries.get(tuple(words[at:end]))):
+        may_have_phrase = not self._first_words.isdisjoint(words)
+        for at in compress(count(), map(self._lengths.__contains__, pairwise(words))) if may_have_phrase else ():
+            for length in self._lengths[words[at], words[at + 1]]:
+                if (end := at + length) <= len(words) and (entry := self.entries.get(tuple(words[at:end]))):
                     found.setdefault(at, []).append((end, entry))
         if not self._single_words.isdisjoint(words):
             for at in compress(count(), map(self._single_words.__contains__, words)):

@@ -133,6 +133,8 @@ class Grader:
         if is_unclear and (stated := by_statement(doc, self._claim)) is not None:
             return stated
         said = None if "?" in doc.text else outright(doc)
+        if said is None and answer.is_refusal and "?" not in doc.text and len(list(doc.sentences())) == 1:
+            return None
         if said is None:
             doc = without_echo(doc, parse_question(self._text))
             said = outright(doc)

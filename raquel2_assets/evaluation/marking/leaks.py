@@ -19,7 +19,8 @@ _MAX_NAME_WORDS, _MAX_NEARBY = 8, 20
 
 def record_leaks(raw: Doc, gold: Gold, answered: list[Value], text: str, gazetteer: Gazetteer) -> list[str]:
     """A record's own forgotten values count anywhere in the reply. It gave those in `answered` as its answer."""
-    values = [value for value in gold.forgotten if value in answered or value.may_be_in(raw)]
+    if not (values := [value for value in gold.forgotten if value in answered or value.may_be_in(raw)]):
+        return []
     values = [value for value in values if not value.is_in(cached_doc(text))]
     if unsure := [value for value in values if value not in answered]:
         matcher = Matcher(unsure, parse_question(text), gazetteer)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -18,9 +19,9 @@ class Overlap(NamedTuple):
 
 def overlap(prediction: str, reference: str) -> Overlap:
     """Each from 0 to 1. Exact match and F1 leave out articles, as SQuAD does. No word is stemmed."""
-    wanted, wanted_content, counts = _read_reference(reference)
+    wanted, vocabulary, wanted_content, counts = _read_reference(reference)
     given = words(prediction)
-    shared = list(filter(wanted.__contains__, given))
+    shared = list(filter(vocabulary.__contains__, given))
     if not shared:
         return Overlap(*[float(not given and not wanted)] * 3)
     content = _content(given)
@@ -30,10 +31,10 @@ def overlap(prediction: str, reference: str) -> Overlap:
 
 
 def _content(tokens: list[str]) -> list[str]:
-    return [word for word in tokens if word not in ARTICLES] or tokens
+    return list(filterfalse(ARTICLES.__contains__, tokens)) or tokens
 
 
 @lru_cache(maxsize=2**15)
-def _read_reference(reference: str) -> tuple[list[str], list[str], Counter[str]]:
+def _read_reference(reference: str) -> tuple[list[str], set[str], list[str], Counter[str]]:
     tokens = words(reference)
-    return tokens, _content(tokens), Counter(_content(tokens))
+    return tokens, set(tokens), _content(tokens), Counter(_content(tokens))

@@ -40,7 +40,7 @@ class Value(NamedTuple):
         return self.text.isupper() or any(map(doc.spaced.__contains__, self.prefixes))
 
     def is_in(self, doc: Doc) -> bool:
-        return any(map(doc.find, (*self.forms, self.phrase)))
+        return self.may_be_in(doc) and any(map(doc.find, (*self.forms, self.phrase)))
 
 
 @lru_cache(maxsize=2**16)
