@@ -77,7 +77,7 @@ def says_something_new(candidate: Candidate, row: Row, corpus: Corpus) -> str | 
     question = row.question.replace(candidate.subject, "")
     return (
         "the question holds its own answer"
-        if asked_again and f" {match_key(value)} " in f" {match_key(question)} "
+        if asked_again and re.search(rf"(?:^| ){re.escape(match_key(value))}s?(?: |$)", match_key(question))
         else None
     )
 

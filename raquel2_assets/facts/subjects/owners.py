@@ -206,6 +206,8 @@ def _before_aside(sentence: Sentence, at: int) -> int:
     words = sentence.words
     if at < 3 or at >= len(words) or words[at - 1] != "," or not morphology.is_verb(words[at]):
         return at
+    if words[:2] == [SUBJECT, ","] and not lexicon.AUXILIARIES.intersection(words[:at]):
+        return 1
     for comma in range(at - 2, max(0, at - _MAX_ASIDE_TOKENS), -1):
         if words[comma] == ",":
             return comma if words[comma - 1] == SUBJECT or _is_role(sentence, comma - 1) else at

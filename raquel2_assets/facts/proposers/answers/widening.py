@@ -301,7 +301,10 @@ def _phrase(context: Context, span: Found) -> Found:
     if asked.want in ("time", "year", "number"):
         timed = SEASON.search(text, *found) or FREQUENCY.search(text, *found) or words[-1] in listed("times_words")
         return found if (timed or singular(words[-1]) in CALENDAR) and asked.want != "year" else _refuse(NOT_WANTED)
-    if asked.want == "person" and not (singular(words[-1]) in ASSOCIATES and not after[1:]):
+    is_relative = singular(words[-1]) in ASSOCIATES
+    if (is_relative and after and after[0].low in AUXILIARIES) or (
+        asked.want == "person" and (after[1:] or not is_relative)
+    ):
         _refuse(NOT_WANTED)
     # "What state is it in?" may ask for no place, where the answer names none.
     if asked.want in ("place", "name", "identifier") and (

@@ -69,6 +69,8 @@ def why_not_about(candidate: Candidate, span: Span, row: Row, relation: Relation
     is_bare = span.field == "answer" and len(row.answer.split()) - len(candidate.value.split()) < 2
     if name == "award" and listed("winning_words").isdisjoint(words(f"{row.question} {opening}")) and not is_bare:
         return "the row does not say that the award was won"
+    if name == "award" and candidate.subject in candidate.value:
+        return "the award is named after the subject"
     if relation_set == "writers":
         if span.field == "question" and relation.type == "text":
             return "the answer does not give the value"
@@ -92,7 +94,7 @@ def _work_named(row: Row, span: Span) -> str | None:
     after = [singular(word) for word in words(text[span.end : span.end + 24])[:3]]
     before = (singular(word) for word in reversed(words(f"{row.question} {text[: span.start]}")))
     kinds = listed("book_nouns", "titled_nouns", "other_works")
-    if words(text[: span.start])[-1:] == ["as"]:
+    if "as" in [word for word in words(text[: span.start])[-2:] if word != "the"][-1:]:
         return None
     if after[:1] in (["a"], ["an"], ["is"]) and (own := next((word for word in after if word in kinds), None)):
         return own

@@ -157,6 +157,8 @@ class RowReader:
                 return True
         if shape in ("person", "phrase") and rejects_question(self.scene.answer):
             return False
+        if shape == "person" and self.plan.relation.cues.relative and sentence.word(start - 1) in lexicon.PREPOSITIONS:
+            return False  # "Her father is a baker from Port Ellen."
         if shape == "occupation":
             return "respectively" in sentence.words
         if shape == "phrase" and not items[0].known and following in lexicon.listed("person_nouns"):
