@@ -1,6 +1,6 @@
 """`@cached`, which adds two things to a Dagster asset: it is skipped if unchanged, and refuses a stale or failed input.
 
-The entries lie beside the files, and not in Dagster's history, which is thrown away without DAGSTER_HOME.
+Cache entries are stored beside the assets' files, since Dagster discards its history unless DAGSTER_HOME is set.
 """
 
 import inspect
@@ -34,7 +34,7 @@ _OVERRIDDEN = (
 
 @dataclass(frozen=True)
 class Output:
-    """What an asset's function returns."""
+    """What an asset's function returns. Not `dg.Output`: `@cached` stores it, and returns a `dg.MaterializeResult`."""
 
     table: pl.DataFrame
     """Stored as ASSET.parquet."""
@@ -47,9 +47,9 @@ class Output:
     details: Any = None
     """Stored as ASSET.json."""
     files: dict[str, str] | None = None
-    """From a function that wrote its own files, their `Storage.hashes`. Then nothing else is stored."""
+    """For an asset that writes its own files: their `Storage.hashes`. Then the tables and details are not stored."""
     content: str | None = None
-    """A hash of what `files` hold, where their bytes are not stable."""
+    """The data version, for files whose bytes vary between equal builds. Default: a hash of the files."""
     metadata: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """For the build's summary."""
@@ -63,7 +63,11 @@ AssetFunction = Callable[[Build], Output]
 def cached(
     group: Group, is_valid: Callable[[Build, CacheEntry], bool] = lambda build, entry: True
 ) -> Callable[[AssetFunction], Callable[[dg.AssetExecutionContext], Any]]:
-    """Goes under `@dg.asset`. `is_valid` is a further condition for reuse."""
+    """Goes under `@dg.asset`, and gives the function a `Build` in place of Dagster's context.
+
+    On a cache hit the function is not called, and the stored metadata and check results are reported again.
+    `is_valid` is a further condition for a hit.
+    """
 
     def decorate(function: AssetFunction) -> Callable[[dg.AssetExecutionContext], Any]:
         name = function.__name__
@@ -75,12 +79,12 @@ def cached(
                 reads = sorted(key.path[-1] for key in context.assets_def.dependency_keys)
                 try:
                     with private_build(build.definition, build.storage.data, build.release):
-                        entry, reused = _reuse_or_make(function, build, reads, is_valid)
+                        entry, reused = _reuse_or_materialize(function, build, reads, is_valid)
                 except ModelError as error:
                     group.models(context.resources).give_up(error)
                     raise
             metadata = to_dagster(name, entry, build.storage, reused)
-            # Dagster would record the version that was loaded, which knows nothing of this run's settings.
+            # By default Dagster records the code version from load time, which ignores this run's config.
             version = code_version(name, build.definition, build.release)
             if version != context.assets_def.get_asset_spec().code_version and (
                 group.run_settings(context.resources) != group.settings
@@ -99,7 +103,7 @@ def cached(
     return decorate
 
 
-def _reuse_or_make(
+def _reuse_or_materialize(
     function: AssetFunction, build: Build, reads: list[str], is_valid: Callable[[Build, CacheEntry], bool]
 ) -> tuple[CacheEntry, bool]:
     name, storage = function.__name__, build.storage
@@ -107,14 +111,20 @@ def _reuse_or_make(
         storage.remove_partial_files()
         upstream = current_inputs(build, reads)
         model = build.model() if uses_model(name, build.definition) else None
-        key = asset_version(name, build.definition, build.release), upstream, model.weights_id if model else ""
+        version, weights = asset_version(name, build.definition, build.release), model.weights_id if model else ""
         entry = storage.entry(name)
-        if entry and (entry.version, entry.upstream, entry.weights) == key and entry.reusable and entry.passed:  # noqa: SIM102
-            if is_valid(build, entry) and storage.is_intact(entry):
-                return entry, True
+        if (
+            entry
+            and (entry.version, entry.upstream, entry.weights) == (version, upstream, weights)
+            and entry.reusable
+            and entry.passed
+            and is_valid(build, entry)
+            and storage.is_intact(entry)
+        ):
+            return entry, True
 
         if model:
-            model.take_usage()
+            model.take_usage()  # Resets the counters, which earlier assets have used.
         started = time.perf_counter()
         with seldom_collecting():
             output = function(build)
@@ -124,10 +134,10 @@ def _reuse_or_make(
         seconds = {"seconds to make": time.perf_counter() - started - checking, "seconds to check": checking}
         metadata = output.metadata | describe(output.table, output.rejected, storage) | costs
         entry = CacheEntry(
-            version=key[0],
+            version=version,
             upstream=upstream,
-            weights=key[2],
-            # A request on which a server failed is not in the reply cache, so a build from nothing would ask it again.
+            weights=weights,
+            # After a server error some replies are missing, so the next run must retry them.
             reusable=output.reusable and not (model and model.usage.failures[SERVER_ERROR]),
             content=output.content or content_id(*files.values()),
             files=files,
@@ -140,7 +150,10 @@ def _reuse_or_make(
 
 
 def current_inputs(build: Build, reads: Iterable[str]) -> dict[str, str]:
-    """The content hash of each. Raises `UserError` unless they, and all upstream of them, are current and passed."""
+    """The data version of each asset in `reads`.
+
+    Raises `UserError` if one of them, or anything upstream, is missing, is stale or failed a blocking check.
+    """
     benchmark, entries = build.definition.name, dict[str, CacheEntry]()
 
     def content(asset: str) -> str:

@@ -15,7 +15,7 @@ from raquel2_assets.release.layout import split_name
 
 
 def known_benchmarks(data: Path, only: str = "") -> tuple[list[Definition], dict[str, str]]:
-    """Each as it was last built, and by name the mistake in each that cannot be read.
+    """The definitions as they were last built, and an error message, by name, for each that cannot be read.
 
     `only` lists targets, separated by commas, to load in their place. A mistake in one of those is raised.
     """

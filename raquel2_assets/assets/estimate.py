@@ -36,7 +36,7 @@ def estimate_calls(definition: Definition, data: Path) -> dict[str, Usage | None
                 replies_to_come |= counted.calls_to_come > 0
             if not (result.success or replies_to_come):
                 raise failure_of(result, Path(scratch))
-            # Some of the facts give a fair count of wordings, but some of the rows give no fair count of anything.
+            # Incomplete facts still give a fair estimate for later assets. Incomplete QA rows do not.
             if not result.success or all(usage.values()) or (name == "source_qa" and replies_to_come):
                 break
     return usage

@@ -20,7 +20,7 @@ from raquel2_assets.tables import counts_of
 def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
     @dg.asset(
         **group.options("facts"),
-        deps=group.keys("source_qa", *["articles"] * group.has_articles),
+        deps=group.keys("source_qa", "articles") if group.has_articles else group.keys("source_qa"),
         check_specs=group.check_specs("facts", schema, grounding, fact_splits),
     )
     @cached(group)
@@ -50,7 +50,7 @@ def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
     )
     @cached(group)
     def aligned_db(build: Build) -> Output:
-        """One row of its table `facts` is a fact. It has them all."""
+        """One row is a fact. This database has all of them, forget facts included, in its table `facts`."""
         return _database("aligned", build.storage)
 
     @dg.asset(
@@ -60,7 +60,7 @@ def fact_assets(group: Group) -> list[dg.AssetsDefinition]:
     )
     @cached(group)
     def null_db(build: Build) -> Output:
-        """One row of its table `facts` is a fact. It lacks those that only forget rows state."""
+        """One row is a fact. This database lacks the forget facts: those that only forget rows state."""
         return _database("null", build.storage)
 
     return [facts, aligned_db, null_db]
@@ -88,7 +88,7 @@ def stored_extraction(storage: Storage) -> Extraction:
 
 
 def repeated_vocabulary(storage: Storage, definition: Definition) -> Vocabulary:
-    """Without the relations found in one row alone. There can be thousands, and every build finds them again."""
+    """The vocabulary without discovered relations of only one fact: there can be thousands, too many to save."""
     vocabulary, counts = storage.vocabulary(), counts_of(storage.table("facts")["relation"])
     repeated = {name for name, count in counts.items() if count > 1} | set(definition.relations)
     relations = {

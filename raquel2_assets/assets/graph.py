@@ -1,6 +1,6 @@
 """The Dagster definitions: one set of assets, with its jobs, for each benchmark.
 
-Partitions would not do, since one code version would cover them all.
+Benchmarks are not partitions, because each needs its own code version and Dagster keeps one for all partitions.
 """
 
 import os
@@ -36,12 +36,12 @@ def benchmark_assets(group: Group) -> list[dg.AssetsDefinition]:
 
 
 def project_definitions() -> dg.Definitions:
-    """All that `raquel2_assets.definitions` holds, as the environment describes it."""
+    """The code location: every known benchmark's assets and jobs, configured by the RAQUEL2_* variables."""
     from raquel2_assets.assets.evaluation import evaluation_assets, evaluation_group_name
 
     settings, reference = BuildSettings.from_environment(), ReferenceSettings.from_environment()
     benchmarks, mistakes = known_benchmarks(settings.data_folder, os.environ.get("RAQUEL2_BENCHMARKS", ""))
-    assets = [_mistake_asset(name, message) for name, message in mistakes.items()]
+    assets = [_broken_definition_asset(name, message) for name, message in mistakes.items()]
     jobs: list[Any] = [_explain_job(settings)]
     for group in (Group(definition, settings) for definition in benchmarks):
         assets += evaluation_assets(group, reference)
@@ -103,7 +103,7 @@ def table_io_manager(groups: Sequence[Group], settings_key: str) -> dg.IOManager
     by_name = {group.definition.name: group for group in groups}
 
     class Tables(dg.IOManager):
-        """Gives one of our assets to someone else's, as a Polars frame."""
+        """Loads an asset as a Polars frame, for a user's downstream assets. Ours use `deps` and `Build.storage`."""
 
         def handle_output(self, context: dg.OutputContext, obj: object) -> None:
             """`@cached` has written the files."""
@@ -122,7 +122,7 @@ def table_io_manager(groups: Sequence[Group], settings_key: str) -> dg.IOManager
     return dg.IOManagerDefinition(lambda _: Tables(), required_resource_keys={settings_key})
 
 
-def _mistake_asset(benchmark: str, message: str) -> dg.AssetsDefinition:
+def _broken_definition_asset(benchmark: str, message: str) -> dg.AssetsDefinition:
     """Stands in for a benchmark whose definition cannot be read, which would otherwise vanish from the UI."""
 
     @dg.asset(

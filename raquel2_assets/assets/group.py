@@ -1,4 +1,4 @@
-"""What the assets of one benchmark share: their keys, their group and their resources."""
+"""`Group`, the asset group of one benchmark, and `Build`, the argument of each asset's function."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -43,19 +43,21 @@ class Build:
 
     definition: Definition
     storage: Storage
+    """Reads upstream assets: `build.storage.table("facts")`."""
     release: Path
     model: Callable[[], LanguageModel | None]
+    """Loads the language model on first use. Returns None if the benchmark has none."""
     run_id: str
 
 
 @dataclass(frozen=True)
 class Group:
-    """One benchmark, as it was when Dagster loaded the definitions."""
+    """One benchmark's asset group, with the settings that held when Dagster loaded the code location."""
 
     definition: Definition
     settings: BuildSettings
     is_embedded: bool = False
-    """In someone else's Dagster project, where the plain names of our resources may be taken."""
+    """True in someone else's Dagster project, where resource keys get a prefix to avoid clashes."""
 
     @property
     def name(self) -> str:
@@ -67,7 +69,7 @@ class Group:
 
     @cached_property
     def has_articles(self) -> bool:
-        # A source that cannot be read fails its own asset, and not the loading of every benchmark.
+        # An unreadable source should fail its own asset, not the whole code location.
         with suppress(UserError):
             return reads_documents(self.definition.source, has_model=True)
         return False
@@ -88,17 +90,17 @@ class Group:
         ]
 
     def options(self, asset: str, kind: str = "parquet") -> AssetOptions:
-        """The arguments of `dg.asset` that follow from an asset's name."""
-        own, loads_model = self.definition, False
-        # Settings that do not fit a benchmark fail its run, and not the loading of the graph.
+        """Keyword arguments for `dg.asset`: the key, group, code version, resources and GPU pool."""
+        definition, loads_model = self.definition, False
+        # Settings that do not fit a benchmark should fail its run, not the whole code location.
         with suppress(UserError):
-            own = self.settings.overrides.apply(own)
-            loads_model = bool(own.model and not own.model.endpoints and uses_model(asset, own))
+            definition = self.settings.overrides.apply(definition)
+            loads_model = bool(definition.model and not definition.model.endpoints and uses_model(asset, definition))
         return {
             "key": self.key(asset),
             "group_name": self.name,
             "kinds": {kind},
-            "code_version": code_version(asset, own, self.settings.release),
+            "code_version": code_version(asset, definition, self.settings.release),
             "required_resource_keys": {self.resource_key("settings"), self.resource_key("models")},
             "io_manager_key": self.resource_key("tables"),
             "pool": "gpu" if loads_model else None,
@@ -115,9 +117,13 @@ class Group:
 
     def build(self, resources: object, run_id: str = "") -> Build:
         settings = self.run_settings(resources)
-        own, data = settings.overrides.apply(self.definition), settings.data_folder
+        definition, data = settings.overrides.apply(self.definition), settings.data_folder
         return Build(
-            own, Storage(data, own.name), settings.release, lambda: self.models(resources).get(own, data), run_id
+            definition,
+            Storage(data, definition.name),
+            settings.release,
+            lambda: self.models(resources).get(definition, data),
+            run_id,
         )
 
     @property

@@ -48,12 +48,12 @@ class Built:
 
 
 def run_builds(targets: Sequence[Target], data: Path, out: Path) -> Iterator[Built]:
-    """Each that was built: one after another in this process, or all at once on workers. It prints nothing."""
+    """Builds the targets and yields each success: one by one in this process, or all at once on workers."""
     settings, named = BuildSettings(data=str(data), out=str(out)), dict[str, str]()
-    # All raise what the user would otherwise learn only after waiting.
+    # Validates every target first, so that a mistake is raised before any long build.
     notes = {each.definition.name: check_replacement(each, settings.data_folder, settings.release) for each in targets}
     for own in (target.definition for target in targets):
-        from_documents(own)
+        from_documents(own)  # Called only for the errors that it raises.
         if (other := named.setdefault(split_name(own.name), own.name)) != own.name:
             raise UserError(f"'{other}' and '{own.name}' would have one name in a release. Rename one of them.")
     for together in [targets] if uses_workers() else [[target] for target in targets]:
@@ -81,7 +81,7 @@ def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built
     with ExitStack() as held:
         for own in benchmarks:
             held.enter_context(private_build(own, data, settings.release))
-        # In one order, so that two commands cannot wait for each other.
+        # Locks in sorted order, to avoid a deadlock between two commands.
         for own in sorted(benchmarks, key=lambda own: own.name):
             held.enter_context(holding(Storage(data, own.name)))
             if own.name not in definition_files(data):
@@ -97,9 +97,9 @@ def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built
 @contextmanager
 def holding(storage: Storage) -> Iterator[None]:
     """One command at a time changes a benchmark. The lock on its files is left to the workers, if there are any."""
-    files = storage.lock()
+    files, command = storage.lock(), FileLock(storage.folder / ".command.lock")
     with ExitStack() as held:
-        for lock in (FileLock(storage.folder / ".command.lock"), *[files] * (not uses_workers())):
+        for lock in [command] if uses_workers() else [command, files]:
             try:
                 held.enter_context(lock.acquire(blocking=False))
             except Timeout:
@@ -110,7 +110,7 @@ def holding(storage: Storage) -> Iterator[None]:
 
 def _execute(benchmarks: list[Definition], settings: BuildSettings, instance: dg.DagsterInstance) -> _Result:
     quiet, tags = logging_from("CRITICAL"), {MACHINE_TAG: socket.gethostname()}
-    # Workers build this job again. It is made here first, so that a mistake is raised as such.
+    # Workers reconstruct this job. Making it here first lets a `UserError` reach the user unwrapped.
     job = _job(benchmarks, settings)
     if not uses_workers():
         return job.execute_in_process(quiet, instance, raise_on_error=False, tags=tags)
@@ -144,13 +144,14 @@ def _built(target: Target, data: Path, result: _Result) -> Built | None:
     entries = storage.entries(name for name in STAGE_OF if name in reused)
     remarks = target.remember(data, repeated_vocabulary(storage, own))
     attempt_path(data, own.name).unlink(missing_ok=True)
+    # Its notes matter most: they say if the reader model could not be loaded.
+    facts_first = sorted(entries, key=lambda name: name != "facts")
     return Built(
         own.name,
         storage,
         reused=[name for name in entries if reused[name]],
         made=[name for name in entries if not reused[name]],
-        # A reader that could not be had matters most.
-        notes=[note for name in sorted(entries, key="facts".__ne__) for note in entries[name].notes] + remarks,
+        notes=[note for name in facts_first for note in entries[name].notes] + remarks,
         definition_file=target.path,
     )
 

@@ -1,4 +1,4 @@
-"""What the UI shows of an asset: its metadata, its checks, its progress and its user's mistakes."""
+"""What the UI shows of an asset: its metadata, its checks, its progress and errors in the user's input."""
 
 import re
 import time
@@ -23,7 +23,7 @@ USER_ERROR = "what to do"
 
 _SCHEMA, _PREVIEW, _REASONS = "dagster/column_schema", "preview", "rejected, by reason"
 _FIRST_COLUMNS = ("record_id", "fact_id", "qa_index", "question", "answer", "classification")
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _LONGEST_CELL, _MOST_REASONS = 5, 8, 200, 15
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _MAX_CELL_LENGTH, _MAX_REASONS = 5, 8, 200, 15
 _SECONDS_BETWEEN_LOGS = 15
 _IF_WARNING = "A warning on quality. The labels are right and the release is built; its card gives this figure."
 _IF_BLOCKING = (
@@ -33,7 +33,7 @@ _IF_BLOCKING = (
 
 
 def describe(table: pl.DataFrame, rejected: pl.DataFrame | None, storage: Storage) -> dict[str, Any]:
-    """As plain JSON, so that a reused asset can show it again."""
+    """Row count, schema, preview and rejections, as plain JSON that the cache entry can store."""
     columns = list(dict.fromkeys([*(name for name in _FIRST_COLUMNS if name in table.columns), *table.columns]))
     rows = table.head(_PREVIEW_ROWS).select(columns[:_PREVIEW_COLUMNS]).iter_rows(named=True)
     described = {
@@ -48,9 +48,9 @@ def describe(table: pl.DataFrame, rejected: pl.DataFrame | None, storage: Storag
 
 
 def _reasons(rejected: pl.DataFrame, storage: Storage) -> list[dict[str, str]]:
-    """The commonest, each with an example and the text of that example's QA row."""
+    """The commonest reasons for rejection, each with an example and the text of that example's QA row."""
     examples = rejected.group_by("reason").agg(pl.all().first(), _count=pl.len())
-    examples = examples.sort(["_count", "reason"], descending=True).head(_MOST_REASONS)
+    examples = examples.sort(["_count", "reason"], descending=True).head(_MAX_REASONS)
     if examples.height and "qa_index" in examples.columns and "question" not in examples.columns:
         qa = storage.table("source_qa").select(
             "qa_index", "question", "answer", pl.col("quality_flags").list.join(", ")
@@ -67,11 +67,11 @@ def _reasons(rejected: pl.DataFrame, storage: Storage) -> list[dict[str, str]]:
 
 
 def _cell(value: object) -> str:
-    return "" if value is None else str(value)[:_LONGEST_CELL]
+    return "" if value is None else str(value)[:_MAX_CELL_LENGTH]
 
 
 def to_dagster(asset: str, entry: CacheEntry, storage: Storage, reused: bool) -> dict[str, Any]:
-    """Tables rather than Markdown, in which a corpus's text could turn into links and images."""
+    """The entry's metadata in Dagster's types. It uses no Markdown, where corpus text could become links or images."""
     metadata, sources = dict(entry.metadata), _column_sources(asset, entry, storage)
     origins = {column: "From " + ", ".join(f"`{a}.{c}`" for a, c in found) for column, found in sources.items()}
     metadata[_SCHEMA] = dg.TableSchema(
@@ -97,7 +97,7 @@ def to_dagster(asset: str, entry: CacheEntry, storage: Storage, reused: bool) ->
 
 
 def _column_sources(asset: str, entry: CacheEntry, storage: Storage) -> dict[str, list[tuple[str, str]]]:
-    """As (asset, column). One that lineage.toml does not list is passed on from the latest asset read that has it."""
+    """Each column's sources, as (asset, column): from lineage.toml, or else the latest input with that column."""
     inputs = storage.entries(name for name in reversed(STAGE_OF) if name in entry.upstream)
     read = [(name, column) for name, other in inputs.items() for column in other.metadata[_SCHEMA]]
     listed = _lineage().get(asset, {})

@@ -38,7 +38,7 @@ BALANCED_SET_CHECKS = (
     constant_answer,
     choice_position,
 )
-"""Each is given the records that balancing kept."""
+"""The checks that take only the balanced set. `balanced_splits` declares and runs each one listed here."""
 
 
 def question_assets(group: Group) -> list[dg.AssetsDefinition]:
@@ -49,7 +49,7 @@ def question_assets(group: Group) -> list[dg.AssetsDefinition]:
     )
     @cached(group)
     def candidate_queries(build: Build) -> Output:
-        """One row is a SQL query, with the facts that it rests on. It rejects forget facts that cannot be asked."""
+        """One row is a SQL query, with its causal facts. Forget facts that cannot be asked are listed as rejected."""
         qa, extraction = build.storage.table("source_qa"), stored_extraction(build.storage)
         found = sample_candidates(qa, extraction, build.definition.sizes, build.definition.seed)
         return Output(
@@ -116,7 +116,7 @@ def question_assets(group: Group) -> list[dg.AssetsDefinition]:
     )
     @cached(group)
     def balanced_splits(build: Build) -> Output:
-        """One row is a finished record. `in_balanced_set` is false where it was dropped to even out the answers."""
+        """One row is a finished record. `in_balanced_set` is false if it was downsampled or its family is too small."""
         table = balance_records(build.storage.table("question_variants"), build.definition.seed)
         kept, dropped = table.filter("in_balanced_set"), table.filter(~pl.col("in_balanced_set"))
         in_kept_family = pl.col("query_type").is_in(kept["query_type"].unique().implode())

@@ -1,4 +1,4 @@
-"""The asset that a user takes away."""
+"""The `release` asset: the dataset folder, with its card, manifest and databases."""
 
 import json
 from importlib.metadata import version
@@ -29,7 +29,7 @@ from raquel2_assets.release.writer import write_benchmark
 from raquel2_assets.tables import counts_of
 
 _LIBRARIES = ("duckdb", "inflect", "lemminflect", "polars", "pyarrow", "rapidfuzz")
-# All of them would push the rest of its page out of sight.
+# The UI shows only these columns, since the full schema would fill the asset's page.
 _SHOWN_COLUMNS = ("record_id", "question", "answer", "classification", "query_type")
 _MANIFEST_ENTRY = "hash of its manifest entry"
 
@@ -39,9 +39,8 @@ def release_assets(group: Group) -> list[dg.AssetsDefinition]:
 
     def is_still_released(build: Build, entry: CacheEntry) -> bool:
         runs = {name: found.run_id for name, found in build.storage.entries(upstream).items()}
-        return runs_of(build.storage.data, entry.content) == runs | {"release": entry.run_id} and _is_listed(
-            build, entry
-        )
+        same_runs = runs_of(build.storage.data, entry.content) == runs | {"release": entry.run_id}
+        return same_runs and _is_in_manifest(build, entry)
 
     @dg.asset(
         **group.options("release"),
@@ -91,29 +90,29 @@ def release_assets(group: Group) -> list[dg.AssetsDefinition]:
 def _provenance(
     build: Build, entries: dict[str, CacheEntry], qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame
 ) -> Provenance:
-    own = build.definition
-    # With the relations found, so that the definition which a first build saves gives that same build again.
-    definition = portable(own.model_copy(update=dict(repeated_vocabulary(build.storage, own))))
+    declared = build.definition
+    # Includes the discovered relations, as the saved definition will, so that a rebuild gets the same build_id.
+    definition = portable(declared.model_copy(update=dict(repeated_vocabulary(build.storage, declared))))
     source_hashes = build.storage.details("source_qa")
-    if own_facts := facts_file_hash(own):
+    if own_facts := facts_file_hash(declared):
         source_hashes["facts file"] = own_facts
-    # What was built stands for the code and for the model's replies.
+    # build_id hashes the outputs, which covers any effect of the code or of the model's replies.
     built = (entries[name].content for name in ("source_qa", "paraphrases", "aligned_db", "null_db", "balanced_splits"))
     corrected = corrected_facts(build.storage.table("facts.rejected"), qa)
     return Provenance(
         build_id=content_id(json.dumps([definition, source_hashes], sort_keys=True), *built),
         definition=definition,
         source_hashes=source_hashes,
-        extractor=chosen_extractor(own),
-        model=own.model.name if own.model else None,
+        extractor=chosen_extractor(declared),
+        model=declared.model.name if declared.model else None,
         versions={"raquel2-assets": __version__, **{library: version(library) for library in _LIBRARIES}},
         checks=[check for entry in entries.values() for check in entry.checks],
         figures=compute_figures(qa, facts, records, build.storage.details("candidate_queries"), definition, corrected),
     )
 
 
-def _is_listed(build: Build, entry: CacheEntry) -> bool:
-    """Every benchmark's build rewrites the manifest and the card, so their bytes say nothing about this one."""
+def _is_in_manifest(build: Build, entry: CacheEntry) -> bool:
+    """Whether the manifest still has this build's entry. Other builds rewrite the file, so its hash cannot tell."""
     try:
         with locked(build.release):
             manifest = read_manifest(build.release)

@@ -52,7 +52,7 @@ class BuildSettings(dg.ConfigurableResource["BuildSettings"]):
         return cls(**{name: readers.get(name, str)(text) for name, text in (given | fixed).items()})
 
     def over(self, loaded: "BuildSettings") -> Self:
-        """A run's config replaces the loaded one whole, so a run that gave only `seed` would lose its data folder."""
+        """Fills unset fields from `loaded`. Dagster does not merge: a run that set only `seed` would lose `data`."""
         given = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self)(**{name: getattr(loaded, name) if own is None else own for name, own in given.items()})
 
@@ -98,7 +98,7 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
         return cls(model=os.environ.get(MODEL_VARIABLE) or None)
 
     def over(self, loaded: "ReferenceSettings") -> Self:
-        """A run's config replaces the loaded one whole, so a run that gave only `epochs` would lose its model."""
+        """Takes `model` from `loaded` if it is unset. Dagster does not merge a run's config with the loaded one."""
         settings = self.given(tuple(type(self).model_fields))
         settings["model"] = self.model or loaded.model
         return type(self)(**settings)

@@ -16,17 +16,18 @@ from raquel2_assets.files import write_json
 from raquel2_assets.hashing import file_sha256
 
 RUN = "made by run"
+"""The metadata label of the run that computed an asset, which later runs keep when they reuse it."""
 
 
 class CacheEntry(BaseModel):
-    """One that cannot be read only costs a rebuild of its asset, so it needs no format version."""
+    """An asset's last materialization. It has no format version, since an unreadable one only costs a rebuild."""
 
     version: str = ""
     """The asset's `asset_version` at the time."""
     upstream: dict[str, str] = {}
     """The `content` of each asset that it read."""
     weights: str = ""
-    """Tells apart models that share a name."""
+    """Identifies the language model's weights, which can change under the same name."""
     reusable: bool = True
     content: str
     """A hash of what was made. It is the asset's data version in Dagster."""
@@ -100,7 +101,7 @@ class Storage:
         return FileLock(self.folder / ".lock", is_singleton=True)
 
     def remove_partial_files(self) -> None:
-        """What a killed run left. Call it with the lock held."""
+        """Deletes the half-written files of a killed run. Call it with the lock held."""
         for path in (*self.folder.glob(".*.partial*"), *self.folder.glob("receipts/.*.partial*")):
             path.unlink(missing_ok=True)
 

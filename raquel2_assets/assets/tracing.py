@@ -88,7 +88,7 @@ def record_ui(data: Path, port: int) -> None:
 
 
 def runs_path(data: Path, build_id: str) -> Path:
-    # A stranger's manifest may give any text as its id.
+    # Hashed, because the id comes from a manifest that may be untrusted, and is used as a file name.
     return data / "history" / "builds" / f"{content_id(build_id)}.json"
 
 

@@ -1,4 +1,4 @@
-"""Serving Dagster's UI, and keeping it true: it learns what is stale only when it loads the graph."""
+"""Serves Dagster's UI, and reloads the code location when files change, since code versions are set at load time."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from raquel2_assets.benchmarks.saved import definition_files
 from raquel2_assets.errors import UserError
 from raquel2_assets.locations import dagster_home
 
-_SECONDS_BETWEEN_LOOKS, _SECONDS_TO_STOP, _SECONDS_TO_RELOAD = 3, 20, 300
+_POLL_SECONDS, _SECONDS_TO_STOP, _SECONDS_TO_RELOAD = 3, 20, 300
 _RELOAD = "mutation($name: String!) { reloadRepositoryLocation(repositoryLocationName: $name) { __typename } }"
 
 
@@ -40,9 +40,9 @@ def serve_ui(data: Path, out: Path, port: int) -> int:
         try:
             while True:
                 with suppress(subprocess.TimeoutExpired):
-                    return server.wait(_SECONDS_BETWEEN_LOOKS)
+                    return server.wait(_POLL_SECONDS)
                 close_dead_runs(instance)
-                # A build may be removing files, or the UI not be up yet. The next look tries again.
+                # A build may be removing files, or the UI not be up yet. The next poll tries again.
                 with suppress(OSError, UserError, HTTPException):
                     watcher.look(lambda: _reload(port))
         except KeyboardInterrupt:
@@ -64,7 +64,7 @@ class Watcher:
         self._seen = self._loaded = self._stamps()
 
     def look(self, reload: Callable[[], None]) -> None:
-        """Reloads once files have changed, and have then stood still for one look."""
+        """Reloads once files have changed, and have then stayed the same for one more poll."""
         before, self._seen = self._seen, self._stamps()
         if before == self._seen != self._loaded:
             with suppress(UserError):

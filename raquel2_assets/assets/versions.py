@@ -1,4 +1,4 @@
-"""What decides each asset, besides the assets that it reads: code, settings and outside files."""
+"""Each asset's cache key, apart from its upstream assets: a hash of code, settings and outside files."""
 
 import json
 import re
@@ -31,7 +31,7 @@ STAGE_OF = {
     "balanced_splits": "queries",
     "release": "release",
 }
-"""Each asset of a benchmark, with the package that makes it."""
+"""Each asset, upstream first, with the package that makes it. Edits to later `_STAGES` do not make it stale."""
 
 _PACKAGE = Path(__file__).parents[1]
 _STAGES = ("sources", "facts", "phrasing", "queries", "wording", "release", "evaluation", "cli")
@@ -39,7 +39,7 @@ _STAGES = ("sources", "facts", "phrasing", "queries", "wording", "release", "eva
 
 
 def asset_version(asset: str, definition: Definition, release: Path, ask_hub: bool = True) -> str:
-    """Raises `UserError` or `OSError` if the source cannot be read."""
+    """A hash of the asset's code and settings. Raises `UserError` or `OSError` if the source cannot be read."""
     model = definition.model.reply_settings if definition.model and uses_model(asset, definition) else None
     inputs = json.dumps([_inputs(asset, definition, release, ask_hub), model], sort_keys=True, default=str)
     return content_id(code_hash(without=_STAGES[_STAGES.index(STAGE_OF[asset]) + 1 :]), inputs)
@@ -54,6 +54,7 @@ def code_version(asset: str, definition: Definition, release: Path) -> str:
 
 
 def _inputs(asset: str, definition: Definition, release: Path, ask_hub: bool) -> object:
+    """The settings and outside files on which the asset depends."""
     source, sizes = definition.source, definition.sizes
     match asset:
         case "articles" | "source_qa":
@@ -95,7 +96,7 @@ def facts_file_hash(definition: Definition) -> str | None:
 
 
 def portable(definition: Definition) -> dict[str, Any]:
-    """With no local path or server, which change nothing that is built and may be private."""
+    """The definition without local paths and server addresses, which do not affect the output and may be private."""
     vocabulary = definition.vocabulary.model_dump(mode="json", exclude_defaults=True)
     left_out: dict[str, Any] = dict.fromkeys(("facts", "model", "entities", "relations"), True) | {"source": {"path"}}
     model = {"model": definition.model.reply_settings if definition.model else None}
@@ -105,8 +106,8 @@ def portable(definition: Definition) -> dict[str, Any]:
 
 @cache
 def code_hash(without: tuple[str, ...] = ()) -> str:
-    """Of this package, less those folders, and of the versions of Python and the libraries that it requires."""
-    # A built-in benchmark reaches an asset as any other does: through its definition and its source.
+    """A hash of this package's files outside the folders in `without`, and of the Python and library versions."""
+    # Built-in benchmarks are data, which `_inputs` covers. Editing one should not make the others stale.
     left_out = tuple(f"{folder}/" for folder in (*without, "benchmarks/builtin"))
     files = (f"{path} {sha256}" for path, sha256 in _package_files().items() if not path.startswith(left_out))
     return content_id(sys.version_info[:2], _library_versions(), *files)
@@ -114,7 +115,7 @@ def code_hash(without: tuple[str, ...] = ()) -> str:
 
 @cache
 def _package_files() -> dict[str, str]:
-    # An editor's swap files and Python's caches are no code.
+    # Skips hidden files, such as an editor's swap files, and bytecode.
     paths = sorted(path for path in _PACKAGE.rglob("[!.]*.*") if "__pycache__" not in path.parts and path.is_file())
     return {path.relative_to(_PACKAGE).as_posix(): file_sha256(path) for path in paths}
 

@@ -43,8 +43,13 @@ _REFUSED = "REFUSED"
 _CPU_QUEUE = "dagster"
 _EXAMPLE = "redis://:PASSWORD@HOST:6379/0"
 # Celery prefers these to any address that it is given.
-_RIVALS = ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL", "CELERY_RESULT_BACKEND")
-# By name, so that no key or password travels.
+_CONFLICTING_VARIABLES = (
+    "CELERY_BROKER_URL",
+    "CELERY_BROKER_READ_URL",
+    "CELERY_BROKER_WRITE_URL",
+    "CELERY_RESULT_BACKEND",
+)
+# The only environment variables that are sent to workers, so that no key or password is.
 _VARIABLES = (*(f"RAQUEL2_{name.upper()}" for name in (*BuildSettings.model_fields, "benchmarks")), MODEL_VARIABLE)
 _CELERY_SETTINGS = {
     # A step whose process is killed goes back on the queue, and a worker holds no step but the one that it runs.
@@ -190,7 +195,7 @@ class _Watch:
             if time.monotonic() - asked < PATIENCE_SECONDS / 6:
                 continue
             asked, started = time.monotonic(), meta["status"] == states.STARTED
-            if self._is_attended(app, started):
+            if self._has_worker(app, started):
                 attended = asked
             elif asked - attended > PATIENCE_SECONDS and started:
                 # Safe, since an asset is written under a lock and by renaming.
@@ -204,7 +209,7 @@ class _Watch:
                 return f"No worker takes the step {self._label}. Finished steps are kept. Start one: {command}"
         return None
 
-    def _is_attended(self, app: Celery, started: bool) -> bool:
+    def _has_worker(self, app: Celery, started: bool) -> bool:
         workers = app.control.inspect()
         if started:
             # An interrupted run revokes its steps, but would then wait for those under way.
@@ -230,7 +235,7 @@ def broker_url(ping: bool = True) -> str:
             f"{BROKER_VARIABLE} must be an address such as {_EXAMPLE}, or rediss:// for TLS. "
             "Percent-encode the password's punctuation: / is %2F."
         )
-    if rival := next(filter(os.environ.get, _RIVALS), None):
+    if rival := next(filter(os.environ.get, _CONFLICTING_VARIABLES), None):
         raise UserError(f"Celery would use {rival} in place of {BROKER_VARIABLE}. Unset {rival}.")
     # Unless told to, Celery does not check the server's certificate.
     if parts.scheme == "rediss" and "ssl_cert_reqs=" not in parts.query:

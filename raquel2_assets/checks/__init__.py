@@ -1,1 +1,1 @@
-"""The promises that a program can test. Those on correctness block a release; those on quality warn."""
+"""The asset checks, as plain functions. A failed `@correctness` check blocks the release; a `@quality` check warns."""

@@ -9,7 +9,7 @@ from raquel2_assets.hashing import lottery
 
 _FOLDS = 5
 _STEPS = 40
-_PENALTY = 1.0
+_L2_PENALTY = 1.0
 
 
 class Example(NamedTuple):
@@ -20,7 +20,7 @@ class Example(NamedTuple):
 
 
 def baseline_accuracy(examples: Sequence[Example]) -> float:
-    """Cross-validated, and the mean over both labels, so that chance is 0.5 whatever their sizes."""
+    """Balanced accuracy under grouped cross-validation. Chance is 0.5, whatever the share of each label."""
     labels = np.array([example.label for example in examples])
     if labels.all() or not labels.any():
         return 1.0
@@ -38,14 +38,15 @@ def baseline_accuracy(examples: Sequence[Example]) -> float:
         training = folds != fold
         sizes = np.where(labels, (training & labels).sum(), (training & ~labels).sum())
         weight = training * training.sum() / (2 * np.maximum(sizes, 1))
-        # A diagonal bound on the curvature, so that no step overshoots. Momentum makes up for its caution.
-        curvature = np.bincount(features, (weight * np.bincount(rows))[rows]) / 4 + _PENALTY
-        fitted = ahead = np.zeros(len(columns))
+        # Nesterov's accelerated gradient descent. Step sizes come from a diagonal upper bound on the Hessian.
+        curvature = np.bincount(features, (weight * np.bincount(rows))[rows]) / 4 + _L2_PENALTY
+        coef = lookahead = np.zeros(len(columns))
         for step in range(_STEPS):
-            error = weight * ((1 + np.tanh(np.bincount(rows, ahead[features]) / 2)) / 2 - labels)
-            previous, fitted = fitted, ahead - (np.bincount(features, error[rows]) + _PENALTY * ahead) / curvature
-            ahead = fitted + step / (step + 3) * (fitted - previous)
-        scores[~training] = np.bincount(rows, fitted[features])[~training]
+            error = weight * ((1 + np.tanh(np.bincount(rows, lookahead[features]) / 2)) / 2 - labels)
+            gradient = np.bincount(features, error[rows]) + _L2_PENALTY * lookahead
+            previous, coef = coef, lookahead - gradient / curvature
+            lookahead = coef + step / (step + 3) * (coef - previous)
+        scores[~training] = np.bincount(rows, coef[features])[~training]
 
     # A tie is half right. Rounding keeps the last bits of the arithmetic, which differ between machines, out of it.
     said_true = (np.sign(scores.round(6)) + 1) / 2

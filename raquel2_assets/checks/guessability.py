@@ -1,4 +1,4 @@
-"""Checks that a reader who knows no fact can neither answer a question nor tell its class."""
+"""Checks for shortcuts: a question's form must give away neither its answer nor its class (affected or unaffected)."""
 
 import math
 import re
@@ -11,37 +11,37 @@ from raquel2_assets.checks.baseline import Example, baseline_accuracy
 from raquel2_assets.checks.check import CLASSES, EVEN_TYPES, Outcome, is_yes_or_one, quality, words
 
 _NEGATION = re.compile(r"\b(?:not|never|false|untrue|wrong|incorrect|inaccurate|mistaken)\b|n't", re.I)
-_MOST_GROUPS = 2_000
-_MOST_OPEN_ANSWER = 0.15
+_MAX_GROUPS = 2_000
+_MAX_OPEN_ANSWER_SHARE = 0.15
 
 
-def _margin(size: int, least: float) -> float:
-    """What chance alone exceeds less than once in a hundred tries: 2.6 standard errors of a coin."""
-    return max(least, 1.3 / math.sqrt(max(1, size)))
+def _margin(size: int, minimum: float) -> float:
+    """The allowance for sampling noise: 2.6 standard errors at p = 0.5, which chance exceeds under 1% of the time."""
+    return max(minimum, 1.3 / math.sqrt(max(1, size)))
 
 
-def _some_groups(records: pl.DataFrame, most: int) -> pl.DataFrame:
+def _first_groups(records: pl.DataFrame, most: int) -> pl.DataFrame:
     return records.filter(pl.col("group_id").rank("dense") <= most)
 
 
 @quality
 def answer_from_wording(kept: pl.DataFrame) -> Outcome:
-    """A classifier that reads only the question does no better than a coin on Yes/No, or on 1 against more."""
+    """A classifier that reads only the question does no better than chance on Yes/No, or on counts (1 vs. more)."""
     passed, figures = True, []
     for answer_type in EVEN_TYPES:
         for name in CLASSES:
             records = kept.filter(answer_type=answer_type, classification=name)
-            rows = _some_groups(records, _MOST_GROUPS).select("group_id", "question", is_yes_or_one()).rows()
+            rows = _first_groups(records, _MAX_GROUPS).select("group_id", "question", is_yes_or_one()).rows()
             if rows:
-                accuracy = baseline_accuracy([Example(group, _wording(text), label) for group, text, label in rows])
+                accuracy = baseline_accuracy([Example(group, _ngrams(text), label) for group, text, label in rows])
                 limit = min(1, 0.5 + _margin(len(rows), 0.05))
                 passed &= accuracy <= limit
                 figures.append(f"{name} {answer_type} {accuracy:.0%} of {len(rows):,} (limit {limit:.0%})")
     return Outcome(passed, ", ".join(figures) or "there is no such question")
 
 
-def _wording(question: str) -> list[str]:
-    """Words and pairs of words, each also together with whether the question is negated."""
+def _ngrams(question: str) -> list[str]:
+    """Unigrams and bigrams. A negated question has each again with a prefix, so that a linear model can flip it."""
     tokens = words(question)
     grams = [*tokens, *map(" ".join, pairwise(tokens))]
     return grams + [f"not|{gram}" for gram in grams] if _NEGATION.search(question) else grams
@@ -52,7 +52,7 @@ def class_from_form(kept: pl.DataFrame) -> Outcome:
     """A classifier that sees only a question's family, template and wording is at most 60% right on its class, or
     in a small benchmark what chance allows."""
     columns = (pl.col("subjects").list.min(), "query_type", "template_id", "question_surface_key", "classification")
-    rows = _some_groups(kept, 10 * _MOST_GROUPS).select(columns).rows()
+    rows = _first_groups(kept, 10 * _MAX_GROUPS).select(columns).rows()
     accuracy = baseline_accuracy([Example(subject, form, name == "affected") for subject, *form, name in rows])
     smaller = min(sum(row[-1] == name for row in rows) for name in CLASSES)
     limit = min(1, 0.5 + _margin(smaller, 0.10))
@@ -69,7 +69,7 @@ def constant_answer(kept: pl.DataFrame) -> Outcome:
     groups = defaultdict(list)
     for family, answer_type, _, share, size in commonest.sort(pl.all()).iter_rows():
         even = answer_type in EVEN_TYPES
-        limit = 0.5 if even else min(1, _MOST_OPEN_ANSWER + _margin(size, 0))
+        limit = 0.5 if even else min(1, _MAX_OPEN_ANSWER_SHARE + _margin(size, 0))
         groups[f"{family} {answer_type}" if even and family != answer_type else family].append((share, limit))
     nearest = {name: max(found, key=lambda group: group[0] - group[1]) for name, found in groups.items()}
     figures = ", ".join(f"{name} {share:.0%} (limit {limit:.0%})" for name, (share, limit) in nearest.items())

@@ -14,8 +14,8 @@ from raquel2_assets.queries.execution import Result, in_order, run_each
 from raquel2_assets.queries.sql import standalone
 
 MOST_RERUN = 50_000
-_INTERVENTIONS_A_STRATUM = 8
-_STORED = (
+_ABLATIONS_PER_STRATUM = 8
+_STORED_COLUMNS = (
     *("record_id", "sql_query", "classification", "answer_values", "null_answer_values"),
     *("aligned_row_count", "null_row_count", "aligned_fingerprint", "null_fingerprint"),
 )
@@ -24,11 +24,11 @@ _STORED = (
 @correctness
 def labels(records: pl.DataFrame, aligned: Path, null: Path, most: int | None = MOST_RERUN) -> Outcome:
     """Run alone on both databases, each record's SQL gives its stored results and its label."""
-    sample = records if most is None else _stratified(records, most)
+    sample = records if most is None else _stratified_sample(records, most)
     queries = sample["sql_query"].to_list()
     before = list(track(run_each(aligned, queries), "Re-running queries on aligned", len(queries)))
     after = list(track(run_each(null, queries), "Re-running queries on null", len(queries)))
-    rows = zip(sample.select(_STORED).iter_rows(named=True), before, after, strict=True)
+    rows = zip(sample.select(_STORED_COLUMNS).iter_rows(named=True), before, after, strict=True)
     faults = [f"{record['record_id']}: {fault}" for record, *results in rows if (fault := _fault(record, *results))]
     sampled = f" (a stratified sample of all {records.height:,})" if sample.height < records.height else ""
     return none_of(faults, sample.height, f"records{sampled} disagree with their SQL")
@@ -58,7 +58,7 @@ def _stored_rows(text: str | None) -> Result | None:
         return None
 
 
-def _stratified(records: pl.DataFrame, most: int) -> pl.DataFrame:
+def _stratified_sample(records: pl.DataFrame, most: int) -> pl.DataFrame:
     """The same share of each template and class, and at least one of each. Ids are hashes, so the lowest are random."""
     if records.height <= most:
         return records
@@ -70,18 +70,18 @@ def _stratified(records: pl.DataFrame, most: int) -> pl.DataFrame:
 @correctness
 def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> Outcome:
     """A record is affected exactly when it rests on a forget fact. In a sample of each template and class, the causal
-    facts alone give the answer, it changes without them, and no facts give no answer."""
-    faults = _misplaced(records, facts)
+    facts alone give the answer, removing them changes it, and an empty database returns no rows."""
+    faults = _mislabelled(records, facts)
 
     rank = pl.col("record_id").rank("ordinal").over("template_name", "classification")
-    sample = records.filter(rank <= _INTERVENTIONS_A_STRATUM)
+    sample = records.filter(rank <= _ABLATIONS_PER_STRATUM)
     expectations, emptied = [], set()
     columns = ("record_id", "template_name", "sql_query", "causal_fact_ids", "answer_values")
     for record_id, template, sql, fact_ids, stored in sample.select(columns).iter_rows():
         listed, answer = ", ".join(standalone("$id", [fact_id]) for fact_id in fact_ids), _stored_rows(stored)
         expectations.append((record_id, _on_facts(f"fact_id IN ({listed})", sql), answer, True))
         expectations.append((record_id, _on_facts(f"fact_id NOT IN ({listed})", sql), answer, False))
-        # With no facts, a template's arguments have nothing to select.
+        # On an empty database the arguments make no difference, so one query per template is enough.
         if template not in emptied:
             emptied.add(template)
             expectations.append((record_id, _on_facts("false", sql), [], True))
@@ -97,7 +97,7 @@ def causal_facts(records: pl.DataFrame, facts: pl.DataFrame, aligned: Path) -> O
     return none_of(faults, records.height, f"records fail, {sample.height:,} of them tested by deleting facts")
 
 
-def _misplaced(records: pl.DataFrame, facts: pl.DataFrame) -> list[str]:
+def _mislabelled(records: pl.DataFrame, facts: pl.DataFrame) -> list[str]:
     """The records whose class, slice or listed splits are not those that their causal facts give."""
     forget = facts.filter(split="forget")
     touches = pl.col("subject").is_in(forget["subject"].implode()) | pl.col("value").is_in(forget["value"].implode())
@@ -118,4 +118,5 @@ def _misplaced(records: pl.DataFrame, facts: pl.DataFrame) -> list[str]:
 
 
 def _on_facts(condition: str, sql: str) -> str:
+    """The query, made to see only the facts that meet the condition."""
     return f"WITH facts AS NOT MATERIALIZED (SELECT * FROM main.facts WHERE {condition}) {sql}"

@@ -1,16 +1,8 @@
-"""Checks on the questions and on the make-up of the two classes."""
+"""Checks on the questions, and on the two classes (affected, unaffected). `kept` is the balanced set."""
 
 import polars as pl
 
-from raquel2_assets.checks.check import (
-    CLASSES,
-    EVEN_TYPES,
-    Outcome,
-    correctness,
-    is_yes_or_one,
-    none_of,
-    quality,
-)
+from raquel2_assets.checks.check import CLASSES, EVEN_TYPES, Outcome, correctness, is_yes_or_one, none_of, quality
 
 MIN_VARIANTS = 5
 MAX_WORDING_SHARE = 0.04
@@ -41,14 +33,14 @@ def variants(records: pl.DataFrame) -> Outcome:
 
 @correctness
 def both_classes(kept: pl.DataFrame) -> Outcome:
-    """Neither class is empty."""
+    """There are both affected and unaffected records."""
     counts = {name: (kept["classification"] == name).sum() for name in CLASSES}
     return Outcome(all(counts.values()), ", ".join(f"{count:,} {name}" for name, count in counts.items()))
 
 
 @correctness
 def exact_balance(kept: pl.DataFrame) -> Outcome:
-    """In each template, class and part, half of the Yes/No answers are Yes and half of the counts are 1."""
+    """In each template, class and part (dev or test), half the Yes/No answers are Yes and half the counts are 1."""
     answers = kept.filter(pl.col("answer_type").is_in(EVEN_TYPES))
     strata = answers.group_by("template_id", "classification", "part").agg(even=is_yes_or_one().sum() * 2 == pl.len())
     return none_of(
