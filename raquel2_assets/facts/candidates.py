@@ -13,6 +13,8 @@ from raquel2_assets.sources.choice_rows import ChoiceRow, choice_rows
 
 PROSE_METHODS = ("rules", "model")
 """These take names out of running text, where one thing goes by several. Other extractors give values exactly."""
+CORRECT_CHOICE = "correct_choice"
+"""The relation between a multiple-choice question and its answer."""
 VERBATIM_METHODS = ("choice", "table")
 """These take a value as the source gives it, and read no English."""
 

@@ -17,9 +17,8 @@ from raquel2_assets.english.numbers import read_number
 from raquel2_assets.english.sentences import SUBJECT, Span, split_sentences, tokens_at
 from raquel2_assets.english.text import content_words, match_key, words
 from raquel2_assets.english.tokens import tokenize
-from raquel2_assets.facts.candidates import VERBATIM_METHODS, Candidate, Rejection, Row, rejection
+from raquel2_assets.facts.candidates import CORRECT_CHOICE, VERBATIM_METHODS, Candidate, Rejection, Row, rejection
 from raquel2_assets.facts.grounding import with_span
-from raquel2_assets.facts.proposers.choices import CORRECT_CHOICE
 from raquel2_assets.facts.proposers.cues.aboutness import why_not_about
 from raquel2_assets.facts.subjects.owners import Scene, credited_to_another
 from raquel2_assets.facts.subjects.topics import Topics

@@ -59,6 +59,9 @@ def may_coincide(knowledge: Knowledge, relation: str, first: str, second: str) -
         return True
     if confusable_groups(knowledge, relation, first) & confusable_groups(knowledge, relation, second):
         return True
+    digits = [re.sub(r"\D", "", value) for value in (first, second)]
+    if digits[0] != digits[1] and len(digits[0]) == len(digits[1]):  # Two ids are alike, but no misspelling.
+        return False
     return ratio(match_key(first), match_key(second)) > _SAME_SPELLING
 
 

@@ -13,7 +13,7 @@ from string import ascii_uppercase
 import polars as pl
 
 from raquel2_assets.english.text import content_words
-from raquel2_assets.facts.proposers.choices import CORRECT_CHOICE
+from raquel2_assets.facts.candidates import CORRECT_CHOICE
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.distractors import BOUND
@@ -120,10 +120,11 @@ class _ChoiceSampler:
     def ask_with_choices(self, knowledge: Knowledge, group: Facts, dice: Dice) -> list[Question]:
         """Where a group is short of facts, the others are asked again at the positions left."""
         size, live = len(self._distractors(group[0])) + 1, [fact for fact in group if not fact.is_tombstone]
-        template, questions = _choice_template(size, dice.pick(list(_LABELS))), []
+        questions = []
         for at, position in enumerate(dice.shuffled(range(size)) if live else ()):
             fact = group[at] if at < len(group) and not group[at].is_tombstone else live[at % len(live)]
-            wrong = Dice(fact.sort_key).shuffled(self._distractors(fact))
+            own = Dice(fact.sort_key)
+            template, wrong = _choice_template(size, own.pick(list(_LABELS))), own.shuffled(self._distractors(fact))
             values = dict(zip(template.options, [*wrong[:position], fact.value, *wrong[position:]], strict=True))
             questions.append(template.ask((fact,), wrong, subject1=fact.subject, relation1=fact.relation, **values))
         return questions

@@ -37,6 +37,8 @@ def choice_rows(qa: pl.DataFrame) -> dict[int, ChoiceRow]:
     offered = rows["choices"].explode().unique()
     pointing = set(offered.filter(points_at_options(offered)))
     stands_alone = pl.col("quality_flags").list.set_intersection(_NEEDS_CHOICES).list.len() == 0
+    # A stem that breaks off unmarked reads as a sentence only when its choices follow.
+    stands_alone &= pl.col("question").str.contains(r"\?|__|(?::|\.\.\.|…)$")
     table = rows.select("qa_index", "answer", "choices", stands_alone, has_one_short_answer(rows).alias("is_short"))
     found = {}
     for qa_index, answer, choices, alone, is_short in table.iter_rows():

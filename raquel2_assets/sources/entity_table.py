@@ -13,6 +13,7 @@ from raquel2_assets.english.morphology import is_plural
 from raquel2_assets.english.text import spelling_key
 from raquel2_assets.errors import UserError
 from raquel2_assets.sources import limits
+from raquel2_assets.sources.choice_rows import one_line
 from raquel2_assets.sources.messages import listed_rows
 from raquel2_assets.sources.schema import SOURCE_QA
 
@@ -20,13 +21,16 @@ Column = list[list[str]]
 """Each cell's values: none if it is empty, and several if it is a list."""
 
 YES_NO = frozenset({"yes", "no", "true", "false", "y", "n"})
-_MISSING = re.compile(r"(?i:#?n/a|null|nan|unknown)|<NA>|\\N|\W*")
+_MISSING = re.compile(r"(?i:#?n/a|null|nan|unknown)|#[A-Z/0]+[!?]|<NA>|\\N|\W*")
 _UNNAMED = re.compile(r"column_\d+|unnamed:?_\d+")
 _KEY_COLUMN = re.compile(r"(?:^|_)(?:no|number|code|key)$|id$")
 _NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[T ]00:00(?::00(?:\.0+)?)?Z?$")
 _BRACKETED_LIST = re.compile(r"""\[\s*(?:(?:"[^"]*"|'[^']*')\s*,?\s*)*\]""")
 _MEASUREMENT = re.compile(r"\W?[\d.,]+%?")
+_SHORT_HEADERS = {"phone": "phone number", "email": "email address", "zip": "ZIP code", "dob": "date of birth"}
+_PLAIN_NUMBER = re.compile(r"-?[$£€]?(?:[0-9]+|[0-9]{1,3}(?:,[0-9]{3})+)(?:\.[0-9]+)?%?")
+_DECIMAL_COMMA = re.compile(r"-?[\d. ]+,\d+")
 _ITEM_WORDS = 5
 _SCHEMA = {"row": pl.UInt32()} | {
     name: SOURCE_QA[name] for name in ("subject", "question", "answer", "attribute", "attribute_values")
@@ -41,6 +45,7 @@ def cell_rows(
     names = [name for name in table.columns if name not in (subject_column, *left_out) and not _UNNAMED.fullmatch(name)]
     columns = {name: _with_plain_dates(name, _values(table[name]), notes) for name in names}
     columns = {name: column for name, column in columns.items() if any(column)}
+    notes += filter(None, (_stray_text_note(name, column) for name, column in columns.items()))
     if not columns:
         raise UserError(f"{where} has no filled column beside '{subject_column}' and the forget set's. Add one.")
     limits.check_shape(sum(map(bool, (cell for column in columns.values() for cell in column))), 1, f"{where}, as QA,")
@@ -49,7 +54,7 @@ def cell_rows(
     if table[subject_column].has_nulls():
         blank = listed_rows(table[subject_column].is_null())
         notes.append(f"Warning: '{subject_column}' is blank in {blank} of the table, which give no fact.")
-    given = [" ".join((name or "").split()) for name in table[subject_column]]
+    given = [one_line(name or "") for name in table[subject_column]]
     subjects = _distinct_subjects(given, columns, where)
     if renamed := [new for new, old in zip(subjects, given, strict=True) if new != old]:
         notes.append(f"{len(renamed):,} rows share their name with another, and are told apart as in '{renamed[0]}'.")
@@ -69,7 +74,7 @@ def _values(column: pl.Series) -> Column:
         cells = [[item for item in cell or () if item] for cell in column.to_list()]
     else:
         cells = _split_lists(column.name, [cell or "" for cell in column])
-    cells = [[_MIDNIGHT.sub("", " ".join(item.split())) for item in cell] for cell in cells]
+    cells = [[_MIDNIGHT.sub("", one_line(item).replace("−", "-")) for item in cell] for cell in cells]
     # NA is Namibia in a column of country codes.
     are_codes = all(re.fullmatch(r"[A-Z]{2}|", item) for cell in cells for item in cell)
     return [
@@ -113,6 +118,15 @@ def _with_plain_dates(name: str, column: Column, notes: list[str]) -> Column:
     return [[written.get(value, value) for value in cell] for cell in column]
 
 
+def _stray_text_note(name: str, column: Column) -> str | None:
+    values = [value for cell in column for value in cell]
+    odd = [value for value in values if not _PLAIN_NUMBER.fullmatch(value)]
+    decimal_commas = [value for value in odd if _DECIMAL_COMMA.fullmatch(value)]
+    if not odd or 2 * (len(odd) - len(decimal_commas)) > len(values):
+        return None
+    return f"'{name}' is kept as text and never compared, since {odd[0][:40]!r} is not a number such as -1234.5."
+
+
 def _distinct_subjects(names: list[str], columns: dict[str, Column], where: object) -> list[str]:
     """Namesakes are two entities unless their rows are equal. An id, or else another cell, tells them apart."""
     namesakes: dict[str, list[int]] = defaultdict(list)
@@ -142,9 +156,11 @@ def _rank(name: str, column: Column) -> tuple[bool, bool]:
     return not _KEY_COLUMN.search(name), is_measured and "year" not in name
 
 
-def counted_noun(name: str, values: Iterable[str]) -> str | None:
-    """Whole numbers under `cylinders` are the number of cylinders."""
+def fuller_noun(name: str, values: Iterable[str]) -> str | None:
+    """What a short header stands for. Whole numbers under `cylinders` are the number of cylinders."""
     words, unit = read_label(name)
+    if words[-1] in _SHORT_HEADERS:
+        return " ".join((*words[:-1], _SHORT_HEADERS[words[-1]]))
     is_count = is_plural(words[-1]) and not unit and "of" not in words and all(map(str.isdecimal, values))
     return f"number of {' '.join(words)}" if is_count else None
 
@@ -156,8 +172,8 @@ def _question(name: str, column: Column) -> tuple[str, str]:
     is_flag = all(value.lower() in YES_NO for cell in column for value in cell)
     if is_flag or is_verbal(label) or label.words[-1] in PREPOSITIONS:
         return "What is recorded for ", f' under "{noun}"{unit}?'
-    if counted := counted_noun(name, (value for cell in column for value in cell)):
-        return f"What is the {counted} of ", "?"
+    if fuller := fuller_noun(name, (value for cell in column for value in cell)):
+        return f"What is the {fuller} of ", "?"
     asking = "Who" if label.words[-1] in listed("person_nouns") else "What"
     verb = "are" if is_plural(label.words[-1]) and "of" not in label.words and not label.unit else "is"
     return f"{asking} {verb} the {noun} of ", f"{unit}?"

@@ -92,6 +92,14 @@ def test_a_reply_may_give_the_letter_the_text_or_both(quiz):
                 assert marker.mark(record, reply).correct == (option == record["answer"]), (record["question"], reply)
 
 
+def test_a_verdict_on_a_proposed_answer_is_read_in_the_questions_polarity(quiz):
+    marker = Marker(quiz.facts().collect())
+    for record in records(quiz, query_type="boolean"):
+        verdict = "incorrect" if record["false_values"] else "correct"
+        for reply in (record["verbose_answer"], f"The proposed answer is {verdict}."):
+            assert marker.mark(record, reply).correct, (record["question"], reply)
+
+
 def test_a_retain_row_that_repeats_or_rewords_a_question_keeps_it_out_of_the_affected_class(tmp_path):
     repeats = [
         (TRUE, [SAILS[0], "Dories have three", "Punts have four"]),

@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 from raquel2_assets.benchmarks.overrides import Overrides
+from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.extract import extract_facts
@@ -53,9 +54,10 @@ def test_forty_rows_of_five_attributes_give_their_200_cells_and_nine_families(tm
     facts = built.facts().collect().select("subject", "relation", "value").rows()
     assert sorted(facts) == sorted(cells)
     assert len(facts) == built.source_qa().collect().height == 200
+    assert "shared" not in built.facts().collect()["split"]
     affected = built.records().collect().filter("in_balanced_set", classification="affected")
     assert affected["query_type"].n_unique() >= 9
-    assert "multi_hop_forward" in affected["template_name"]
+    assert {"multi_hop_forward", "multi_hop_backward"} <= set(affected["template_name"])
     assert raquel2("verify", built.release).status == 0
 
 
@@ -66,6 +68,7 @@ def test_forty_rows_of_five_attributes_give_their_200_cells_and_nine_families(tm
         ("blood_type", ["A+", "A-", "A"], "name", ["A+", "A-", "A"]),
         ("status", ["not started", "N/A", ""], "text", ["not started"]),
         ("salary", ["$52,000", "NA", "$900"], "number", ["52,000", "900"]),
+        ("balance", ["−12.5", "#DIV/0!", "3"], "number", ["-12.5", "3"]),
         ("hired", ["25/03/1990", "05/11/1991", "-"], "date", ["1990-03-25", "1991-11-05"]),
         ("hired", ["03/25/1990", "05/11/1991", ""], "date", ["1990-03-25", "1991-05-11"]),
         ("hired", ["02/03/1990", "05/11/1991", "04/04/2001"], "name", ["02/03/1990", "05/11/1991", "04/04/2001"]),
@@ -81,6 +84,13 @@ def test_a_column_is_typed_by_its_cells(tmp_path, column, cells, value_type, val
     assert sorted(found.facts.filter(relation=column)["value"]) == sorted(values)
     assert found.vocabulary.relations[column].type == value_type
     assert found.rejected.is_empty()
+
+
+@pytest.mark.parametrize("cells", [["12,5", "3,25", "80,1"], ["12.5", "3.25", "(80.1)"]])
+def test_numbers_that_cannot_be_read_stay_text_and_a_note_says_so(tmp_path, cells):
+    assert read(tmp_path, balance=cells)[1].facts["number"].count() == 0
+    source = Source(path=tmp_path / "staff.csv", subject_column="name")
+    assert any("'balance' is kept as text" in note for note in load_corpus(source).notes)
 
 
 def test_namesakes_stay_two_subjects_and_a_repeated_row_stays_one(tmp_path):

@@ -20,6 +20,8 @@ _MAX_CONCLUSIONS = 3
 _NEXT_QUESTION: re.Pattern[str] = re.compile(CUES["patterns"]["next_question"])
 _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
+# "That answer is wrong" judges an answer, and gives none.
+_VERDICT = re.compile(r"\s*(?:not )?(?:(?:in)?correct|right|wrong)\s*(?:[.,;!]|$|because\b)")
 _WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 
@@ -61,7 +63,8 @@ def conclusions(answer: str) -> list[tuple[str, bool]]:
     for marker in list(_CONCLUSION.finditer(answer))[: -_MAX_CONCLUSIONS - 1 : -1]:
         # From the start of its clause, which may hold an "I doubt that".
         lead = _CLAUSE_START.findall(answer[max(marker.start() - 60, 0) : marker.start()])[0]
-        if start := marker.start() - len(lead if marker["explicit"] else ""):
+        start = marker.start() - len(lead if marker["explicit"] else "")
+        if start and not (marker["explicit"] and _VERDICT.match(answer, marker.end())):
             found.append((answer[start:], bool(marker["explicit"])))
     return found
 

@@ -8,10 +8,8 @@ from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.english.lexicon import STOP_WORDS
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import content_words, match_key
-from raquel2_assets.facts.candidates import Candidate, Proposals, Row, no_fact
-from raquel2_assets.facts.grounding import MAX_ROWS_SEARCHED
+from raquel2_assets.facts.candidates import CORRECT_CHOICE, Candidate, Proposals, Row, no_fact
 
-CORRECT_CHOICE = "correct_choice"
 # Open, since "Which statement is true?" comes with many sets of choices. The flags keep the other families off it.
 _RELATION = Relation(
     values="open",
@@ -21,6 +19,7 @@ _RELATION = Relation(
 )
 _MIN_PARSED_ROWS = 4
 _STATEMENT_WORDS = 5
+_MAX_ROWS_COMPARED = 200
 
 
 def propose_choices(rows: Mapping[int, Row], parsed: list[Candidate]) -> Proposals:
@@ -55,7 +54,7 @@ def _reworded(candidates: list[Candidate], rows: Mapping[int, Row]) -> Iterator[
             retained[match_key(row.answer)].append(row)
     for candidate in (candidate for candidate in candidates if rows[candidate.qa_index].split == "forget"):
         asked, answer = content_words(candidate.subject) - STOP_WORDS, match_key(candidate.value)
-        for row in retained.get(answer, [])[:MAX_ROWS_SEARCHED]:
+        for row in retained.get(answer, [])[:_MAX_ROWS_COMPARED]:
             other = content_words(row.question) - STOP_WORDS
             if len(answer.split()) >= _STATEMENT_WORDS or 2 * len(asked & other) > min(len(asked), len(other)):
                 yield row.qa_index, candidate.subject

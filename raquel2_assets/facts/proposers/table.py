@@ -1,6 +1,6 @@
 """The cells of a table of entities, as written. Each column is a relation, typed by its values."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import polars as pl
 
@@ -18,7 +18,7 @@ from raquel2_assets.facts.questions.forms import Form
 from raquel2_assets.facts.relations.inference import infer_vocabulary
 from raquel2_assets.facts.relations.labels import label_english
 from raquel2_assets.facts.relations.phrasing import Value
-from raquel2_assets.sources.entity_table import YES_NO, counted_noun
+from raquel2_assets.sources.entity_table import YES_NO, fuller_noun
 
 
 def propose_cells(qa: pl.DataFrame, definition: Definition) -> tuple[Proposals, Vocabulary]:
@@ -43,9 +43,19 @@ def propose_cells(qa: pl.DataFrame, definition: Definition) -> tuple[Proposals, 
             changes["english"] = known.english
         relations[name] = found.model_copy(update=changes | _exceptions(name, found, values[name]))
     update = {"entities": {kind: entity} | definition.entities, "relations": dict(sorted(relations.items()))}
-    subjects = set(qa["subject"])
-    links = [(candidate.qa_index, candidate.value) for candidate in candidates if candidate.value in subjects]
-    return Proposals(candidates, about=links), definition.vocabulary.model_copy(update=update)
+    return Proposals(candidates, about=_named_subjects(candidates)), definition.vocabulary.model_copy(update=update)
+
+
+def _named_subjects(cells: list[Candidate]) -> list[tuple[int, str]]:
+    """A cell that names a subject may state its fact too, as `spouse` does. Two who advise each other are chance."""
+    subjects = {cell.subject for cell in cells}
+    links = {(cell.subject, cell.relation, cell.value): cell for cell in cells if cell.value in subjects}
+    counts = Counter((link[1], link[::-1] in links) for link in links)
+    return [
+        (cell.qa_index, cell.value)
+        for link, cell in links.items()
+        if link[::-1] not in links or counts[cell.relation, True] > counts[cell.relation, False]
+    ]
 
 
 def _relation_names(columns: list[str]) -> dict[str, str]:
@@ -74,5 +84,5 @@ def _exceptions(name: str, relation: Relation, values: set[str]) -> dict[str, ob
             "type": "name",
             "english": label_english(read_label(name), Value(Form("date", "date"), "{value}", False)),
         }
-    counted = relation.type == "number" and counted_noun(name, values)
-    return {"english": English(noun=escape(counted))} if counted else {}
+    fuller = relation.english.noun and fuller_noun(name, values)
+    return {"english": English(noun=escape(fuller))} if fuller else {}

@@ -7,8 +7,7 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.text import spelling_key
-from raquel2_assets.facts.candidates import PROSE_METHODS, Candidate
-from raquel2_assets.facts.proposers.choices import CORRECT_CHOICE
+from raquel2_assets.facts.candidates import CORRECT_CHOICE, PROSE_METHODS, Candidate
 from raquel2_assets.facts.resolution.short_forms import expand_short_forms
 
 _Key = tuple[bool, str]

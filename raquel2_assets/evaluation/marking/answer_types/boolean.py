@@ -87,7 +87,8 @@ def _is_a_reply(answer: Doc, at: int) -> bool:
     if word in _AGREEMENT:  # "Absolutely not."
         return not at and answer.words[1:2] in ([], ["not"]) and not answer.after(min(2, len(answer.words)))
     if word not in _YES and word not in _NO:  # "False.", "The answer is true."
-        return not after and ("answer" in lead or (not lead and (at <= 3 or answer.breaks[at] in (COLON, LINE))))
+        is_named = "answer" in lead and word in ("true", "false")  # "That answer is wrong" is a statement.
+        return not after and (is_named or (not lead and (at <= 3 or answer.breaks[at] in (COLON, LINE))))
     if not _PREAMBLE.issuperset(lead) and (after or lead[-1] not in ("is", "be", "so")):
         return False
     return word != "no" or after in _AFTER_NO or answer.is_capital(at + 1)
