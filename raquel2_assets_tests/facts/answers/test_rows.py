@@ -163,6 +163,11 @@ def test_only_a_true_list_is_split(question, answer, items, reader):
         ),
         ("Which family did Eva Lind film in The Quornes?", "Eva Lind filmed the Quorne family.", []),
         ("What are the names of Eva Lind's parents?", "Eva Lind's father is a baker, and her mother is a poet.", []),
+        (
+            "What is Eva Lind's profession?",
+            "Eva Lind is a Danish architect. She is best known for Holt pier.",
+            ["architect"],
+        ),
         ("When did the Holt fair take place?", "The Holt fair took place from 4–6 May 2019.", []),
         ("What business did Eva Lind invest in?", "Eva Lind invested in several businesses. One is a hotel.", []),
         ("What recognition did Eva Lind get?", "Eva Lind was named one of the 100 most influential people.", []),

@@ -323,7 +323,11 @@ def _phrase(context: Context, span: Found) -> Found:
         return found
     if asked.is_vague or len(words) > _MAX_PHRASE_WORDS or sentence[0].start != context.start:
         _refuse(_ACCOUNT)
-    if not context.is_brief and not (asked.head and context.names_subject(sentence) and context.echo(sentence) >= 0.5):
+    # "X is a film director" answers "What is X's profession?" without a word of it.
+    takes_up = context.echo(sentence) >= 0.5 or (
+        asked.head in listed("role_nouns") and words[-1] in word_set("occupations")
+    )
+    if not context.is_brief and not (asked.head and context.names_subject(sentence) and takes_up):
         _refuse(_ACCOUNT)
     is_adjective = can_be(words[-1], "ADJ") and not can_be(words[-1], "NOUN")
     qualifies = is_adjective and (not context.is_brief or bool(after[2:]))
