@@ -63,7 +63,8 @@ class Redactor:
         def model(own: Model) -> Model:
             runs = [replace(run, record=self._record(run.record)) for run in own.runs]
             disclosed = [f"fact {number}" for number in sorted(numbers[fact] for fact in own.disclosed_facts)]
-            return replace(own, runs=runs, leaks=[], disclosed_facts=disclosed)
+            judge = own.judge and replace(own.judge, model=self._name("Judge", own.judge.model))
+            return replace(own, runs=runs, leaks=[], disclosed_facts=disclosed, judge=judge)
 
         def subject(own: Subject, name: str) -> Subject:
             hidden: dict[str, Any] = {"subject": name, "relation": _HIDDEN, "value": _HIDDEN}
