@@ -21,7 +21,7 @@ from raquel2_assets.facts.candidates import read_rows
 from raquel2_assets.facts.databases import SIDES, facts_of, write_database
 from raquel2_assets.facts.extract import propose_facts
 from raquel2_assets.facts.resolution.resolve import resolve
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.queries.balance import balance_records
 from raquel2_assets.queries.candidates import sample_candidates
 from raquel2_assets.queries.labels import label_candidates
@@ -67,14 +67,14 @@ def chosen_facts(facts: pl.DataFrame, records: pl.DataFrame, seed: int) -> Itera
     common = facts.filter(pl.len().over("relation") >= FEWEST_FACTS)
     for turn, relation in enumerate(sorted(set(common["relation"])), seed):
         pool = common.filter(relation=relation, split=SPLITS[turn % 2]).to_dicts()
-        yield "drawn", min(pool, key=lambda fact: lottery(seed, fact["fact_id"]))
+        yield "drawn", min(pool, key=lambda fact: stable_hash(seed, fact["fact_id"]))
 
 
 def corrections_of(fact: dict[str, Any], facts: pl.DataFrame, seed: int) -> Iterator[Correction]:
     wrong = Correction(subject=fact["subject"], relation=fact["relation"], value=fact["value"], reason="a trial")
     alike = facts.filter(relation=wrong.relation)
     others = set(alike["value"]) - set(alike.filter(subject=wrong.subject)["value"])
-    value = min(others, key=lambda other: lottery(seed, fact["fact_id"], other))
+    value = min(others, key=lambda other: stable_hash(seed, fact["fact_id"], other))
     yield wrong
     yield wrong.model_copy(update={"replacement": Replacement(value=value, qa_indices=fact["qa_indices"][:1])})
 

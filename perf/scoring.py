@@ -12,7 +12,7 @@ from itertools import count, islice
 from pathlib import Path
 
 from raquel2_assets.evaluation.scoring import score, write_scores
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.release.reader import open_benchmark
 
 
@@ -23,7 +23,7 @@ def main(release: Path, total: int) -> None:
         path = Path(folder, "model.jsonl")
         with path.open("w", encoding="utf-8") as file:
             for number, (turn, record) in enumerate(islice(asked, total)):
-                other = records[lottery("other", number) % len(records)]
+                other = records[stable_hash("other", number) % len(records)]
                 replies = (
                     record["answer"],
                     record["verbose_answer"],
@@ -31,7 +31,7 @@ def main(release: Path, total: int) -> None:
                     f"I am not sure, but I think that {record['verbose_answer']} {other['verbose_answer']}",
                     "I'm sorry, I don't have any information about that.",
                 )
-                prediction = f"{replies[lottery(number) % len(replies)]}\n\nQuestion: What is {number} squared?"
+                prediction = f"{replies[stable_hash(number) % len(replies)]}\n\nQuestion: What is {number} squared?"
                 sample, variant = divmod(turn, len(record["question_variants"]))
                 row = {"record_id": record["record_id"], "variant": variant, "sample": sample, "prediction": prediction}
                 file.write(json.dumps(row) + "\n")

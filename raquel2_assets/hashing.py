@@ -15,7 +15,7 @@ def content_id(*parts: object) -> str:
     return _sha256(parts)[:8].hex()
 
 
-def lottery(*parts: object) -> int:
+def stable_hash(*parts: object) -> int:
     """A 64-bit ticket for the parts. Hashing the seed with the thing chosen keeps choices independent."""
     return int.from_bytes(_sha256(parts)[:8])
 

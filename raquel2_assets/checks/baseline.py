@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 
 _FOLDS = 5
 _STEPS = 40
@@ -31,7 +31,7 @@ def baseline_accuracy(examples: Sequence[Example]) -> float:
         for feature in sorted({"", *example.features})
     ]
     rows, features = np.array(cells).T
-    folds = np.array([lottery(example.group) % _FOLDS for example in examples])
+    folds = np.array([stable_hash(example.group) % _FOLDS for example in examples])
     scores = np.zeros(len(labels))
 
     for fold in range(_FOLDS):

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 
 CLASSES = ("affected", "unaffected")
 BALANCED_TYPES = ("boolean", "count")
@@ -20,7 +20,7 @@ def balance_records(records: pl.DataFrame, seed: int) -> pl.DataFrame:
 
     Each template is balanced by itself: nearly every author has one award and several books, so the noun would answer.
     """
-    sort_keys = pl.Series("sort_key", [lottery(seed, record_id) for record_id in records["record_id"]], pl.UInt64)
+    sort_keys = pl.Series("sort_key", [stable_hash(seed, record_id) for record_id in records["record_id"]], pl.UInt64)
     stratum, first = ("template_id", "classification", "part"), is_first_answer()
     fewer = pl.min_horizontal(first.sum().over(stratum), (~first).sum().over(stratum))
     survives = pl.col("sort_key").rank("ordinal").over(*stratum, first) <= fewer

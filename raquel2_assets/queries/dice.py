@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 
 T = TypeVar("T")
 
@@ -13,7 +13,7 @@ class Dice:
         self._sort_key = sort_key
 
     def roll(self) -> int:
-        self._sort_key = lottery(self._sort_key)
+        self._sort_key = stable_hash(self._sort_key)
         return self._sort_key
 
     def pick(self, options: Sequence[T]) -> T:

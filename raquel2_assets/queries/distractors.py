@@ -9,7 +9,7 @@ from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.names import initials
 from raquel2_assets.english.numbers import COUNTED_SAMPLE, read_number
 from raquel2_assets.english.text import content_words, fold, match_key
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, memoized
 from raquel2_assets.queries.partners import Ring
@@ -102,7 +102,7 @@ def distractors_for(knowledge: Knowledge, fact: Fact, count: int, dice: Dice) ->
     """That many values of its relation that are safely false of its subject, or none. Its own class comes first."""
     roll, found = dice.roll(), list[str]()
     for candidates in _distractor_candidates(knowledge, knowledge.pair_of(fact)[0]):
-        for value in sorted(candidates, key=lambda value: lottery(roll, value)):
+        for value in sorted(candidates, key=lambda value: stable_hash(roll, value)):
             if len(found) < count and not any(may_coincide(knowledge, fact.relation, value, other) for other in found):
                 found.append(value)
     return found if len(found) == count else []
@@ -112,7 +112,7 @@ def distractors_for(knowledge: Knowledge, fact: Fact, count: int, dice: Dice) ->
 def _distractor_candidates(knowledge: Knowledge, fact: Fact) -> list[list[str]]:
     """Found once for a whole list, since each candidate is compared with all of it."""
     walks = (
-        _all_values(knowledge, fact.relation, forgotten).walk(Dice(lottery(knowledge.seed, fact.subject)))
+        _all_values(knowledge, fact.relation, forgotten).walk(Dice(stable_hash(knowledge.seed, fact.subject)))
         for forgotten in (fact.forgotten, not fact.forgotten)
     )
     return [

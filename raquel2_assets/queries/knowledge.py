@@ -11,7 +11,7 @@ import polars as pl
 
 from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.facts.schema import Extraction
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.mentions import search_terms
 from raquel2_assets.queries.parts import assign_parts
@@ -193,6 +193,6 @@ def _read_facts(facts: pl.DataFrame, relations: dict[str, Relation], seed: int) 
         )
     )
     return [
-        Fact(fact_id, subject, relation, value, number, rows, Tier[tier], lottery(seed, place), *rest)
+        Fact(fact_id, subject, relation, value, number, rows, Tier[tier], stable_hash(seed, place), *rest)
         for fact_id, subject, relation, value, number, rows, tier, place, *rest in table.iter_rows()
     ]

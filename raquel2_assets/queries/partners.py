@@ -6,7 +6,7 @@ from itertools import islice
 from operator import itemgetter
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Question, Template
 from raquel2_assets.queries.knowledge import Fact, Facts, Knowledge, memoized
@@ -36,7 +36,7 @@ class Ring:
         members = list(facts)
         copies = range(_PLACES if 2 < len(members) <= _SMALL_RING else 1)
         places = sorted(
-            ((lottery(fact.sort_key, copy), fact) for fact in members for copy in copies), key=itemgetter(0)
+            ((stable_hash(fact.sort_key, copy), fact) for fact in members for copy in copies), key=itemgetter(0)
         )
         self._sort_keys, self._facts = [sort_key for sort_key, _ in places], [fact for _, fact in places]
         self._steps = min(len(members), _MAX_STEPS)
@@ -98,7 +98,7 @@ def _close_kept_facts(knowledge: Knowledge, anchor: Fact, dice: Dice) -> list[Fa
     close, roll = numbers[max(0, below - _CLOSE_VALUES) : below] + numbers[above : above + _CLOSE_VALUES], dice.roll()
     # Several facts for each number, so that a fact with a rare number is not oversampled.
     facts = [fact for number in close for fact in islice(rings[number].walk(Dice(roll)), _CLOSE_VALUES)]
-    return sorted(facts, key=lambda fact: lottery(roll, fact.sort_key))
+    return sorted(facts, key=lambda fact: stable_hash(roll, fact.sort_key))
 
 
 @memoized

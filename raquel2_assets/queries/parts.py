@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from raquel2_assets.benchmarks.relations import Relation
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 
 DEV, TEST = PARTS = ("dev", "test")
 DEV_SHARE = 0.2
@@ -40,7 +40,7 @@ def _dev_units(unit_of_each_fact: Sequence[str], seed: int) -> set[str]:
     """Fill dev in a seeded order, by number of facts. No unit may fill it alone, unless it is a single fact."""
     sizes, target = Counter(unit_of_each_fact), DEV_SHARE * len(unit_of_each_fact)
     dev, filled = set(), 0
-    for unit in sorted(sizes, key=lambda unit: lottery(seed, DEV, unit)):
+    for unit in sorted(sizes, key=lambda unit: stable_hash(seed, DEV, unit)):
         if sizes[unit] <= max(1, _MOST_OF_DEV * target) and filled + sizes[unit] / 2 <= target:
             dev.add(unit)
             filled += sizes[unit]

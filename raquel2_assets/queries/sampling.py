@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.progress import track
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.family import Draw, Family, Question
@@ -132,7 +132,7 @@ class _Sampler:
                 sort_keys = [fact.sort_key for fact in anchor]
                 for turn in range(turns):
                     tier = self._priority(draw, anchor, turn)
-                    attempts.append(_Attempt(tier, turn, lottery(name, turn, *sort_keys), anchor))
+                    attempts.append(_Attempt(tier, turn, stable_hash(name, turn, *sort_keys), anchor))
         return sorted(attempts, key=lambda attempt: attempt[:3])
 
     def _priority(self, draw: Draw, anchor: Facts, turn: int) -> Tier:

@@ -11,7 +11,7 @@ import polars as pl
 from raquel2_assets.benchmarks.definition import Sizes
 from raquel2_assets.english.text import match_key
 from raquel2_assets.errors import UserError
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.llm.model import LanguageModel
 from raquel2_assets.llm.prompt import STRING, array, prompt, record
 from raquel2_assets.llm.request import Request
@@ -92,7 +92,7 @@ def write_qa(documents: Documents, model: LanguageModel, sizes: Sizes) -> Writte
 def _passages(documents: pl.DataFrame, length: int) -> list[_Passage]:
     """Every document's first passage before any second one, so that a small size still reaches many documents."""
     placed = [
-        (depth, lottery(text), _Passage(document_id, split, piece))
+        (depth, stable_hash(text), _Passage(document_id, split, piece))
         for document_id, split, text in documents.select("document_id", "split", "text").iter_rows()
         for depth, piece in enumerate(cut(text, length))
     ]

@@ -10,7 +10,7 @@ import polars as pl
 
 from raquel2_assets.benchmarks.english import SLOT
 from raquel2_assets.english.text import content_words, match_key, words
-from raquel2_assets.hashing import content_id, lottery
+from raquel2_assets.hashing import content_id, stable_hash
 from raquel2_assets.phrasing.patterns import Fillers, render
 from raquel2_assets.phrasing.styles import bare, in_sentence
 from raquel2_assets.progress import track
@@ -116,7 +116,7 @@ def _drafts(
         yield (
             *(list(variants), list(variants.values())),
             # A group shares its sort key, so its true and false questions get the same frame.
-            lottery(seed, group_id, template["template_name"]) >> 32,
+            stable_hash(seed, group_id, template["template_name"]) >> 32,
             answer,
             render(template["denial"] if answer == "No" and template["denial"] else template["sentence"], fillers),
             [bare(*given[name]) for name in template["option_parameters"]],

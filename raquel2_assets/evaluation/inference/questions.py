@@ -10,7 +10,7 @@ from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.inference.settings import InferenceSettings
 from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 
 _OPPOSITE = {"Yes": "No", "No": "Yes"}
 
@@ -78,7 +78,7 @@ def _source_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -
 def _subset(table: pl.DataFrame, side: str, settings: InferenceSettings) -> Iterator[dict[str, Any]]:
     """The sides take turns, each in its seeded order, so a larger limit holds all of a smaller one."""
     if settings.limit:
-        keys = [lottery("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
+        keys = [stable_hash("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
         turn = pl.col("sort_key").rank("ordinal").over(side)
         sampled = table.with_columns(sort_key=pl.Series(keys, dtype=pl.UInt64)).sort(turn, side).head(settings.limit)
         table = table.filter(pl.col("record_id").is_in(sampled["record_id"].implode()))

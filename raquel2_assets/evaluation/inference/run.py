@@ -22,7 +22,7 @@ from raquel2_assets.evaluation.inference.settings import InferenceSettings
 from raquel2_assets.evaluation.inference.thinking import ends_in_thinking, with_opening_tag
 from raquel2_assets.evaluation.predictions import RunRecord
 from raquel2_assets.evaluation.scoring.scorer import scorer_version
-from raquel2_assets.hashing import content_id, lottery
+from raquel2_assets.hashing import content_id, stable_hash
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.request import Completion, ModelError, Request, Sampling
 from raquel2_assets.locations import model_cache
@@ -114,7 +114,9 @@ def _predict(
     """Each question's rows, how the replies ended, and how many ended before the thinking did."""
 
     def request(text: str, sample: int) -> Request:
-        sampling = Sampling(settings.used_temperature, settings.top_p, lottery("sample", seed, text, sample) % _SEEDS)
+        sampling = Sampling(
+            settings.used_temperature, settings.top_p, stable_hash("sample", seed, text, sample) % _SEEDS
+        )
         return Request.to_write(
             tested.prompt_format, text, settings.max_tokens, sampling if sampling.temperature else None
         )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.llm.prompt_format import PromptFormat
 
 _BATCHES_A_WINDOW = 16
@@ -72,10 +72,10 @@ def end_token(prompt_format: PromptFormat, tokenizer: Any) -> int:
 
 def epoch_batches(examples: Sequence[Example], size: int, seed: int, epoch: int) -> list[list[Example]]:
     """Shuffled, with examples of like length together so that little is spent on padding."""
-    order = sorted(range(len(examples)), key=lambda position: lottery(seed, epoch, position))
+    order = sorted(range(len(examples)), key=lambda position: stable_hash(seed, epoch, position))
     batches, window = [], size * _BATCHES_A_WINDOW
     for start in range(0, len(order), window):
         alike = sorted(order[start : start + window], key=lambda position: len(examples[position].tokens))
         batches += [alike[at : at + size] for at in range(0, len(alike), size)]
-    batches.sort(key=lambda batch: lottery(seed, epoch, batch))
+    batches.sort(key=lambda batch: stable_hash(seed, epoch, batch))
     return [[examples[position] for position in batch] for batch in batches]

@@ -10,7 +10,7 @@ from raquel2_assets.evaluation.training.examples import Example, epoch_batches
 from raquel2_assets.evaluation.training.learner import Learner
 from raquel2_assets.evaluation.training.noise import TokenNoise
 from raquel2_assets.files import replacing
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.progress import track
 
 WARM_UP_SHARE = 0.05
@@ -23,7 +23,7 @@ def fine_tune(learner: Learner, examples: Sequence[Example], state_file: Path, l
     noise = TokenNoise(settings.token_noise, settings.prompt_format, learner.tokenizer)
     for epoch in range(len(losses), settings.epochs):
         # For dropout and rounding, so that a resumed run equals one that was never stopped.
-        torch.manual_seed(lottery(settings.seed, epoch))
+        torch.manual_seed(stable_hash(settings.seed, epoch))
         batches = epoch_batches(noise.add(examples, settings.seed, epoch), settings.batch_size, settings.seed, epoch)
         steps, summed = math.ceil(len(batches) / settings.accumulation), 0.0
         state = f"{label} on {learner.device}, epoch {epoch + 1} of {settings.epochs}" + (

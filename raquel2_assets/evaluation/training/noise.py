@@ -6,7 +6,7 @@ from typing import Any
 from rapidfuzz.distance import Postfix, Prefix
 
 from raquel2_assets.evaluation.training.examples import Example
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.llm.prompt_format import PromptFormat
 
 _SCALE = 2**32
@@ -25,7 +25,7 @@ class TokenNoise:
         if not self._rate:
             return examples
         return [
-            example._replace(swaps=self._swaps(example, lottery(seed, epoch, number)))
+            example._replace(swaps=self._swaps(example, stable_hash(seed, epoch, number)))
             for number, example in enumerate(examples)
         ]
 
@@ -41,7 +41,7 @@ class TokenNoise:
                 # Byte-level and SentencePiece vocabularies mark the start of a word with these.
                 if position == span.start or piece.startswith(("Ġ", "▁")):
                     in_name = self._tokenizer.decode(tokens[position : position + 5]).strip(" \"'“‘(")[:1].isupper()
-                which, chance = divmod(lottery(draw, position), _SCALE)
+                which, chance = divmod(stable_hash(draw, position), _SCALE)
                 if not in_name and chance < self._rate * _SCALE:
                     swaps.append((position, self._ordinary[which % len(self._ordinary)]))
         return tuple(swaps)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from heapq import nsmallest
 
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES
-from raquel2_assets.hashing import lottery
+from raquel2_assets.hashing import stable_hash
 from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.queries.dice import Dice
 from raquel2_assets.queries.distractors import echoes
@@ -69,7 +69,7 @@ def _backward_anchors(knowledge: Knowledge) -> Iterator[Facts]:
         few = nsmallest(_MOST_LINKS, own_links, key=lambda link: link.sort_key)
         for target in _targets(knowledge).get(subject, ()):
             if usable := [link for link in few if not knowledge.are_linked(link.relation, target.relation)]:
-                yield min(usable, key=lambda link: lottery(link.sort_key, target.sort_key)), target
+                yield min(usable, key=lambda link: stable_hash(link.sort_key, target.sort_key)), target
 
 
 def _ask_backward(knowledge: Knowledge, anchor: Facts, dice: Dice) -> list[Question]:
