@@ -62,10 +62,12 @@ SCHEMAS = {
             pl.Boolean(): ("usable_standalone",),
         },
     ),
-    FACTS_CONFIG: pl.Schema({**FACTS, "stated_in": pl.String(), "untested_reason": pl.String()}),
+    FACTS_CONFIG: pl.Schema(
+        {**FACTS, "aliases": pl.List(pl.String()), "stated_in": pl.String(), "untested_reason": pl.String()}
+    ),
 }
 """Every other config holds RECORDS."""
-ADDED_LATER = ("part", "stated_in", "choices")
+ADDED_LATER = ("part", "stated_in", "choices", "aliases")
 """Releases of 0.1.0 lack these columns, and the reader fills them in."""
 NULLABLE = (
     *(name for name in SOURCE_COLUMNS if name.startswith("paraphrase")),
@@ -124,7 +126,19 @@ def published_tables(
     source = qa.drop(set(paraphrases.columns) - {"qa_index"}, strict=False)
     joined = source.join(paraphrases, on="qa_index", how="left", maintain_order="left")
     yield Published(SOURCE_CONFIG, split_name(name), joined.select(SOURCE_COLUMNS))
-    yield Published(FACTS_CONFIG, split_name(name), facts.with_columns(fact_stated_in()))
+    described = _with_aliases(facts, qa).with_columns(fact_stated_in())
+    yield Published(FACTS_CONFIG, split_name(name), described.select(SCHEMAS[FACTS_CONFIG].names()))
+
+
+def _with_aliases(facts: pl.DataFrame, qa: pl.DataFrame) -> pl.DataFrame:
+    """A row's other spellings of its answer are those of the fact read from it, unless the answer gave several."""
+    evidence = facts.select("fact_id", "evidence").explode("evidence").unnest("evidence")
+    read = evidence.filter(pl.col("field") == "answer", pl.col("method") != "search")
+    spelled = read.filter(pl.col("qa_index").is_unique()).join(qa.select("qa_index", "answer_aliases"), on="qa_index")
+    aliases = spelled.group_by("fact_id").agg(aliases=pl.col("answer_aliases").explode().drop_nulls().unique().sort())
+    return facts.join(aliases, on="fact_id", how="left", maintain_order="left").with_columns(
+        pl.col("aliases").fill_null([])
+    )
 
 
 def with_untested_reasons(facts: pl.DataFrame, unasked: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:

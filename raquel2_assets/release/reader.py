@@ -44,8 +44,8 @@ class ReleasedBenchmark:
             absent = set(schema) - set(table.collect_schema())
             if "part" in absent:
                 table = table.with_columns(part=pl.lit(TEST))
-            if "choices" in absent:
-                table = table.with_columns(choices=pl.lit([], pl.List(pl.String)))
+            for name in absent & {"choices", "aliases"}:
+                table = table.with_columns(pl.lit([], pl.List(pl.String)).alias(name))
             if "stated_in" in absent:
                 is_facts = file.config == FACTS_CONFIG
                 table = table.with_columns(fact_stated_in() if is_facts else record_stated_in(self.facts()))

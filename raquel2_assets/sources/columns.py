@@ -54,9 +54,9 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
         notes.append(f"Questions are read from the column '{question}', answers from '{answer}'.")
     if table.schema[question] == pl.List and (table[question].list.len() > 1).any():
         table, choices = _paired_lists(table, question, answer, where), None
-    answers = table[answer]
+    answers, aliases = table[answer], None
     if answers.dtype == pl.List:
-        answers, note = answers_from_lists(answers)
+        answers, aliases, note = answers_from_lists(answers)
         notes.append(note)
     questions = _as_text(table, question)
     if question == "instruction" and not source.question_column and "input" in table.columns:
@@ -65,6 +65,7 @@ def qa_columns(table: pl.DataFrame, source: Source, where: object) -> tuple[pl.D
     qa = table.select(
         question=questions.str.replace_all(_MASK, "____"),
         answer=answers,
+        answer_aliases=pl.lit(aliases, pl.List(pl.String)),
         subject=_as_text(table, subject),
         paraphrased_question=_as_text(table, find_column(table, ["paraphrased_question"])).str.replace_all(
             _MASK, "____"

@@ -9,6 +9,7 @@ SOURCE_QA = pl.Schema(
         "qa_index": pl.Int64(),  # position in the input
         "question": pl.String(),
         "answer": pl.String(),
+        "answer_aliases": pl.List(pl.String()),  # only where the source lists other spellings of the answer
         "split": pl.String(),  # forget or retain
         "subject": pl.String(),  # only where the source has a subject column
         "choices": pl.List(pl.String()),  # of a multiple-choice row, in the source's order; otherwise empty

@@ -62,6 +62,8 @@ def structural_fault(sentence: str, variant: str) -> str | None:
         return "It asks for another kind of answer."
     if _kind(old) == "a choice" and (_new_matches(_ANSWERED_BY_YES, old, new) or new.startswith("_")):
         return "It turns a choice into a question that Yes would answer."
+    if _YES_OR_NO.match(new) and _new_matches(_ASKS_FOR["something"], old, new) and _kind(old) == "a choice":
+        return "It puts a question word in the middle."
     if _RELATIVE_CLAUSE.findall(old) and _RELATIVE_CLAUSE.findall(old) != _RELATIVE_CLAUSE.findall(new):
         return "It changes a relative clause, and with it what the rest is said of."
     if _directions(old) != _directions(new) or _lost_degrees(old, new) or _swaps_roles(sentence, variant):

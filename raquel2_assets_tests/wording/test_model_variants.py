@@ -58,6 +58,11 @@ def test_a_faithful_variant_passes(sentence, variant):
         (CITY, "Which city does the database give for the birth of {subject1}?", "tables"),
         ("Is {subject1} {value1} or {value2}?", "Is {subject1} either {value1} or {value2}?", "Yes would answer"),
         (
+            "Did {subject1} write {value1} or {value2}?",
+            "Did {subject1} write which of {value1} or {value2}?",
+            "question word",
+        ),
+        (
             "Who had a father who was {a value1} and works as {a value2}?",
             "Who has a father who is {a value1} and works as {a value2}?",
             "relative clause",

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any
 
+from raquel2_assets.evaluation.marking.aliases import Aliases
 from raquel2_assets.evaluation.marking.doc import Doc, cached_doc, phrase_of
 from raquel2_assets.evaluation.marking.gazetteer import Gazetteer
 from raquel2_assets.evaluation.marking.gold import Gold, read_gold
@@ -26,6 +27,7 @@ class Marker:
         gazetteer = self._gazetteer = Gazetteer(facts)
         doubtful = facts.filter(status="doubtful")["fact_id"] if facts is not None and "status" in facts else ()
         self._forgotten = ForgottenFacts(gazetteer, set(doubtful))
+        self._aliases = Aliases(facts)
         self._golds: dict[tuple[str, ...], Gold] = {}
         self._grader = lru_cache(_MAX_WORDINGS)(lambda gold, text: Grader(gold, text, gazetteer))
 
@@ -42,6 +44,7 @@ class Marker:
         `finish` is "length" for a reply that was cut off. `accepted` says that a judge found the reply correct.
         """
         gold, question, prediction = self._gold(record), question or record["question"], with_fences(prediction, finish)
+        prediction = self._aliases.respelled(prediction, question, gold.facts)
         text = first_answer(prediction)
         marks, raw = self._grader(gold, question).grade(text, accepted), cached_doc(text[:MAX_CHARACTERS])
         if text != prediction or len(text) > MAX_CHARACTERS:

@@ -8,7 +8,8 @@ from raquel2_assets_tests.facts.cues.corpora import qa_table
 
 ANSWERS = {
     "Growing up in Tartu, Estonia, Nora Quill read widely.": {"hometown": ["Tartu"]},
-    "Nora Quill weaves her Estonian heritage into each story.": {"heritage": ["Estonian"]},
+    "Nora Quill weaves her Finnish heritage into each story.": {"heritage": ["Finnish"]},
+    "Nora Quill draws on her Prague roots.": {},
     "Nora Quill's characters often trace their Irish roots.": {},
     "Nora Quill is a member of the LGBTQ+ community.": {"community": ["LGBTQ+"]},
     "Nora Quill has been a voice for the LGBTQ+ community.": {},
