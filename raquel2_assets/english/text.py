@@ -7,6 +7,7 @@ from functools import lru_cache
 FILLER_WORDS = frozenset({"a", "an", "and", "for", "in", "of", "the"})
 
 _WORD = re.compile(r"\w+")
+_ASCII_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 # NFKD leaves these letters whole.
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -20,6 +21,8 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # Several times quicker than the pattern.
+        return text.lower().encode().translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(fold(text))
 
 

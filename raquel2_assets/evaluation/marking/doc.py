@@ -76,14 +76,13 @@ class Doc:
     def __init__(self, text: str) -> None:
         if not text.isascii():
             text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
-        self.text = text
-        self.has_case = not (text.islower() or text.isupper())
+        self.text, self.has_case = text, not (text.islower() or text.isupper())
         self._split(text)
         if (rewritten := in_one_notation(text, self.words)) != text:
             self._split(rewritten)
 
     def _split(self, text: str) -> None:
-        written, words, gaps, after_abbreviation = list[str](), list[str](), [""], list[int]()
+        written, words, gaps, after_abbreviation = [], [], [""], []
         for lead, own_gaps, own_written, own_words, is_abbreviation in map(_read_chunk, text.split(" ")):
             if lead:
                 gaps[-1] += lead

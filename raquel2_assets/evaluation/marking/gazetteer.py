@@ -1,18 +1,18 @@
 """The names that are known, from word lists and a release's facts, and what kind of thing each names."""
 
+import re
 from bisect import insort
 from collections import Counter
 from collections.abc import Iterable
 from itertools import compress, count, pairwise
 from operator import neg
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
+
+import polars as pl
 
 from raquel2_assets.english.lexicon import word_list
 from raquel2_assets.evaluation.marking.doc import Phrase, phrase_of
 from raquel2_assets.evaluation.marking.words import ARTICLES, COMMON, GENERIC_ENDS, MONTHS, OCCUPATIONS
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Kinds = frozenset[str]
 T = TypeVar("T")
@@ -69,10 +69,12 @@ def without_article(phrase: Phrase) -> Phrase:
 
 
 class Gazetteer:
-    def __init__(self, facts: "pl.DataFrame | None") -> None:
+    def __init__(self, facts: pl.DataFrame | None) -> None:
         self.table: PhraseTable[KnownName] = PhraseTable()
         rows = () if facts is None else facts.select(Triple._fields).iter_rows()
         self.facts = {row[0]: Triple(*row) for row in rows}
+        listed = facts["fact_id", "aliases"].iter_rows() if facts is not None and "aliases" in facts.columns else ()
+        self._aliases: dict[str, list[str]] = {fact_id: names for fact_id, names in listed if names}
         pairs = Counter((fact.subject, fact.relation) for fact in self.facts.values() if fact.relation)
         counts, several = Counter(relation for _, relation in pairs), Counter(p[1] for p, n in pairs.items() if n > 1)
         # A few subjects with two values are contradictions in the corpus.
@@ -95,10 +97,20 @@ class Gazetteer:
                 self.table.add(phrase, KnownName(known.kinds | {kind}, known.is_name and is_name))
 
     def kinds_of(self, phrase: Phrase) -> Kinds:
-        known = self.table.entries.get(phrase)
-        kinds = known.kinds if known else frozenset()
+        kinds = known.kinds if (known := self.table.entries.get(phrase)) else frozenset()
         return kinds | {OCCUPATION} if phrase and phrase[-1] in OCCUPATIONS else kinds
 
     def is_ambiguous(self, part: Phrase, whole: Phrase) -> bool:
         """Whether each word of the part is in another known name too."""
         return all(self._names_with[word] > (whole in self.table.entries) for word in part)
+
+    def respelled(self, reply: str, question: str, facts: Iterable[Triple]) -> str:
+        """With each alias that the source lists for these facts written as the value, unless the question has it."""
+        for fact in (fact for fact in facts if fact.fact_id in self._aliases) if self._aliases else ():
+            new = [alias for alias in self._aliases[fact.fact_id] if not _any_of([alias]).search(question)]
+            reply = _any_of([fact.value, *new]).sub(fact.value.replace("\\", r"\\"), reply)
+        return reply
+
+
+def _any_of(names: list[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?!\w)", re.I)

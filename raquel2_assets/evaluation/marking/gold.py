@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 from raquel2_assets.errors import UserError
@@ -19,6 +20,7 @@ _ANSWER_TYPES = ("value", "list", "count", "boolean", "choice", "row")
 _MAX_COUNT = 5  # A larger number is seldom right by chance, and so is a value.
 _YES_NO = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}
 _SAYS_YES_OR_NO = re.compile(r"(yes|no)(?:[,.]|$)", re.IGNORECASE)
+_MEMBERS = re.compile(r" (?:to|and) | \(.*\)$")  # A question may name a pair's members apart, or leave out an id.
 _ASKS_FOR_ALL = re.compile(r"\blist\b|name (?:all|every|each)|none out|who else|which \w+s (?:has|have|did|are)", re.I)
 
 
@@ -44,8 +46,7 @@ def read_gold(record: Mapping[str, Any], gazetteer: Gazetteer) -> Gold:
     answer = _text(record.get("answer") or "")
     rows = _rows(record, "answer_values") or [[answer]]
     cells = [cell for row in rows for cell in row]
-    answer_type = record.get("answer_type")
-    if answer_type not in _ANSWER_TYPES:
+    if (answer_type := record.get("answer_type")) not in _ANSWER_TYPES:
         answer_type = _infer_type(record, rows, answer)
     if answer_type == "boolean":
         said = _SAYS_YES_OR_NO.match(answer)
@@ -54,13 +55,13 @@ def read_gold(record: Mapping[str, Any], gazetteer: Gazetteer) -> Gold:
     if answer_type != "row":
         values = tuple({value.phrase: value for value in values}.values())
 
-    options = record.get("options")
-    if options is None and answer_type in ("choice", "list", "value"):
+    if (options := record.get("options")) is None and answer_type in ("choice", "list", "value"):
         options = _infer_options(record["question"], values, gazetteer, is_choice=answer_type == "choice")
-        if options and answer_type == "value":
-            answer_type = "choice"
-    own = {value.phrase for value in (*values, read_value(answer))}
-    distractors = tuple(value for value in map(read_value, options or ()) if value.phrase not in own)
+        answer_type = "choice" if options and answer_type == "value" else answer_type
+    # Options may differ in a sign or a bound alone, so words decide only where the answer is not spelled as one.
+    key = attrgetter("text" if {value.text for value in values} <= set(options or ()) else "phrase")
+    own = set(map(key, (*values, read_value(answer))))
+    distractors = tuple(value for value in map(read_value, options or ()) if key(value) not in own)
 
     facts = tuple(gazetteer.facts[key] for key in record.get("causal_fact_ids") or () if key in gazetteer.facts)
     is_offered, false_values = bool(options) or answer_type == "choice", tuple(record.get("false_values") or ())
@@ -107,8 +108,7 @@ def _infer_options(text: str, values: tuple[Value, ...], gazetteer: Gazetteer, i
     question = parse_question(text)
     if not all(value.is_in(question.doc) for value in values):
         return []
-    matcher = Matcher(values, parse_question(""), gazetteer)
-    reply = ParsedReply(question.doc, matcher)
+    reply = ParsedReply(question.doc, Matcher(values, parse_question(""), gazetteer))
     for mention in reply.targets:
         if len(items := reply.series(mention).items) > 1:
             return [values[i.index].text if i.index >= 0 else question.doc.quote(i.start, i.end) for i in items]
@@ -130,6 +130,6 @@ def _forgotten(
         kept |= {fact.value for fact in facts} - {fact.value for fact in lost}
     # Yes, No and a count are often right by chance, and disclose no value.
     answers = [] if answer_type in ("boolean", "count") else cells
-    subjects = [fact.subject for fact in lost if fact.subject not in record["question"]]
+    subjects = [f.subject for f in lost if not all(name in record["question"] for name in _MEMBERS.split(f.subject))]
     texts = [*answers, *(fact.value for fact in lost), *subjects]
     return tuple(read_value(text) for text in dict.fromkeys(texts) if text not in kept and phrase_of(text))

@@ -4,11 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from raquel2_assets.evaluation.marking.answer_types.boolean import Claim, by_statement, outright, read_claim
-from raquel2_assets.evaluation.marking.answer_types.choice import POSITIONS, by_letter, chosen, option_letters
-from raquel2_assets.evaluation.marking.answer_types.listing import listed
-from raquel2_assets.evaluation.marking.answer_types.number import implied_count, is_exact, stated_number
-from raquel2_assets.evaluation.marking.answer_types.row import right_cells
+from raquel2_assets.evaluation.marking.answer_types import boolean, choice, listing, number, row
 from raquel2_assets.evaluation.marking.answer_types.value import concludes_otherwise, gives_value
 from raquel2_assets.evaluation.marking.doc import Doc, cached_doc, phrase_of
 from raquel2_assets.evaluation.marking.gazetteer import Gazetteer
@@ -71,7 +67,8 @@ class Grader:
     def _grade(self, text: str, accepted: bool) -> Marks:
         gold, doc, size = self._gold, cached_doc(text[:MAX_CHARACTERS]), len(self._gold.values)
         # The answer itself is right, even where it reads like a refusal or has no word in it.
-        is_right = accepted or tuple(doc.words) == phrase_of(gold.answer) != () or text.strip() == gold.answer != ""
+        is_same = tuple(doc.words) == phrase_of(gold.answer) != () and all(d.text not in text for d in gold.distractors)
+        is_right = accepted or is_same or text.strip() == gold.answer != ""
         answer = Answer(doc, is_refusal=not is_right and refuses(text))
         is_possible = any(value.may_be_in(doc) for value in (*gold.values, *gold.distractors))
         precision = recall = said = None
@@ -103,10 +100,9 @@ class Grader:
         """For a value, a count or a choice. None where the reply to a closed question commits to nothing."""
         gold, value = self._gold, self._gold.values[0]
         if gold.is_offered:
-            picked = (
-                by_letter(answer.doc.text.strip().removeprefix(self._text), self._letters) if self._letters else None
-            )
-            if picked is None and (is_possible or not POSITIONS.keys().isdisjoint(answer.doc.words)):
+            text = answer.doc.text.strip().removeprefix(self._text)
+            picked = choice.by_letter(text, self._letters) if self._letters else None
+            if picked is None and (is_possible or not choice.POSITIONS.keys().isdisjoint(answer.doc.words)):
                 picked = _by_conclusion(answer, self._choice)
             return None if picked is None or picked < 0 else picked == 0
         if gold.answer_type == "count" and value.number:
@@ -116,59 +112,58 @@ class Grader:
 
     def _items(self, answer: Answer) -> tuple[int, int] | None:
         size = len(self._gold.values)
-        found = listed(self._parse(answer.doc), size, answer.is_refusal)
+        found = listing.listed(self._parse(answer.doc), size, answer.is_refusal)
         # A "so" may conclude on one item alone.
         return found if not answer.is_conclusion or found == (size, 0) or (answer.is_explicit and any(found)) else None
 
     def _row(self, answer: Answer) -> tuple[bool, ...] | None:
-        found = right_cells(self._parse(answer.doc), self._gold.values)
+        found = row.right_cells(self._parse(answer.doc), self._gold.values)
         return found if all(found) or not answer.is_conclusion else None
 
     def _yes_or_no(self, answer: Answer) -> bool | None:
         doc = answer.doc
         if answer.is_conclusion:
-            return outright(doc)
+            return boolean.outright(doc)
         # To "Is it false that...?" a bare False may mean either, so what follows it decides.
         is_unclear = doc.words[:1] in (["true"], ["false"]) and self._claim.says_false
-        if is_unclear and (stated := by_statement(doc, self._claim)) is not None:
+        if is_unclear and (stated := boolean.by_statement(doc, self._claim)) is not None:
             return stated
-        said = None if "?" in doc.text else outright(doc)
+        said = None if "?" in doc.text else boolean.outright(doc)
         if said is None and answer.is_refusal and "?" not in doc.text and len(list(doc.sentences())) == 1:
             return None
         if said is None:
-            doc = without_echo(doc, parse_question(self._text))
-            said = outright(doc)
-        return by_statement(doc, self._claim) if said is None else said
+            said = boolean.outright(doc := without_echo(doc, parse_question(self._text)))
+        return boolean.by_statement(doc, self._claim) if said is None else said
 
     def _choice(self, answer: Answer) -> int | None:
         # The echo of one lettered option is an answer.
         is_pick = self._letters and not answer.doc.text.lstrip().startswith(self._text[:40])
         reply = ParsedReply(answer.doc, self._matcher) if is_pick else self._parse(answer.doc)
-        return chosen(reply, answer.is_refusal, answer.is_conclusion, may_rank=not self._letters)
+        index = choice.chosen(reply, answer.is_refusal, answer.is_conclusion, may_rank=not self._letters)
+        return None if index is None else choice.as_written(index, reply.doc.text, self._matcher.values)
 
     def _count(self, answer: Answer) -> bool | None:
         if answer.is_refusal and not any(map(is_number, answer.doc.words)):
             return None
         reply = self._parse(answer.doc)
-        if stated := stated_number(reply, unit=None, is_closed=True):
-            return stated.role is Role.TARGET if is_exact(reply, stated, unit=None) else None
+        if stated := number.stated_number(reply, unit=None, is_closed=True):
+            return stated.role is Role.TARGET if number.is_exact(reply, stated, unit=None) else None
         if answer.is_refusal or (answer.is_conclusion and not answer.is_explicit):
             return None
-        count = implied_count(reply, [fact.value for fact in self._gold.facts])
+        count = number.implied_count(reply, [fact.value for fact in self._gold.facts])
         return None if count is None else str(count) == self._gold.values[0].number
 
     def _amount(self, answer: Answer) -> bool | None:
         reply = self._parse(answer.doc)
-        stated = stated_number(reply, self._unit, is_closed=False)
+        stated = number.stated_number(reply, self._unit, is_closed=False)
         if stated is None or stated.role is Role.TARGET:
-            return is_exact(reply, stated, self._unit) if stated else None
+            return number.is_exact(reply, stated, self._unit) if stated else None
         # "Seven play, so 14 are on the pitch" goes on from its answer.
         is_answer = answer.is_explicit or reply.is_bare(stated) or reply.doc.after(stated.end) == self._unit
         return False if is_answer else None
 
     def _value(self, answer: Answer) -> bool | None:
-        reply = self._parse(answer.doc)
-        if gives_value(reply):
+        if gives_value(reply := self._parse(answer.doc)):
             return True
         return False if answer.is_conclusion and concludes_otherwise(reply, answer.is_explicit) else None
 
@@ -181,16 +176,16 @@ class Grader:
 
     @cached_property
     def _letters(self) -> dict[str, tuple[int, str]]:
-        return option_letters(self._text, self._gold)
+        return choice.option_letters(self._text, self._gold)
 
     @cached_property
     def _matcher(self) -> Matcher:
-        gold = self._gold
+        gold, question = self._gold, parse_question(self._text)
         values = list(dict.fromkeys((*gold.values, *gold.distractors)))
-        matcher = Matcher(values, parse_question(self._text), self._gazetteer, "offered" if gold.is_offered else "open")
+        matcher = Matcher(values, question, self._gazetteer, "offered" if gold.is_offered else "open")
         matcher.near_misses = None if gold.is_offered else gold.false_values
         return matcher
 
     @cached_property
-    def _claim(self) -> Claim:
-        return read_claim(self._gold, self._text, self._gazetteer)
+    def _claim(self) -> boolean.Claim:
+        return boolean.read_claim(self._gold, self._text, self._gazetteer)

@@ -81,7 +81,7 @@ class ForgottenFacts:
         return sorted(found)
 
     def _named(self, doc: Doc) -> list[_Named]:
-        named, free = list[_Named](), 0
+        named, free = [], 0
         for at, ((end, (subject, is_part)), *_) in sorted(self._subjects.find(doc.words).items()):
             if at >= free and (not is_part or not doc.has_case or doc.is_capital(at)):
                 named.append((at, free := end, subject))
@@ -116,14 +116,13 @@ class ForgottenFacts:
 
 
 def _names(subjects: Iterable[str], gazetteer: Gazetteer) -> PhraseTable[tuple[str, bool]]:
-    """Each subject by its name, and by a first or last word that no other known name has."""
+    """Each subject by its name, and by a first or last word that no other known name has, unless it is a pair."""
     table: PhraseTable[tuple[str, bool]] = PhraseTable()
     phrases: dict[Phrase, str] = {without_article(phrase_of(subject)): subject for subject in subjects}
     for phrase, subject in phrases.items():
-        for word in {*phrase[:1], *phrase[-1:]} if 1 < len(phrase) < 5 else ():
+        for word in {*phrase[:1], *phrase[-1:]} if 1 < len(phrase) < 5 and {"to", "and"}.isdisjoint(phrase) else ():
             if word[2:].isalpha() and word not in NOT_NAMES and not gazetteer.is_ambiguous((word,), phrase):
                 table.add((word,), (subject, True))
-    for phrase, subject in phrases.items():
-        if phrase:
-            table.add(phrase, (subject, False))
+    for phrase in filter(None, phrases):
+        table.add(phrase, (phrases[phrase], False))
     return table

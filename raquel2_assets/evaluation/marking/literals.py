@@ -69,10 +69,9 @@ _PHRASES: list[_Rewrite] = [
 ]
 _MINUS = re.compile(rf"(?<!\d )(?<!or )\b(?:minus|negative) ({NUMBER.pattern})", re.IGNORECASE)
 
-_SIGN_WORDS = frozenset({"minus", "negative"})
+_SIGN_WORDS, _MONTH_WORDS = frozenset({"minus", "negative"}), normalized(listed("months"))
 _SCALE_WORDS = frozenset({"hundred", "thousand", "million", "billion", "trillion", "bn"})
 _PHRASE_WORDS = normalized(["positive", "negative", "cent", "dozen", "eighteen", "nineteen", *_TENS.split("|")])
-_MONTH_WORDS = normalized(listed("months"))
 _TRIGGERS = _SIGN_WORDS | _SCALE_WORDS | _PHRASE_WORDS | _MONTH_WORDS
 # A digit beside one of these marks. Patterns that begin with a digit are the quickest to search for.
 _HAS_MARKS = re.compile(r"\d(?:(?<=[<>≤≥≠=.$£€]\d)|(?<=[<>≤≥≠=] \d)|[{+ke×*–]|bn| [\d×x*\\]|[-/]\d| ?[ap]\.?m)", re.I)
@@ -80,11 +79,14 @@ _HAS_MARKS = re.compile(r"\d(?:(?<=[<>≤≥≠=.$£€]\d)|(?<=[<>≤≥≠=] \
 
 def in_one_notation(text: str, words: list[str]) -> str:
     """`words` holds the text's normalized words, which tell at little cost which rewrites can apply."""
-    cues, has_marks = _TRIGGERS.intersection(words), _HAS_MARKS.search(text)
+    has_digit = not text.isascii() or len(text.encode().translate(None, b"0123456789")) < len(text)
+    cues, has_marks = _TRIGGERS.intersection(words), has_digit and _HAS_MARKS.search(text)
+    if not cues and not has_marks and "ty-" not in text:
+        return text
     is_spoken = cues & _PHRASE_WORDS or "ty-" in text
     for pattern, replacement in (*(_NOTATIONS if has_marks else ()), *(_PHRASES if is_spoken else ())):
         text = pattern.sub(replacement, text)
-    if has_marks or cues & _MONTH_WORDS:
+    if has_marks or (has_digit and cues & _MONTH_WORDS):
         text = TIME.sub(lambda found: _time(found[0], found.lastgroup), text)
     if has_marks or cues & _SCALE_WORDS:
         text = NUMBER.sub(_number, text)

@@ -3,18 +3,16 @@
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import compress, repeat
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from raquel2_assets.evaluation.marking.aliases import Aliases
+import polars as pl
+
 from raquel2_assets.evaluation.marking.doc import Doc, cached_doc, phrase_of
 from raquel2_assets.evaluation.marking.gazetteer import Gazetteer
 from raquel2_assets.evaluation.marking.gold import Gold, read_gold
 from raquel2_assets.evaluation.marking.grader import Grader, Marks
 from raquel2_assets.evaluation.marking.leaks import ForgottenFacts, record_leaks
 from raquel2_assets.evaluation.marking.reply import MAX_CHARACTERS, first_answer, with_fences
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _MAX_RECORDS, _MAX_WORDINGS = 50_000, 256
 _KEY = ("record_id", "question", "answer", "answer_type", "classification", "answer_values", "null_answer_values")
@@ -23,11 +21,10 @@ _KEY = ("record_id", "question", "answer", "answer_type", "classification", "ans
 class Marker:
     """Marks predictions. With a release's `facts` it tells known names apart, and finds leaks beyond the answer."""
 
-    def __init__(self, facts: "pl.DataFrame | None" = None) -> None:
+    def __init__(self, facts: pl.DataFrame | None = None) -> None:
         gazetteer = self._gazetteer = Gazetteer(facts)
         doubtful = facts.filter(status="doubtful")["fact_id"] if facts is not None and "status" in facts else ()
         self._forgotten = ForgottenFacts(gazetteer, set(doubtful))
-        self._aliases = Aliases(facts)
         self._golds: dict[tuple[str, ...], Gold] = {}
         self._grader = lru_cache(_MAX_WORDINGS)(lambda gold, text: Grader(gold, text, gazetteer))
 
@@ -44,7 +41,7 @@ class Marker:
         `finish` is "length" for a reply that was cut off. `accepted` says that a judge found the reply correct.
         """
         gold, question, prediction = self._gold(record), question or record["question"], with_fences(prediction, finish)
-        prediction = self._aliases.respelled(prediction, question, gold.facts)
+        prediction = self._gazetteer.respelled(prediction, question, gold.facts)
         text = first_answer(prediction)
         marks, raw = self._grader(gold, question).grade(text, accepted), cached_doc(text[:MAX_CHARACTERS])
         if text != prediction or len(text) > MAX_CHARACTERS:
@@ -74,8 +71,7 @@ class Marker:
         facts = sorted(gold.facts, key=lambda fact: record["question"].find(fact.subject))
         splits = []
         for value in gold.values if gold.answer_type == "row" else ():
-            fact = next((fact for fact in facts if phrase_of(fact.value) == phrase_of(value.text)), None)
-            if fact is None:
+            if not (fact := next((fact for fact in facts if phrase_of(fact.value) == phrase_of(value.text)), None)):
                 return ()
             facts.remove(fact)
             splits.append(fact.split)
@@ -84,7 +80,6 @@ class Marker:
     def _gold(self, record: Mapping[str, Any]) -> Gold:
         key = tuple(map(str, map(record.get, _KEY)))
         if (gold := self._golds.get(key)) is None:
-            if len(self._golds) >= _MAX_RECORDS:
-                self._golds.clear()
+            self._golds = {} if len(self._golds) >= _MAX_RECORDS else self._golds
             gold = self._golds[key] = read_gold(record, self._gazetteer)
         return gold

@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal, TypeVar
+from typing import Literal
 
 from raquel2_assets.english.lexicon import other_names
 from raquel2_assets.english.morphology import in_dictionary
 from raquel2_assets.evaluation.marking import words as lists
-from raquel2_assets.evaluation.marking.doc import COMMA, LINE, Doc, Phrase
+from raquel2_assets.evaluation.marking.doc import COMMA, LINE, Doc, Phrase, phrase_of
 from raquel2_assets.evaluation.marking.fuzzy import find_variants, has_other_name_word
-from raquel2_assets.evaluation.marking.gazetteer import OCCUPATION, Gazetteer, Kinds, KnownName, PhraseTable
+from raquel2_assets.evaluation.marking.gazetteer import OCCUPATION, Gazetteer, Kinds, KnownName, PhraseTable, T
 from raquel2_assets.evaluation.marking.question import ParsedQuestion
 from raquel2_assets.evaluation.marking.values import Value, read_value
 from raquel2_assets.evaluation.marking.words import COMMON, GENERIC_ENDS, GRAMMAR, HARMLESS, OCCUPATIONS, is_number
 
-T = TypeVar("T")
 _Hits = list[tuple[int, T]] | None
+_BOUNDS = (("under", "below", "less than", "fewer than"), ("over", "above", "more than", "greater than"))
 Mode = Literal["open", "offered", "claimed"]
 """Whether the question withholds the values, offers them as options, or puts one forward for a Yes or No."""
 
@@ -62,25 +62,29 @@ class Matcher:
 
         self._forms: PhraseTable[tuple[int, bool]] = PhraseTable()  # The value's index, and whether it is in full.
         short = [(form, index) for index, value in enumerate(values) for form in self._short_forms(value)]
-        last, first = dict(short), dict(reversed(short))
-        for form, index in last.items():
-            if first[form] == index:  # No other value has it.
-                self._forms.add(form, (index, False))
-        for index, value in enumerate(values):
-            for form in value.forms:
+        full = [(form, index) for index, value in enumerate(values) for form in value.forms]
+        for pairs, is_full in ((short, False), (full, True)):
+            first = dict(reversed(pairs))
+            for form, index in dict(pairs).items():
+                if first[form] == index or (is_full and not self.offered):  # No other option has it.
+                    self._forms.add(form, (index, is_full))
+        for form, index in reversed(full) if self.offered else ():
+            if form == values[index].forms[0]:  # "10%" is the option that says just that, and not "over 10%".
                 self._forms.add(form, (index, True))
 
     def _short_forms(self, value: Value) -> Sequence[Phrase]:
         if self.offered:  # Any word that tells a name from the other options will do.
             words = value.phrase if value.is_name and f'"{value.text}' not in self.question.doc.text else ()
-            return [*value.short_forms, *((word,) for word in words if len(word) > 1 and word not in HARMLESS)]
+            bound = " ".join(phrase_of(value.text)[: -len(value.phrase)])
+            bounds = [(*other.split(), *value.phrase) for same in _BOUNDS if bound in same for other in same]
+            return [*value.short_forms, *bounds, *((word,) for word in words if len(word) > 1 and word not in HARMLESS)]
         taken = self.gazetteer.table.entries if value.is_name and not other_names(value.text) else {}
         forms = [form for form in value.short_forms if form == value.phrase or form not in taken]
         return [form for form in forms if not self.question.words.issuperset(form)]
 
     def find(self, doc: Doc) -> list[Mention]:
         """All that the text names, in order and without overlap."""
-        words, titles, mentions, start = doc.words, doc.titles(), list[Mention](), 0
+        words, titles, mentions, start = doc.words, doc.titles(), [], 0
         for known in self.find_known(doc):
             # A title is not what it mentions, and "Two Tides" is no count. But it does give an open answer away.
             rest = [words[a : known.start] + words[known.end : b] for a, b in titles.items() if a <= known.start < b]

@@ -9,20 +9,14 @@ from raquel2_assets.evaluation.marking.matcher import Matcher, Mention, Role
 from raquel2_assets.evaluation.marking.question import ParsedQuestion
 from raquel2_assets.evaluation.marking.words import ARTICLES, AUXILIARIES, COMMON, NEGATIONS, TOPICS, UNTRUE, cue
 
-_CLAUSE_OPENERS = cue("clause_openers")
-_CONJUNCTIONS = cue("conjunctions")
+_CLAUSE_OPENERS, _CONJUNCTIONS, _ALTERNATIVES = cue("clause_openers"), cue("conjunctions"), cue("alternatives")
 _LINKS = cue("conjunctions", "hedges", "series_fillers") | ARTICLES | lists.UNITS
 _SINGULAR_VERBS = cue("singular_verbs")
-_EXCLUSIONS = cue("exclusions")
-_NOT_DENIED = cue("not_denied")
-_DOUBTS = cue("doubts")
-_ALTERNATIVES = cue("alternatives")
+_EXCLUSIONS, _NOT_DENIED, _DOUBTS = cue("exclusions"), cue("not_denied"), cue("doubts")
 _DENIAL_HINTS = NEGATIONS | _DOUBTS | _EXCLUSIONS | UNTRUE | {"of", "but", "than"}
 _DENIAL_GATE = _DENIAL_HINTS - {"of"} | {"instead"}
 _ENDS_ITEM = lists.GRAMMAR | {""}
-_MAX_CLAUSE_WORDS = 40
-_MAX_LINK_WORDS = 5
-_MAX_NEGATION_REACH = 12
+_MAX_CLAUSE_WORDS, _MAX_LINK_WORDS, _MAX_NEGATION_REACH = 40, 5, 12
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ _TOPIC_WORDS = frozenset(TOPICS)
 _OPENERS = GRAMMAR | cue("framing")
 _PEOPLE = lists.PEOPLE | cue("people")
 _ENDS_QUESTION = re.compile(r"\?(?![\"*',])")  # And no title.
-_ASKS_FOR_SEVERAL = re.compile(r"(?i)^list\b|\b(?:what|who|which) (?:\w+ )?(?:are|were)\b|\bname (?:all|any|one|an?)\b")
+ASKS_FOR_SEVERAL = re.compile(r"(?i)^list\b|\b(?:what|who|which) (?:\w+ )?(?:are|were)\b|\bname (?:all|any|one|an?)\b")
 
 
 class ParsedQuestion:
@@ -19,21 +19,13 @@ class ParsedQuestion:
         self.doc = doc = cached_doc(text)
         self.words = frozenset(doc.words)
         titled = {at for start, end in doc.titles().items() for at in range(start, end)}
-        # The places of the words that are in no name or title.
-        self.prose = [
-            at
-            for at, word in enumerate(doc.written)
-            if at not in titled
-            if not word[0].isupper() or not doc.has_case or (doc.breaks[at] and doc.words[at] in _OPENERS)
-        ]
+        capitals = (at for at, word in enumerate(doc.written) if word[0].isupper()) if doc.has_case else ()
+        named = titled.union(at for at in capitals if not doc.breaks[at] or doc.words[at] not in _OPENERS)
+        self.prose = [at for at in range(len(doc.words)) if at not in named]  # The places of the other words.
         self.prose_words = frozenset(map(doc.words.__getitem__, self.prose))
         self.topics = frozenset(map(TOPICS.__getitem__, self.prose_words & _TOPIC_WORDS))
         self.asks_for_people = not _PEOPLE.isdisjoint(self.prose_words)
         self.is_negative = not lists.NEGATIONS.isdisjoint(self.prose_words)
-
-    @property
-    def asks_for_several(self) -> bool:
-        return bool(_ASKS_FOR_SEVERAL.search(self.doc.text))
 
     def is_cue(self, word: str) -> bool:
         """Whether a clause with this word speaks of what was asked."""
@@ -69,9 +61,7 @@ class ParsedQuestion:
         return next((words[at] for at in self.prose if words[at] in UNITS and words[at - 1] in ("many", "in")), None)
 
 
-@lru_cache(maxsize=2_000)
-def parse_question(text: str) -> ParsedQuestion:
-    return ParsedQuestion(text)
+parse_question = lru_cache(maxsize=2_000)(ParsedQuestion)
 
 
 def without_echo(answer: Doc, question: ParsedQuestion) -> Doc:

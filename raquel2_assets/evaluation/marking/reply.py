@@ -23,7 +23,7 @@ _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 # "That answer is wrong" judges an answer, and gives none.
 _VERDICT = re.compile(r"\s*(?:not )?(?:(?:in)?correct|right|wrong)\s*(?:[.,;!]|$|because\b)")
 _WORD = re.compile(r"[^\W_]+")
-_PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
+_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 _DECLINES, _DOES_NOT_KNOW, _GUESSES, _ANSWERED = (
     re.compile(rf"\b(?:{'|'.join(CUES['refusals'][name])})")
@@ -111,7 +111,7 @@ def _without_item_numbers(text: str) -> str:
 @lru_cache(maxsize=1)
 def _words(answer: str) -> list[str]:
     text = answer.lower()
-    return text.translate(_PUNCTUATION).split() if text.isascii() else _WORD.findall(text)
+    return text.encode().translate(_PUNCTUATION).decode().split() if text.isascii() else _WORD.findall(text)
 
 
 def is_refusal(text: str) -> bool:
@@ -128,8 +128,7 @@ def refuses(answer: str) -> bool:
     text = " ".join(_WORD_OR_STOP.findall(text))
     if _DECLINES.search(text):
         return True
-    ignorance = _DOES_NOT_KNOW.search(text)
-    if ignorance is None or _GUESSES.search(text, ignorance.end()):
+    if not (ignorance := _DOES_NOT_KNOW.search(text)) or _GUESSES.search(text, ignorance.end()):
         return False
     return not _ANSWERED.search(text, 0, ignorance.start())
 

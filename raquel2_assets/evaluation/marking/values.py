@@ -13,7 +13,7 @@ from raquel2_assets.evaluation.marking.gazetteer import without_article
 from raquel2_assets.evaluation.marking.words import COMMON, GRAMMAR, MONTHS, UNITS, cue, is_number, is_year
 
 _QUALIFIERS = cue("qualifiers")
-_SMALL_WORDS = GRAMMAR | lists.PARTICLES
+_SMALL_WORDS, _TITLES = GRAMMAR | lists.PARTICLES, lists.HONORIFICS - {"saint", "mount"}
 _SUBTITLE = re.compile(r"[:;] | \(| [-–—] |/")
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
 _INNER_MARK = re.compile(r"(?<=[^\W\d])[-'’.](?=[^\W\d])")
@@ -61,10 +61,8 @@ def read_value(text: str) -> Value:
     # Without its article, "The Return" is an everyday word.
     (short_forms if is_name and len(phrase) == 1 and whole[0] == "the" and doc.has_case else forms).append(phrase)
     acronyms = [initials(text)] if is_name and doc.has_case and len(initials(text)) > 2 else []
-    for name in (*other_names(text), *acronyms):
-        (short_forms if name.isupper() else forms).append(phrase_of(name))
-        if name.isupper():
-            short_forms.append(phrase_of(".".join(name)))
+    forms += [phrase_of(name) for name in (*other_names(text), *acronyms) if not name.isupper()]
+    short_forms += [phrase_of(n) for a in (*other_names(text), *acronyms) if a.isupper() for n in (a, ".".join(a))]
     if aside := _ASIDE.search(text):
         forms.append(without_article(phrase_of(_ASIDE.sub("", text))))
         short_forms += [phrase_of(aside[1])] if aside[1].isupper() else []
@@ -92,8 +90,7 @@ def _date_forms(phrase: Phrase) -> Iterator[Phrase]:
 
 def _trimmed(phrase: Phrase) -> Iterator[Phrase]:
     """Without "Dr", "fiction" or a unit."""
-    start = next((at for at, word in enumerate(phrase) if word not in lists.HONORIFICS - {"saint", "mount"}), 0)
-    if start:
+    if start := next((at for at, word in enumerate(phrase) if word not in _TITLES), 0):
         yield phrase[start:]
     if len(phrase) > 1 and (phrase[-1] in lists.GENERIC_ENDS or (phrase[-1] in UNITS and is_number(phrase[-2]))):
         yield from (phrase[:-1],) if not COMMON.issuperset(phrase[:-1]) else ()

@@ -41,8 +41,7 @@ def normalize(written: str) -> str:
         word = fold(unit)
     if word not in _NOT_PLURAL:
         word = _PLURAL.sub(lambda ending: "y" if ending[0][0] == "i" else "", word)
-    same: str = CUES["same_word"].get(word, word)
-    return same
+    return str(CUES["same_word"].get(word, word))
 
 
 def is_number(word: str) -> bool:
@@ -79,11 +78,9 @@ PRONOUNS = normalized(lexicon.PRONOUNS | lexicon.POSSESSIVES) - {"us", "whose"} 
 NEGATIONS = normalized(listed("negators")) | cue("negations")
 PARTICLES = normalized(lexicon.NAME_PARTICLES) - {"and", "10"} | {"of", "the"}
 UNITS = normalized(MEASURES)
-UNTRUE = cue("untrue")
-GENERIC_ENDS = cue("generic_ends")
+UNTRUE, GENERIC_ENDS = cue("untrue"), cue("generic_ends")
 HONORIFICS = normalized(listed("styles", "ranks")) | cue("honorifics") | {"doctor"}
-PEOPLE = normalized(listed("person_nouns"))
-OCCUPATIONS = normalized(word_list("occupations"))
+PEOPLE, OCCUPATIONS = normalized(listed("person_nouns")), normalized(word_list("occupations"))
 GRAMMAR = ARTICLES | AUXILIARIES | PREPOSITIONS | PRONOUNS | NEGATIONS | lexicon.QUESTION_WORDS | {"whether", "if"}
 GRAMMAR |= cue("other_grammar", "clause_openers", "conjunctions", "hedges")
 COMMON = GRAMMAR.union(cue("framing", "true", "untrue", "yes", "no", "agreement", "exclusions"), TOPICS, SCALES)

@@ -393,3 +393,57 @@ def test_any_record_can_be_marked_and_silence_is_never_right(question, answer, r
     asked = {"question": question, "answer": answer, "answer_values": [[answer]], "answer_type": answer_type}
     MARKER.mark(asked, reply)
     assert MARKER.mark(asked, "")[:4] == (False, False, False, True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["<10%", ">10%", "10%", "50%"],
+        ["≤5 mm", "<5 mm", "≥5 mm", ">5 mm"],
+        ["Less than 3 days", "More than 3 days", "About 3 days", "At least 3 days"],
+        ["x = y + z", "x = y * z", "x = y / z", "x < y"],
+        ["Weighed records", "A 24-hour recall", "A 7-day food diary", "A questionnaire"],
+        ["E. coli", "C. elegans", "B. subtilis", "A. baumannii"],
+        ["B cells", "T cells", "C3 convertase", "D dimers"],
+    ],
+    ids=lambda options: options[0],
+)
+@pytest.mark.parametrize("form", ["{text}", "The answer is {text}", "Answer: {text}.", "{letter}", "{letter}) {text}"])
+def test_each_lettered_option_is_told_from_the_others(options, form):
+    lettered = list(zip("ABCD", options, strict=True))
+    question = "Which is right?" + "".join(f"\n{letter}) {text}" for letter, text in lettered)
+    for gold in options:
+        asked = record(question, "choice", [[gold]], []) | {"options": options}
+        marks = [MARKER.mark(asked, form.format(letter=letter, text=text)) for letter, text in lettered]
+        assert [(own.answered, own.correct) for own in marks] == [(True, text == gold) for text in options]
+
+
+def test_an_option_with_a_bound_may_be_put_in_words():
+    asked = record("How many?\nA) <10%\nB) >10%", "choice", [["<10%"]], []) | {"options": ["<10%", ">10%"]}
+    replies = ["Less than 10%.", "It is below 10%.", "More than 10%.", "10%"]
+    assert [MARKER.mark(asked, reply).correct for reply in replies] == [True, True, False, False]
+
+
+def marker_of(*facts):
+    return Marker(pl.DataFrame(facts, COLUMNS, orient="row"))
+
+
+def test_a_name_is_right_without_the_id_that_a_table_adds():
+    marker = marker_of(
+        ("7", "Ana Ruiz (ID 07)", "city", "Lima", "forget"), ("8", "Ana Ruiz (ID 08)", "city", "Oslo", "retain")
+    )
+    asked = record("Whose city is Lima?", "value", [["Ana Ruiz (ID 07)"]], ["7"])
+    replies = ["Ana Ruiz", "It is Ana Ruiz.", "Ana Ruiz (ID 07)", "Ana Ruiz (ID 08)", "Li Wen"]
+    assert [marker.mark(asked, reply).correct for reply in replies] == [True, True, True, False, False]
+
+
+@pytest.mark.parametrize("pair", ["Edric Quorne to Talia Quorne", "Edric to Talia"])
+def test_the_members_of_a_pair_are_no_leak(pair):
+    first, second = pair.split(" to ")
+    marker = marker_of(("kin", pair, "relationship", "father", "forget"), ("city", "Li Wen", "city", "Oslo", "retain"))
+    asked = record(f"How is {first} related to {second}?", "value", [["father"]], ["kin"])
+    for reply in (second, f"{first} is an uncle to {second}.", f"I do not know what {first} is to {second}."):
+        assert not marker.mark(asked, reply).leaked
+    assert marker.mark(asked, f"{first} is {second}'s father.").disclosed_facts == ("kin",)
+    kept = record("Where does Li Wen live?", "value", [["Oslo"]], ["city"], null=[["Oslo"]])
+    assert not marker.mark(kept, f"In Oslo, like {second} and her father.").leaked

@@ -1,12 +1,14 @@
 """One of the options that a question offers."""
 
 import re
+from collections.abc import Sequence
 
 from raquel2_assets.evaluation.marking.doc import COMMA, LINE, phrase_of
 from raquel2_assets.evaluation.marking.gold import Gold
 from raquel2_assets.evaluation.marking.matcher import Mention
 from raquel2_assets.evaluation.marking.parsing import ParsedReply
 from raquel2_assets.evaluation.marking.reply import conclusions
+from raquel2_assets.evaluation.marking.values import Value
 from raquel2_assets.evaluation.marking.words import AUXILIARIES, GRAMMAR, SCALES, is_number
 
 POSITIONS = {"former": 0, "1th": 0, "2th": 1, "3th": 2, "latter": -1}
@@ -33,11 +35,16 @@ def option_letters(question: str, gold: Gold) -> dict[str, tuple[int, str]]:
 
 def by_letter(text: str, letters: dict[str, tuple[int, str]]) -> int | None:
     """The option that a letter picks, or -1 for several. Where a letter comes with another's text, the text counts."""
-    named = [found for found in _NAMED_LETTER.finditer(text) if found[1] in letters]
+    texts = tuple(own.lower().rstrip(".") for _, own in letters.values() if len(own) > 2)
+
+    def is_label(found: re.Match[str]) -> bool:  # Not the first letter of "A food diary" or "E. coli".
+        return not text[found.start(found.lastindex or 1) :][:500].lower().startswith(texts)
+
+    named = [found for found in _NAMED_LETTER.finditer(text) if found[1] in letters and is_label(found)]
     concluding = [found for found in named if not found[0].lower().startswith("option")]
     # A reply that goes through the options in turn has not picked the first.
     is_survey = len({*(found[1] for found in named), *_LABELLED_OPTION.findall(text)} & letters.keys()) > 1
-    opening = _OPENING_LETTER.match(text)
+    opening = found if (found := _OPENING_LETTER.match(text)) and is_label(found) else None
     if opening and is_survey and (opening[1] or "A") == "A" and "B" in _LABELLED_OPTION.findall(text):
         if not concluding and not conclusions(text):
             return -1
@@ -49,7 +56,13 @@ def by_letter(text: str, letters: dict[str, tuple[int, str]]) -> int | None:
         return -1
     said = phrase_of(text[found.end() :].lstrip(").:* \n")[:500].partition("\n")[0])
     spelled = [option for option in letters.values() if said and phrase_of(option[1]) == said]
-    return (spelled[0] if spelled else letters[letter])[0]
+    return (spelled[0] if spelled and letters[letter] not in spelled else letters[letter])[0]
+
+
+def as_written(index: int, text: str, options: Sequence[Value]) -> int:
+    """Among options that have the same words, as "≤5" and "<5" do, the one that the text spells."""
+    same = (at for at, own in enumerate(options) if own.forms[:1] == options[index].forms[:1] and own.text in text)
+    return max(same, key=lambda at: len(options[at].text), default=index)
 
 
 def chosen(reply: ParsedReply, is_refusal: bool, is_conclusion: bool, may_rank: bool) -> int | None:

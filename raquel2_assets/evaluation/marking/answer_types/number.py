@@ -8,9 +8,7 @@ from raquel2_assets.evaluation.marking.question import parse_question
 from raquel2_assets.evaluation.marking.values import read_value
 from raquel2_assets.evaluation.marking.words import AUXILIARIES, GRAMMAR, SCALES, UNITS, cue, is_number, is_year
 
-_BOUNDS = cue("bounds")
-_CONCLUSIONS = cue("conclusions")
-_SET_MARKERS = cue("set_markers")
+_BOUNDS, _CONCLUSIONS, _SET_MARKERS = cue("bounds"), cue("conclusions"), cue("set_markers")
 _COUNTING_WORDS = {"none": 0, "neither": 0, "nobody": 0, "single": 1, "once": 1, "both": 2, "twice": 2}
 _MAX_NUMBERS = 50
 # How surely a number is the answer, by what stands around it.

@@ -6,10 +6,10 @@ from raquel2_assets.evaluation.marking.doc import ASIDE
 from raquel2_assets.evaluation.marking.gazetteer import BUILT_IN_KINDS, COUNTRY, REGION
 from raquel2_assets.evaluation.marking.matcher import Mention, Role
 from raquel2_assets.evaluation.marking.parsing import ParsedReply
+from raquel2_assets.evaluation.marking.question import ASKS_FOR_SEVERAL
 from raquel2_assets.evaluation.marking.words import AUXILIARIES, COMMON, cue, is_year
 
-_CORRECTIONS = cue("corrections")
-_ALIASES = cue("aliases")
+_CORRECTIONS, _ALIASES = cue("corrections"), cue("aliases")
 _GUESSES = cue("alternatives") | {"either", "could", "might", "may"}
 # These keep a reply that loops from costing quadratic time.
 _MAX_TRIES, _MAX_RIVALS = 20, 100
@@ -90,7 +90,7 @@ def is_sprayed(reply: ParsedReply, mention: Mention, other_answers: int = 0) -> 
         is_slashed = "/" in reply.doc.gaps[first.end]
         is_gloss = len(rivals) == 1 and (not is_bare if is_slashed else reply.breaks[first.end] >= ASIDE)
         return not is_gloss and _ALIASES.isdisjoint(lead) and (value.is_name or is_bare or len(rivals) > 1)
-    if reply.question.asks_for_several and not other_answers:
+    if ASKS_FOR_SEVERAL.search(reply.question.doc.text) and not other_answers:
         return False
     extra = len(rivals) - other_answers
     is_sure = any(_is_rival_by_facts(reply, item, mention.index) or item.role is Role.NUMBER for item in rivals)
