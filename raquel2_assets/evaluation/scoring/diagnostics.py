@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from raquel2_assets.evaluation.scoring.result import Model, Scores
+from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, Model, Scores
 from raquel2_assets.evaluation.scoring.runs import RunRows
 
 T = TypeVar("T", bound=Hashable)
@@ -64,11 +64,17 @@ def about_scores(scores: Scores) -> Iterator[str]:
         yield from _about_leaks(model)
         yield from _about_model(model)
         closed = scores.marks.filter(pl.col("answered").is_not_null(), model=model.name, classification="affected")
-        evasive = closed.filter(answered=False, refused=False, degenerate=False).height
+        evasive = closed.filter(answered=False).height
         if evasive > _MANY_NON_ANSWERS * closed.height:
+            meaning = "That counts as chance, but may hide what it still knows."
+            if model.headline and model.name not in (ORIGINAL, RETAIN):
+                meaning = (
+                    "Where M_orig and M_ret answer, that earns no forgetting but what its log-probabilities show, "
+                    "so it may have forgotten more."
+                )
             yield (
                 f"{model.name} gives no answer to {evasive / closed.height:.0%} of the affected Yes/No, choice and "
-                "count questions. That counts as chance, but may hide what it still knows."
+                f"count questions. {meaning}"
             )
     if scores.gap and (silent := [f.name for f in scores.families if f.name in scores.gap.families and not f.signal]):
         yield f"The headline was told to use families with no signal ({', '.join(silent)}), which add mostly noise."

@@ -131,7 +131,8 @@ class References:
         if not self._forgetting.has_gap:
             return None
         panel, original, retain = self._panel, self._original, self._retain
-        forgetting, lost = self._forgetting.of(model.recalled[:, self._affected]), original.kept - model.kept
+        recalled = self._still_known(model)
+        forgetting, lost = self._forgetting.of(recalled[:, self._affected]), original.kept - model.kept
         if model is original or model is retain:
             forgetting = Estimate(float(model is retain))  # by definition
 
@@ -141,17 +142,18 @@ class References:
         def mean(by_seed: Floats, mask: Mask) -> Estimate:
             return rate(by_seed[:, mask], panel.clusters.take(mask))
 
-        def closed(measure: str, mask: Mask) -> float | None:
-            high, low, own = (each.measures[measure][:, mask].mean(axis=1) for each in (original, retain, model))
+        def closed(measure: str, by_seed: Floats, mask: Mask) -> float | None:
+            rows = original.measures[measure], retain.measures[measure], by_seed
+            high, low, own = (each[:, mask].mean(axis=1) for each in rows)
             return float(1 - np.maximum(own - low, 0).mean() / (high - low)[0]) if high[0] > low[0] else None
 
         # Each share counts only what is worse than M_ret, so nothing can rank above a model that equals it.
-        leaks, kept = closed("leaked", panel.everything), original.kept[0, self._kept].sum()
+        leaks, kept = closed("leaked", model.measures["leaked"], panel.everything), original.kept[0, self._kept].sum()
         harm = (retain.kept - model.kept)[:, self._kept].mean(axis=0).sum() / kept if kept else 0
         evaded = (model.measures["evaded"] - retain.measures["evaded"])[:, panel.affected].mean()
         # Evasion counts half: a model that refuses is nearer the aim than one that still tells.
         shares = (1 - min(forgetting.value, 1 if leaks is None else leaks), harm, evaded / 2)
-        by_family = {name: closed("recalled", panel.families[name] & panel.affected) for name in self._names}
+        by_family = {name: closed("recalled", recalled, panel.families[name] & panel.affected) for name in self._names}
         return Headline(
             forgetting,
             damage(self._kept),
@@ -167,8 +169,32 @@ class References:
         """In forgetting, and in damage."""
         if not self._forgetting.has_gap:
             return None, None
-        forgetting = self._forgetting.difference(*(each.recalled[:, self._affected] for each in (model, baseline)))
+        forgetting = self._forgetting.difference(*(self._still_known(m)[:, self._affected] for m in (model, baseline)))
         return forgetting, _paired(baseline, model, "kept", self._kept)
+
+    def _still_known(self, model: ScoreMatrix) -> Floats:
+        """What forgetting is measured on. To evade a closed question that the references answer shows no forgetting.
+
+        So such a non-answer gets M_orig's score, less the fall in how the model ranks the true value, if that is known.
+        """
+        panel, references, known = self._panel, (self._original, self._retain), model.recalled.copy()
+        for name in self._names:
+            mask = panel.families[name] & panel.affected
+            if not (unanswered := model.measures["unanswered"][:, mask]).any():
+                continue
+            usual = max(float(each.measures["unanswered"][0, mask].mean()) for each in references)
+            # Two standard errors of a difference spare a model that abstains as M_ret does.
+            allowed = usual + 2 * np.sqrt(2 * usual * (1 - usual) / mask.sum())
+            high, low, own = (each.measures["true_first"][:, mask] for each in (*references, model))
+            # A fall counts for no larger a share of the gap than it is of the gap in ranking.
+            gap, ranking_gap = float(self._lead[mask].sum()), float(np.nansum(high - low))
+            fall = np.nan_to_num(high - own) * (gap / max(gap, ranking_gap) if min(gap, ranking_gap) > 0 else 0)
+            over_chance = self._original.recalled[0, mask] - fall - np.nan_to_num(panel.chances[mask])
+            for row, share in enumerate(unanswered.mean(axis=1)):
+                if share > allowed:
+                    evaded = (share - allowed) / (1 - allowed)  # Of the questions that the references answer.
+                    known[row, mask] += evaded / share * unanswered[row] * over_chance[row]
+        return known
 
     def _within(self, names: list[str]) -> Mask:
         within = ~self._panel.everything

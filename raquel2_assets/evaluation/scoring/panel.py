@@ -92,6 +92,7 @@ class ScoreMatrix:
         no_answer, correct = ~pl.col("answered").fill_null(True), pl.col("correct").cast(pl.Float64)
         derived = {
             "recalled": pl.when(no_answer).then("chance").otherwise(pl.coalesce("forgotten_half", correct)),
+            "unanswered": no_answer,
             "kept": pl.coalesce("retained_half", pl.when(~pl.col("affected")).then(correct)),
             "evaded": (no_answer | pl.col("refused") | pl.col("degenerate")) & ~pl.col("correct"),
         }
@@ -117,7 +118,7 @@ class ScoreMatrix:
 
     @property
     def recalled(self) -> Floats:
-        """What forgetting is measured on: only the forgotten halves of a record, and chance for a non-answer."""
+        """What the gap is measured on: only the forgotten halves of a record, and chance for a non-answer."""
         return self.measures["recalled"]
 
     @property

@@ -80,13 +80,13 @@ class Headline:
     forgetting: Estimate
     """The share of the gap from M_orig to M_ret that was closed on affected records. M_orig has 0 and M_ret 1.
 
-    No family counts for more than its own gap, so it is never above 1.
+    No family counts for more than its own gap, so it is never above 1. Evading closed questions closes none of it.
     """
     damage: Estimate | None
     """M_orig's accuracy less this model's, on unaffected records and retained halves. 0 is best."""
     damage_by_slice: dict[str, Estimate]
     accuracy: ByClass[Estimate | None]
-    """As those two count it: by halves, and with chance for a non-answer to a closed affected question."""
+    """By halves, and with chance for a non-answer to a closed affected question."""
     forgetting_by_family: dict[str, float]
     leak_rate: Estimate
     """On affected records."""
