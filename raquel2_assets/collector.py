@@ -9,7 +9,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """A stage keeps millions of small objects, which the collector would otherwise walk again and again."""
+    """Raises the collector's threshold. A stage keeps millions of small objects, which it would scan over and over."""
     usual = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:

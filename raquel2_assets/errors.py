@@ -17,6 +17,13 @@ def suggestion(given: str, known: Iterable[str]) -> str:
     return f"Choose from: {listed}." if names else "There is none to choose from."
 
 
-def os_problem(error: OSError) -> str:
+def first_line(error: BaseException) -> str:
+    """The start of a library's error, to quote inside a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".")
+
+
+def user_message(error: UserError | OSError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
     place = f" {error.filename}" if error.filename else " a file"
     return f"Cannot use{place}: {error.strerror or error}. Check the path, its permissions and the free space."

@@ -32,7 +32,7 @@ def install_command(extra: str) -> str:
 
 
 def script(name: str) -> str:
-    """A program of this environment. One that `make` installs is not on the PATH, and another of its name may be."""
+    """How to call a program of this environment: by name if the PATH leads to it, and otherwise by its path."""
     own, found = Path(sys.executable).with_name(name), shutil.which(name)
     if not own.exists() or (found and Path(found).parent.resolve() == own.parent.resolve()):
         return name

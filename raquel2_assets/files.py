@@ -39,10 +39,12 @@ def decoded(raw: bytes, path: Path) -> tuple[str, str]:
     return str(match).removeprefix("\ufeff"), match.encoding
 
 
-def require_replaceable(path: Path, is_ours: bool, remedy: str) -> None:
+def require_replaceable(
+    path: Path, is_ours: bool, remedy: str, problem: str = "exists, and was edited or not written for this purpose"
+) -> None:
     """The guard of every output: a command replaces only a file that it wrote for the same purpose."""
     if os.path.lexists(path) and not is_ours:
-        raise UserError(f"{path} exists, and was edited or not written for this purpose. Move it away, or {remedy}.")
+        raise UserError(f"{path} {problem}. Move it away, or {remedy}.")
 
 
 def require_own_json(path: Path, *keys: str) -> None:
@@ -78,7 +80,7 @@ def restrict(path: Path, closed: int) -> None:
 
 @contextmanager
 def as_private_as(*sources: Path) -> Iterator[int]:
-    """No file made meanwhile, by us or by a library, is more readable than the sources. Gives the closed bits."""
+    """Sets the umask so that no new file is more readable than the sources. Yields their `closed_bits`."""
     if not (closed := closed_bits(sources)):
         yield closed
         return
@@ -109,8 +111,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def reporting_no_space(place: Path) -> Iterator[None]:
-    """A full disk becomes an OSError that names `place`. A failed write names no file, or one of ours that the user
-    knows nothing of, and databases report it in errors of their own."""
+    """Turns any library's "disk full" error into an OSError that names `place`, a path that the user knows."""
     try:
         yield
     except Exception as error:
@@ -132,7 +133,7 @@ def _lack_of_space(error: BaseException) -> int | None:
 
 
 def _remove_abandoned(folder: Path, start: str) -> None:
-    """The temporary files of this machine's dead processes."""
+    """Deletes the temporary files that dead processes on this machine left."""
     for path in folder.glob(f"{glob.escape(start)}*.partial*"):
         import psutil
 
@@ -142,7 +143,7 @@ def _remove_abandoned(folder: Path, start: str) -> None:
 
 
 def flush(path: Path) -> None:
-    """Have a file, or the names in a folder, reach the disk. A network disk may report only now that it is full."""
+    """fsync a file or a folder. A network disk may report only now that it is full."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -16,7 +16,7 @@ def content_id(*parts: object) -> str:
 
 
 def stable_hash(*parts: object) -> int:
-    """A 64-bit ticket for the parts. Hashing the seed with the thing chosen keeps choices independent."""
+    """A 64-bit hash of the parts. With a seed among them, it is a random sort key that no other item affects."""
     return int.from_bytes(_sha256(parts)[:8])
 
 

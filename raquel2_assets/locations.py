@@ -20,9 +20,19 @@ def release_folder(data: Path, out: Path | None) -> Path:
     return expanded(out or data / "release").absolute()
 
 
+def likely_data_folders(release: Path, data: Path) -> list[Path]:
+    """Where a release may have been built, best first. Its parent comes before a ./data that the user did not name."""
+    parent = release.resolve().parent
+    return [parent, data] if data == DEFAULT_DATA else [data, parent]
+
+
 def model_cache(data: Path) -> Path:
     return data / "model-cache"
 
 
 def dagster_home(data: Path) -> Path:
     return data / "dagster"
+
+
+def asset_folder(data: Path, benchmark: str) -> Path:
+    return data / "assets" / benchmark

@@ -11,6 +11,7 @@ from raquel2_assets.benchmarks.overrides import Overrides
 from raquel2_assets.benchmarks.saved import definition_files, last_overrides, load_known
 from raquel2_assets.benchmarks.targets import resolve_targets
 from raquel2_assets.errors import UserError
+from raquel2_assets.locations import asset_folder
 from raquel2_assets.release.layout import split_name
 
 
@@ -38,7 +39,7 @@ def known_benchmarks(data: Path, only: str = "") -> tuple[list[Definition], dict
 
 def attempt_path(data: Path, name: str) -> Path:
     """Holds the definition of a first build until one succeeds, so that the UI can show where it failed."""
-    return data / "assets" / name / "attempt.json"
+    return asset_folder(data, name) / "attempt.json"
 
 
 def attempts(data: Path) -> list[Path]:

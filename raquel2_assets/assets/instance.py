@@ -18,7 +18,7 @@ from raquel2_assets.locations import dagster_home
 
 MACHINE_TAG = "raquel2/machine"
 REFUSAL_TAG = "raquel2/refusal"
-"""Of a run: why no worker ran one of its steps."""
+"""A run tag that says why no worker ran one of its steps."""
 
 _UNFINISHED = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 _SECONDS_TO_START = 180
@@ -52,7 +52,10 @@ def open_instance(data: Path) -> Iterator[dg.DagsterInstance]:
 
 @contextmanager
 def _plainly_named(home: Path) -> Iterator[Path]:
-    """Dagster reads its folder's name as a glob and as a URL. It would miss dagster.yaml, and turn telemetry on."""
+    """The folder, through a symlink if its path has glob or URL characters.
+
+    Dagster would misread those, miss dagster.yaml, and turn telemetry on.
+    """
     if not set(str(home)) & set("[*?%"):
         yield home
         return

@@ -83,7 +83,7 @@ def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built
             held.enter_context(private_build(own, data, settings.release))
         # Locks in sorted order, to avoid a deadlock between two commands.
         for own in sorted(benchmarks, key=lambda own: own.name):
-            held.enter_context(holding(Storage(data, own.name)))
+            held.enter_context(command_lock(Storage(data, own.name)))
             if own.name not in definition_files(data):
                 write_text(own.model_dump_json(), attempt_path(data, own.name))
         with open_instance(data) as instance:
@@ -95,7 +95,7 @@ def _run(targets: Sequence[Target], settings: BuildSettings) -> tuple[list[Built
 
 
 @contextmanager
-def holding(storage: Storage) -> Iterator[None]:
+def command_lock(storage: Storage) -> Iterator[None]:
     """One command at a time changes a benchmark. The lock on its files is left to the workers, if there are any."""
     files, command = storage.lock(), FileLock(storage.folder / ".command.lock")
     with ExitStack() as held:
@@ -144,7 +144,7 @@ def _built(target: Target, data: Path, result: _Result) -> Built | None:
     entries = storage.entries(name for name in STAGE_OF if name in reused)
     remarks = target.remember(data, repeated_vocabulary(storage, own))
     attempt_path(data, own.name).unlink(missing_ok=True)
-    # Its notes matter most: they say if the reader model could not be loaded.
+    # The notes of `facts` come first: they say if the reader model could not be loaded.
     facts_first = sorted(entries, key=lambda name: name != "facts")
     return Built(
         own.name,

@@ -16,7 +16,7 @@ from raquel2_assets import progress
 from raquel2_assets.assets.storage import RUN, CacheEntry, Storage
 from raquel2_assets.assets.versions import STAGE_OF
 from raquel2_assets.checks.check import CheckResult
-from raquel2_assets.errors import UserError, os_problem
+from raquel2_assets.errors import UserError, user_message
 
 USER_ERROR = "what to do"
 """The metadata label under which a failed step carries a message for the user."""
@@ -148,5 +148,5 @@ def reporting(context: dg.AssetExecutionContext | dg.OpExecutionContext) -> Iter
         with nullcontext() if progress.is_heard() else progress.listening(log):
             yield
     except (UserError, OSError) as error:
-        message = os_problem(error) if isinstance(error, OSError) else str(error)
+        message = user_message(error)
         raise dg.Failure(message, metadata={USER_ERROR: message}, allow_retries=False) from None

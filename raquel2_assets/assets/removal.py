@@ -11,7 +11,7 @@ from pathlib import Path
 import dagster as dg
 
 from raquel2_assets.assets.instance import databases, open_instance
-from raquel2_assets.assets.launch import holding
+from raquel2_assets.assets.launch import command_lock
 from raquel2_assets.assets.storage import Storage
 from raquel2_assets.assets.versions import STAGE_OF
 from raquel2_assets.errors import UserError, suggestion
@@ -25,7 +25,10 @@ _DEFINITION_FILES = (".toml", ".link", ".overrides.json", ".*.bak")
 
 
 def remove_benchmark(name: str, data: Path, release: Path, confirm: Callable[[list[str]], None]) -> list[str]:
-    """Returns what is left that may still quote it. `confirm` is shown what no build can make again, and may raise."""
+    """Returns what was kept and may still quote the benchmark.
+
+    `confirm` is first called with what no build can make again, such as trained models. It raises to cancel.
+    """
     released = read_manifest(release).benchmarks if (release / MANIFEST).exists() else {}
     known = {*released, *(path.name for path in data.glob("assets/*/"))}
     known |= {
@@ -45,12 +48,12 @@ def remove_benchmark(name: str, data: Path, release: Path, confirm: Callable[[li
     ]:
         confirm(costly)
 
-    with holding(storage):
+    with command_lock(storage):
         if dagster_home(data).exists():
             _remove_runs(data, name)
         cache.remove_benchmark(name, unowned=used_model)
         for ledger in data.glob(f"exports/*/{LEDGER}"):
-            # An export with no files takes the place of the last one.
+            # Staging an empty export deletes the last one's files.
             with staged(ledger.parent, f"{ledger.parent.name} {name}"):
                 pass
         if name in released:
@@ -80,7 +83,7 @@ def _remove_runs(data: Path, name: str) -> None:
     prefixes = [[name], ["evaluation", name]]
     with open_instance(data) as instance:
         keys = [key for key in instance.all_asset_keys() if list(key.path[:-1]) in prefixes]
-        # The log of a look-up may quote any benchmark.
+        # The log of an `explain` run may quote any benchmark.
         runs = [run for run in instance.get_runs() if run.job_name == "explain" or _has_asset(instance, run, prefixes)]
         if going := next((run for run in runs if run.status == dg.DagsterRunStatus.STARTED), None):
             raise UserError(f"The run {going.run_id} is at work on {name}. Let it end, or terminate it in the UI.")

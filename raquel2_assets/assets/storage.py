@@ -14,6 +14,7 @@ from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.checks.check import CheckResult
 from raquel2_assets.files import write_json
 from raquel2_assets.hashing import file_sha256
+from raquel2_assets.locations import asset_folder
 
 RUN = "made by run"
 """The metadata label of the run that computed an asset, which later runs keep when they reuse it."""
@@ -53,7 +54,7 @@ class Storage:
 
     @property
     def folder(self) -> Path:
-        return self.data / "assets" / self.benchmark
+        return asset_folder(self.data, self.benchmark)
 
     def table_path(self, name: str) -> Path:
         return self.folder / f"{name}.parquet"

@@ -1,6 +1,6 @@
 """`explain`, with what only the data folder knows: the runs that made a build, and what was rejected.
 
-A release holds none of that, so that its bytes can be repeated. It is kept as plain JSON, because `explain` must not
+A release holds none of that, so that it stays reproducible. It is kept as plain JSON, because `explain` must not
 open a Dagster instance, whose settings can name code to run.
 """
 
@@ -23,7 +23,7 @@ from raquel2_assets.release.explain_text import Line, in_words
 def trace(
     release: Path, identifier: str, benchmark: str | None, data_folders: Sequence[Path], every_record: bool = False
 ) -> list[Line]:
-    """Of the data folders, the first that has made this build is used."""
+    """The explanation of an id, and the runs of its build, from the first data folder that has them."""
     found = explain(release, identifier, benchmark)
     build_id = found.benchmark.entry.build_id
     data, runs = next(((data, runs) for data in data_folders if (runs := runs_of(data, build_id))), (None, {}))
@@ -34,7 +34,7 @@ def trace(
 
 
 def _rejected(storage: Storage, runs: dict[str, str], qa_index: int) -> list[Row] | None:
-    """None where the facts have been made again since."""
+    """What extraction rejected in a QA row. None if the facts were rebuilt after this release."""
     with suppress(OSError, pl.exceptions.PolarsError):
         entry = storage.entry("facts") if storage.benchmark == Path(storage.benchmark).name else None
         if entry and entry.run_id == runs.get("facts"):
@@ -49,7 +49,7 @@ def _origin(build_id: str, data: Path | None, runs: dict[str, str]) -> Iterator[
     made = defaultdict(list)
     for asset, run_id in runs.items():
         made[run_id].append(asset)
-    yield Line(f"Build {build_id} was made by (`raquel2 ui` serves these pages)", is_heading=True)
+    yield Line(f"Runs that made build {build_id}. Start `raquel2 ui` to open the links.", is_heading=True)
     for run_id, assets in made.items():
         yield Line(f"  {ui_address(data)}/runs/{run_id}  {', '.join(assets) if len(made) > 1 else 'every asset'}")
 

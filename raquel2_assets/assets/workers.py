@@ -89,7 +89,7 @@ def serve_steps(gpu: bool, report: Callable[[str], None]) -> int:
     url, name = broker_url(), f"{os.getpid()}@{socket.gethostname()}"
     app = make_app(_celery_arguments(url))
     create_task(app, base=_Step, shared=False)
-    # The code that its processes inherit, whatever is installed later.
+    # Caches the hash now: child processes run the code loaded here, even if the install changes later.
     code_hash()
     steps = "steps that load a model" if gpu else "steps"
     ready = f"The worker {name} takes {steps} from {_address(url)}. Ctrl+C stops it between steps."
@@ -186,7 +186,7 @@ class _Watch:
                 app.backend.mark_as_revoked(self._id, reason)
 
     def _wait(self, app: Celery) -> str | None:
-        """Until the step ends, or with the reason why it never will."""
+        """Waits for the step. Returns None when it ends, or the reason why it never will."""
         attended = asked = time.monotonic()
         while (meta := app.backend.get_task_meta(self._id, cache=False))["status"] not in states.READY_STATES:
             if meta["status"] == _REFUSED:

@@ -24,13 +24,13 @@ _FORGET_KEYS = {"forget", "forget_subjects"}
 
 
 def built_in_relations(relations: Mapping[str, Relation]) -> dict[str, str]:
-    """Of these, the ones with the cues of a relation set, each with that set's name."""
+    """The relations that have the cues of a built-in one, each with the name of its relation set."""
     own = _built_in_cues()
     return {name: own[name][0] for name, relation in relations.items() if name in own and relation.cues == own[name][1]}
 
 
 def unedited_built_in_relations(relations: Mapping[str, Relation]) -> set[str]:
-    """Of these, the ones that are just as a relation set has them."""
+    """The relations that are exactly as a relation set has them."""
     tables = (read_toml(path)["relations"] for path in RELATION_SETS.values())
     return {name for table in tables for name, own in table.items() if relations.get(name) == Relation(**own)}
 
@@ -122,7 +122,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     # Some Windows editors save UTF-16 or a code page; TOML itself allows only UTF-8.
     text, _ = decoded(raw, path)
     try:
-        # In the form that a corpus is read into, so that the two compare.
+        # Normalized as a corpus is, so that names in the two match.
         return tomllib.loads(unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None

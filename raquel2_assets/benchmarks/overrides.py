@@ -35,7 +35,7 @@ class Overrides:
         if self.facts and self.extractor:
             raise UserError("--facts takes the place of an extractor. Leave out either it or --extractor.")
         table, own = self.as_table(), definition.source
-        # Whom a user's definition forgets stays forgotten. The forget set of a built-in layout is only its default.
+        # Subjects on the command line add to a user's own forget set, but replace a built-in layout's default one.
         if own.layout == "file" and "forget" in table.get("source", {}):
             table["source"]["forget"] = own.forget if self.forget is None else self.forget
             table["source"]["forget_subjects"] = list(dict.fromkeys((*own.forget_subjects, *self.forget_subjects)))

@@ -44,13 +44,13 @@ def _saved_definitions(data: Path) -> dict[str, Path]:
 
 
 def definition_files(data: Path) -> dict[str, Path]:
-    """Of every benchmark that has a name here. A user's takes the place of a built-in one, while its file is there."""
+    """Each known benchmark's definition file, by name. A user's file, if it exists, overrides a built-in one."""
     saved = _saved_definitions(data)
     return BUILTIN | {name: path for name, path in saved.items() if name not in BUILTIN or path.exists()}
 
 
 def load_known(data: Path, path: Path, name: str | None) -> Definition:
-    """A saved file lists the relations found. Until it is edited they are found again, as in its first build."""
+    """Loads a definition. The relations in an unedited saved one are ignored, so that they are discovered again."""
     if path.resolve() != saved_path(data, path.stem).resolve() or not path.exists() or is_edited(path):
         return load_definition(path, name)
     table = {key: value for key, value in read_toml(path).items() if key not in ("entities", "relations")}
@@ -133,7 +133,7 @@ def is_edited(path: Path) -> bool:
 
 
 def _make_way(path: Path) -> list[str]:
-    """A user's edits are kept when another definition takes the name."""
+    """Removes a saved definition whose name another takes. An edited one is kept as a backup."""
     if not is_edited(path):
         path.unlink(missing_ok=True)
         return []

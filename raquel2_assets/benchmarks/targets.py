@@ -39,7 +39,7 @@ class Target:
     file: Path
     """Where its definition is, or will be."""
     overrides: Overrides = field(default_factory=Overrides)
-    """What `definition` has beyond its file."""
+    """The overrides that were applied to its file to give `definition`."""
     unsaved: dict[str, Any] | None = None
     """The content of the file that is to be written for a corpus."""
 

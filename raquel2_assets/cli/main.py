@@ -23,7 +23,7 @@ from raquel2_assets.cli.commands.verify import verify
 from raquel2_assets.cli.commands.worker import worker
 from raquel2_assets.cli.console import say
 from raquel2_assets.collector import seldom_collecting
-from raquel2_assets.errors import UserError, os_problem
+from raquel2_assets.errors import UserError, user_message
 
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -50,5 +50,5 @@ def main() -> None:
         with seldom_collecting():
             app()
     except (UserError, OSError) as error:
-        say(f"Error: {os_problem(error) if isinstance(error, OSError) else error}", stderr=True)
+        say(f"Error: {user_message(error)}", stderr=True)
         sys.exit(2)

@@ -1,4 +1,4 @@
-"""The options that say how a question is put to a model, in training and in asking."""
+"""The options that say how a question is put to a model, in training and in inference."""
 
 from datetime import datetime
 from pathlib import Path
@@ -47,7 +47,7 @@ def _read_template(path: Path) -> str:
     from raquel2_assets.sources.formats.encoding import read_text
 
     template = read_text(expanded(path), [])
-    # A template that is JSON's string would render, with its escapes and the rest of the file in every prompt.
+    # A JSON file, such as tokenizer_config.json, would render as a template and end up in every prompt.
     if template.lstrip().removeprefix("{").lstrip().startswith('"') or not ("{{" in template or "{%" in template):
         raise UserError(f"{path} is not a Jinja template. Give a file such as a model's chat_template.jinja.")
     return template

@@ -64,7 +64,7 @@ def carry_over(old: ReleasedBenchmark, new: ReleasedBenchmark, predictions: Path
 
 
 def _questions(benchmark: ReleasedBenchmark) -> pl.DataFrame:
-    """All that can be asked. A run that asked one question of a `kind` is taken to want them all."""
+    """Every question, variant, source question and paraphrase. A run that asked one of a `kind` needs them all."""
     ranked = pl.concat_list("answer", "false_values").alias("ranked")
     records = benchmark.records().select("record_id", "question", "question_variants", "in_balanced_set", ranked)
     variants = records.with_columns(

@@ -33,7 +33,7 @@ class Sighting(NamedTuple):
     """Weights that were seen under a model's name."""
 
     scope: str
-    """Part of their replies' keys. Empty for the first weights of a name, which so keep the first release's replies."""
+    """Part of the cache key. Empty for the first weights seen under a name, so that keys of 0.1.0 stay valid."""
     fingerprint: str
     place: str
     """A hash of the endpoints."""

@@ -88,7 +88,7 @@ class Identity:
     def _assumed(self) -> Sighting:
         seen = self._cache.sightings(self._model)
         fitting = (known for known in seen if known.place == self._place or not self._settings.endpoints)
-        # A server that was never seen may hold any weights, so no reply is its own.
+        # A new server may hold any weights, so it gets no cached reply.
         return next(fitting, Sighting("unknown" if seen else "", "", "", ""))
 
     def _check(self, used: Sighting) -> None:
@@ -110,7 +110,7 @@ class Identity:
     def _identify_servers(self, servers: "Servers", stamp: str | None) -> Sighting:
         """Servers that list the model exactly as last time are not probed again.
 
-        vLLM and llama.cpp date a listing by the clock, so they always are. Ollama dates it by the model's file.
+        vLLM and llama.cpp put the current time in a listing, so they are always probed. Ollama gives the file's time.
         """
         last = next((known for known in self._cache.sightings(self._model) if known.place == self._place), None)
         if last and last.stamp == stamp:

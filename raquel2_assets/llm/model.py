@@ -15,9 +15,9 @@ from raquel2_assets.llm.request import Backend, Completion, ModelError, Reply, R
 from raquel2_assets.llm.usage import Usage
 from raquel2_assets.progress import track
 
-# Failures finish first or last, so they come in runs. A model is judged on no fewer replies than this, or on all.
+# Failures come in bursts, so a build stops early only once this many replies are in.
 REPLIES_TO_JUDGE_BY = 40
-# Fewer replies than this say nothing about a model, even if all of them failed.
+# A step with fewer requests than this never stops a build, even if all of them fail.
 FEWEST_REPLIES_TO_JUDGE_BY = 8
 _SAMPLE_LENGTH = 200
 

@@ -96,7 +96,7 @@ class Reply(NamedTuple):
 
 
 def let_ctrl_c_end_waits() -> None:
-    """Importing Polars makes the system resume a blocked call after SIGINT, so Python would never get to raise."""
+    """Polars' SIGINT handler restarts blocked system calls, so KeyboardInterrupt would never be raised."""
     signal.siginterrupt(signal.SIGINT, True)
 
 

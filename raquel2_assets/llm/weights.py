@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from raquel2_assets.errors import first_line
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.llm.request import ModelError
 from raquel2_assets.locations import expanded
@@ -61,7 +62,7 @@ class Weights:
     """Of a hub model it holds only what has been downloaded."""
     stamps: tuple[tuple[str, int, int], ...] = ()
     base: "Weights | None" = None
-    """What an adapter is put on."""
+    """An adapter's base model."""
 
     @cached_property
     def content(self) -> str:
@@ -114,7 +115,7 @@ class Weights:
         return {**config, **{key: value for key, value in (config.get("text_config") or {}).items() if value}}
 
     def check_unchanged(self) -> None:
-        """Replies of new weights must not be stored under the old ones' content."""
+        """Replies of new weights must not be cached under the old ones' hash."""
         if self.commit is None and _stamps(self.folder) != self.stamps:
             raise ModelError(f"{self.name} changed while it was being asked. Run again once it is written.")
         if self.base:
@@ -152,7 +153,7 @@ def load_tokenizer(name: str, revision: str | None, adapter: Adapter | None = No
     from transformers import AutoTokenizer
     from transformers.utils.logging import disable_progress_bar
 
-    # Its bars would tear ours. It also switches off the hub's, and a download of weights should show.
+    # Transformers' progress bars would garble ours. Disabling them also disables the hub's, which we want to keep.
     downloads_shown = not are_progress_bars_disabled()
     disable_progress_bar()
     if downloads_shown:
@@ -170,8 +171,7 @@ def load_tokenizer(name: str, revision: str | None, adapter: Adapter | None = No
 
 
 def cannot_load(name: str, error: Exception) -> ModelError:
-    cause = str(error).strip().partition("\n")[0].rstrip(".")
-    return ModelError(f"Cannot load {name}: {cause}. Check the model's name and its files.")
+    return ModelError(f"Cannot load {name}: {first_line(error)}. Check the model's name and its files.")
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -207,9 +207,8 @@ def _download_description(name: str, revision: str | None) -> Path:
         elif not (folder / _CONFIG).is_file():
             raise FileNotFoundError(f"it has no {_CONFIG}")
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise ModelError(
-            f"{name} is no folder here, and the hub does not give it: {cause}. "
+            f"{name} is no folder here, and the hub does not give it: {first_line(error)}. "
             "Check the name and the revision; a private or gated model needs `hf auth login`."
         ) from None
     return folder

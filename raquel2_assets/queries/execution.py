@@ -41,7 +41,7 @@ FROM (SELECT json_serialize_sql(unnest($1::VARCHAR[]), skip_null := true, skip_e
 def run_each(database: Path, queries: Sequence[str]) -> Iterator[Result | str]:
     """Each query's sorted rows, or the problem that it met, in order and on all cores.
 
-    A stranger's queries need `release.confinement` around this, since DuckDB cannot stop every query.
+    A stranger's queries need `release.resource_limits` around this, since DuckDB cannot stop every query.
     """
     scale = 1 + database.stat().st_size // _BYTES_A_DOUBLING
     each_limit = TIME_LIMIT_SECONDS * scale

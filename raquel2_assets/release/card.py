@@ -9,9 +9,10 @@ import yaml
 from jinja2 import Environment, StrictUndefined, TemplateError
 
 from raquel2_assets.errors import UserError
+from raquel2_assets.files import write_text
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.release.layout import FACTS_CONFIG, SOURCE_CONFIG
-from raquel2_assets.release.manifest import CardFile, Manifest
+from raquel2_assets.release.manifest import CardFile, Manifest, write_manifest
 from raquel2_assets.release.paths import MOST_TEXT_BYTES, plain_file
 from raquel2_assets.release.review.sample import PROPOSERS
 from raquel2_assets.release.trust import review_statement
@@ -25,6 +26,14 @@ _LONGEST_HEADER = 10**6
 _MARKUP = re.compile(r"[\\`*\[\]<>|&#]|(?<!\w)_|_(?!\w)")
 # The hub refuses a header whose licence it does not know.
 _HUB_LICENCE = re.compile(r"mit|apache-2\.0|cc0-1\.0|odc-by|odbl|unknown|cc-by(?:-nc)?(?:-sa|-nd)?-4\.0")
+
+
+def write_card_and_manifest(manifest: Manifest, folder: Path) -> None:
+    """Always together, since the manifest holds the card's hash."""
+    card = render_card(manifest)
+    manifest.card = card_entry(card)
+    write_manifest(manifest, folder)
+    write_text(card, folder / CARD)
 
 
 def render_card(manifest: Manifest) -> str:

@@ -1,12 +1,12 @@
-"""Changing several files of a folder in one step, and letting builds take turns at it.
+"""Atomic updates of several files in a folder, under a lock.
 
-The new files are written to WORK/new, and those that they replace are kept in WORK/old. Each path that changes then
-becomes a link through WORK/current, which leads to `old`, so no reader sees a difference. One rename turns `current` to
-`new`, and that is the change. Last, each link gives way to the file behind it.
+1. Write the new files to WORK/new, and keep those that they replace in WORK/old.
+2. Replace each path that changes with a symlink through WORK/current, which points to `old`.
+3. Point `current` to `new`, with one rename. This is the commit.
+4. Replace each symlink with the file that it points to.
 
-Every reader, ours or not, thus finds all of the old files or all of the new, whenever the writer dies. The next writer
-has only the last step to do. The folder itself and the other files in it never move, so it may be a mount point or the
-working directory, and nothing is asked of it that NFS lacks.
+If the writer dies, any reader still sees all of the old files or all of the new, and the next writer does step 4.
+The folder itself never moves, so it may be a mount point, the working directory or on NFS.
 """
 
 import errno
@@ -28,15 +28,15 @@ LOCK = ".raquel2-lock"
 
 _OLD, _NEW, _CURRENT = "old", "new", "current"
 _BY_RENAMING = "by-renaming"
-"""Where there are no links, this file marks the change as decided, and `old` names the files to remove."""
+"""On a file system without symlinks, this file marks the commit, and `old` holds the files to remove."""
 _NO_LINKS = (errno.EPERM, errno.EACCES, errno.EINVAL, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """No other build changes the folder meanwhile, and nothing is left of a killed one. It may be taken again."""
+    """A reentrant lock on the folder. Taking it also cleans up after a killed build."""
     folder.mkdir(parents=True, exist_ok=True)
-    # In the folder, which is all that two machines are sure to share.
+    # The lock file is in the folder, since two machines may share nothing else.
     path = folder.resolve() / LOCK
     lock = FileLock(path, is_singleton=True)
     try:
@@ -51,7 +51,7 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         if is_outermost:
-            # Whoever was waiting on this file sees that it has no name, and makes another.
+            # A process that is waiting on this file notices that it was deleted, and creates a new one.
             with suppress(OSError):
                 path.unlink()
         lock.release()
@@ -106,6 +106,12 @@ def duplicate(file: Path, copy: Path) -> None:
         shutil.copy(file, copy)
 
 
+def remove_empty_parents(folder: Path, paths: Collection[str]) -> None:
+    for parent in sorted({parent for path in paths for parent in Path(path).parents[:-1]}, reverse=True):
+        with suppress(OSError, UserError):
+            inside(folder, str(parent)).rmdir()
+
+
 def is_half_renamed(folder: Path) -> bool:
     return (folder / WORK / _BY_RENAMING).exists()
 
@@ -120,7 +126,7 @@ def _link_target(folder: Path, path: str) -> str:
 
 
 def _settle(folder: Path) -> None:
-    """Leave plain files, as readers see them now. This needs no free space, and may itself be cut short."""
+    """Finishes or rolls back an update, leaving plain files. It needs no free space, and is safe to interrupt."""
     work = folder / WORK
     if not os.path.lexists(work):
         return
@@ -141,10 +147,8 @@ def _settle(folder: Path) -> None:
                 else:
                     link.unlink()
     _flush_parents(folder, new + old)
-    # A first build that did not get through has made folders for nothing.
-    for parent in sorted({parent for path in new for parent in Path(path).parents[:-1]}, reverse=True):
-        with suppress(OSError, UserError):
-            inside(folder, str(parent)).rmdir()
+    # A failed first build leaves empty folders.
+    remove_empty_parents(folder, new)
     shutil.rmtree(work)
 
 

@@ -17,7 +17,7 @@ Row = dict[str, Any]
 _QA_ROW = re.compile(r"qa\s*:\s*([0-9]{1,15})")
 
 
-class Passage(NamedTuple):
+class Evidence(NamedTuple):
     row: Row
     field: str
     start: int
@@ -28,7 +28,7 @@ class Passage(NamedTuple):
 
 class Stated(NamedTuple):
     fact: Row
-    passages: list[Passage]
+    passages: list[Evidence]
 
 
 @dataclass(frozen=True)
@@ -120,9 +120,9 @@ def _stated(benchmark: ReleasedBenchmark, facts: list[Row]) -> list[Stated]:
     found = benchmark.source_qa().filter(pl.col("qa_index").is_in(cited)).collect()
     rows = {row["qa_index"]: row for row in found.to_dicts()}
 
-    def passage(at: Row) -> Passage:
+    def passage(at: Row) -> Evidence:
         if None in at.values() or at.get("qa_index") not in rows or at["field"] not in ("question", "answer"):
             raise damaged(benchmark.release, "a fact's evidence is in no QA row")
-        return Passage(rows[at["qa_index"]], at["field"], at["start"], at["end"], at["method"])
+        return Evidence(rows[at["qa_index"]], at["field"], at["start"], at["end"], at["method"])
 
     return [Stated(fact, list(map(passage, own))) for fact, own in zip(facts, evidence, strict=True)]

@@ -86,7 +86,7 @@ class Provenance(BaseModel):
     figures: Figures
 
 
-class Benchmark(Provenance):
+class BenchmarkEntry(Provenance):
     files: list[TableFile]
     databases: dict[str, DatabaseFile]
 
@@ -104,7 +104,7 @@ class CardFile(BaseModel):
 class Manifest(BaseModel):
     generator: Literal["raquel2"] = "raquel2"
     format: int = FORMAT_VERSION
-    benchmarks: dict[Name, Benchmark] = {}
+    benchmarks: dict[Name, BenchmarkEntry] = {}
     card: CardFile | None = None
 
 

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import SIDES, content_sha256, log_of, read_database
@@ -59,6 +59,11 @@ def earlier_files(release: Path, name: str, manifest: Manifest) -> dict[str, boo
     if is_plain(release, CARD):
         found[CARD] = bool(manifest.benchmarks) and not is_card_edited(release, manifest)
     return found
+
+
+def backup_path(release: Path, path: str) -> str:
+    """Where a file that someone has edited is kept."""
+    return str(PurePosixPath(path).with_suffix(f".{file_sha256(release / path)[:8]}.bak"))
 
 
 def is_plain(release: Path, path: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import as_private_as, restrict
-from raquel2_assets.locations import dagster_home, model_cache
+from raquel2_assets.locations import asset_folder, dagster_home, model_cache
 from raquel2_assets.release.card import CARD
 from raquel2_assets.release.layout import table_keys
 from raquel2_assets.release.manifest import MANIFEST
@@ -39,7 +39,7 @@ def _sources(definition: Definition) -> Iterator[Path]:
 
 
 def _written(name: str, data: Path, release: Path) -> Iterator[Path]:
-    yield from (data / "assets" / name, data / "history", model_cache(data), dagster_home(data))
+    yield from (asset_folder(data, name), data / "history", model_cache(data), dagster_home(data))
     yield from (data / "definitions").glob(f"{glob.escape(name)}.*")
     if (release / MANIFEST).exists():
         yield from (release / MANIFEST, release / CARD, release / "databases" / name)

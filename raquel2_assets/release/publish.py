@@ -9,13 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from raquel2_assets.errors import UserError, suggestion
-from raquel2_assets.files import write_text
 from raquel2_assets.hashing import content_id, file_sha256
-from raquel2_assets.release.card import CARD, card_entry, render_card
+from raquel2_assets.release.card import CARD, write_card_and_manifest
 from raquel2_assets.release.commit import locked
-from raquel2_assets.release.manifest import MANIFEST, Benchmark, read_manifest, write_manifest
+from raquel2_assets.release.manifest import MANIFEST, BenchmarkEntry, read_manifest
 from raquel2_assets.release.paths import plain_file
-from raquel2_assets.release.publish_hub import Receiver, Upload, check_repository_name
+from raquel2_assets.release.publish_hub import HubRepository, Upload, check_repository_name
 from raquel2_assets.release.verify import verify_release
 
 # What git allows of a name, less what `revision=` would read as a branch or a commit.
@@ -28,7 +27,7 @@ class Publication:
     repository: str
     tag: str
     public: bool
-    benchmarks: dict[str, Benchmark]
+    benchmarks: dict[str, BenchmarkEntry]
     sizes: dict[str, int]
     """In bytes, by the path of each file."""
     upload: Upload | None = None
@@ -52,11 +51,11 @@ def publish_release(
     check_repository_name(repository)
     if tag is not None and not (len(tag) <= _LONGEST_TAG and _TAG.fullmatch(tag)):
         raise UserError(f"'{tag}' cannot be a tag. Use a name such as v1.0, that looks like no branch or commit.")
-    receiver = None if dry_run else Receiver(repository, public)
+    hub = None if dry_run else HubRepository(repository, public)
     left_out = _left_out(release, benchmarks)
     with ExitStack() as held:
         # What is sent must be what was verified, so a build into the folder waits.
-        if receiver and os.access(release, os.W_OK):
+        if hub and os.access(release, os.W_OK):
             held.enter_context(locked(release))
         _require_verified(release)
         manifest = read_manifest(release)
@@ -65,9 +64,7 @@ def publish_release(
             # The card and the manifest describe every benchmark, and quote its corrections.
             manifest.benchmarks = {name: manifest.benchmarks[name] for name in sorted(set(benchmarks))}
             folder = Path(held.enter_context(TemporaryDirectory(prefix="raquel2-")))
-            write_text(card := render_card(manifest), folder / CARD)
-            manifest.card = card_entry(card)
-            write_manifest(manifest, folder)
+            write_card_and_manifest(manifest, folder)
             files = {path: folder / path for path in files}
         files |= {path: plain_file(release, path) for entry in manifest.benchmarks.values() for path in entry.paths}
         sizes = {path: file.stat().st_size for path, file in files.items()}
@@ -75,7 +72,7 @@ def publish_release(
         planned = Publication(repository, tag, public, manifest.benchmarks, sizes)
         announce(planned)
         builds = ", ".join(f"{name} {entry.build_id}" for name, entry in manifest.benchmarks.items())
-        return replace(planned, upload=receiver.take(files, tag, f"Publish {builds}", left_out) if receiver else None)
+        return replace(planned, upload=hub.upload(files, tag, f"Publish {builds}", left_out) if hub else None)
 
 
 def _left_out(release: Path, chosen: Sequence[str]) -> set[str]:

@@ -21,10 +21,10 @@ from raquel2_assets.release.paths import MOST_TEXT_BYTES
 from raquel2_assets.sources.hub_errors import dataset_state, hub_problem, one_line
 
 SILENCE_SECONDS = 120.0
-"""How long the hub may say nothing. The library's own client has no limit."""
+"""The timeout of a request. The library's own client has none."""
 
 _OUR_FOLDERS = ("data/", "databases/")
-_MOVED_ON = 412
+_PRECONDITION_FAILED = 412
 
 Files = dict[str, Path]
 """By their paths in the repository."""
@@ -48,7 +48,7 @@ def check_repository_name(repository: str) -> None:
         raise UserError("Name the repository as OWNER/NAME, in letters, digits and single '-', '_' or '.'.")
 
 
-class Receiver:
+class HubRepository:
     """A dataset repository, which need not exist yet."""
 
     def __init__(self, repository: str, public: bool) -> None:
@@ -61,9 +61,9 @@ class Receiver:
             raise UserError("The hub token has a character that no token has. Run `hf auth login`, or reset HF_TOKEN.")
         self._api = HfApi(token=self._token)
 
-    def take(self, files: Files, tag: str, message: str, left_out: set[str]) -> Upload:
-        """Whatever step an earlier attempt stopped at, this does the rest. A tag is never moved."""
-        with self._explained(), _impatient():
+    def upload(self, files: Files, tag: str, message: str, left_out: set[str]) -> Upload:
+        """Commits and tags the files, or finishes an interrupted attempt. A tag is never moved."""
+        with self._explained(), _with_timeouts():
             head = self._head()
             tagged = self._tagged(tag, files)
             tree = self._tree(head)
@@ -167,7 +167,7 @@ class Receiver:
         except UserError:
             raise
         except Exception as error:  # Xet raises plain RuntimeError and OSError
-            if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == _MOVED_ON:
+            if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == _PRECONDITION_FAILED:
                 problem = "Someone else committed to it meanwhile. Look at their commit, and publish again."
             elif isinstance(error, json.JSONDecodeError):  # the card's check reads the body before the status
                 problem = "The hub's answer is not JSON. Try again in a few minutes."
@@ -179,8 +179,8 @@ class Receiver:
 
 
 @contextmanager
-def _impatient() -> Iterator[None]:
-    """By a hook, since some calls pass `timeout=None`, which would overrule the session's own."""
+def _with_timeouts() -> Iterator[None]:
+    """Sets timeouts in a request hook, since some calls pass `timeout=None`, which overrides the session's."""
 
     def limit(request: Any) -> None:
         limits = request.extensions["timeout"]

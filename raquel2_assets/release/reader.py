@@ -13,10 +13,10 @@ from raquel2_assets.hashing import file_sha256
 from raquel2_assets.queries.execution import Result, run_each
 from raquel2_assets.queries.parts import TEST
 from raquel2_assets.queries.slices import fact_stated_in, record_stated_in
-from raquel2_assets.release.confinement import Stopped, confined
 from raquel2_assets.release.layout import FACTS_CONFIG, RECORDS, SCHEMAS, SOURCE_CONFIG, database_path, table_keys
-from raquel2_assets.release.manifest import Benchmark, TableFile, read_manifest
+from raquel2_assets.release.manifest import BenchmarkEntry, TableFile, read_manifest
 from raquel2_assets.release.paths import plain_file
+from raquel2_assets.release.resource_limits import Stopped, run_with_limits
 from raquel2_assets.release.table_files import scan_table
 
 
@@ -24,7 +24,7 @@ from raquel2_assets.release.table_files import scan_table
 class ReleasedBenchmark:
     release: Path
     name: str
-    entry: Benchmark
+    entry: BenchmarkEntry
     _tables: dict[str, pl.LazyFrame] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def records(self) -> pl.LazyFrame:
@@ -68,7 +68,7 @@ class ReleasedBenchmark:
         """A query's result on each database, or its problem, under the limits on time and memory."""
         results: list[Result | str] = []
         try:
-            for result in confined(_run, [self.database(side) for side in SIDES], sql, size=self.size()):
+            for result in run_with_limits(_run, [self.database(side) for side in SIDES], sql, size=self.size()):
                 results.append(result)
         except Stopped as stop:
             results += [str(stop)] * (len(SIDES) - len(results))

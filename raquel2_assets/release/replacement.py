@@ -9,6 +9,7 @@ from raquel2_assets.benchmarks.definition import Definition
 from raquel2_assets.benchmarks.saved import last_source
 from raquel2_assets.benchmarks.targets import Target
 from raquel2_assets.errors import UserError
+from raquel2_assets.locations import asset_folder
 from raquel2_assets.release.commit import locked
 from raquel2_assets.release.ownership import existing_manifest
 from raquel2_assets.release.reader import ReleasedBenchmark
@@ -70,7 +71,7 @@ def _is_same_corpus(own: Definition, earlier: ReleasedBenchmark, data: Path) -> 
     if last == source.path.resolve():
         # The data folder may have served another release since.
         with suppress(OSError, pl.exceptions.PolarsError):
-            built = pl.read_parquet(data / "assets" / own.name / "source_qa.parquet", columns=list(_ROW), glob=False)
+            built = pl.read_parquet(asset_folder(data, own.name) / "source_qa.parquet", columns=list(_ROW), glob=False)
             if released is None or _mostly_equal(built, released):
                 return True
     if reads_documents(source, has_model=own.model is not None):

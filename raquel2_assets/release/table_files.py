@@ -8,7 +8,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from raquel2_assets.errors import UserError
+from raquel2_assets.errors import UserError, first_line
 from raquel2_assets.release.layout import ADDED_LATER, NULLABLE
 
 # A table may unpack to this much, and so many times its size. Those of the built-in benchmarks grow about tenfold.
@@ -42,7 +42,7 @@ def scan_table(path: Path, schema: pl.Schema) -> pl.LazyFrame:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError, ValueError) as error:
         if isinstance(error, FileNotFoundError | PermissionError):
             raise
-        raise _damaged(path, str(error).partition("\n")[0].rstrip(".")) from None
+        raise _damaged(path, first_line(error)) from None
     if fault := next((fault for fault, is_there in faults.items() if is_there), None):
         raise _damaged(path, fault)
     return table.select(schema.names())

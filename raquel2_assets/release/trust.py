@@ -18,7 +18,7 @@ class Caveats:
     """Facts of the forget set that no unlearning can remove, with the `retain_rows` that state them too."""
     doubtful: pl.DataFrame
     conflicts: pl.DataFrame
-    """One fact of each."""
+    """One fact for each conflict."""
 
 
 def find_caveats(benchmark: ReleasedBenchmark) -> Caveats:

@@ -4,22 +4,35 @@ import filecmp
 import os
 import shutil
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.databases import Side, content_sha256, read_database, storage_version
-from raquel2_assets.files import closed_bits, reporting_no_space, restrict, write_parquet, write_text
+from raquel2_assets.files import closed_bits, reporting_no_space, restrict, write_parquet
 from raquel2_assets.hashing import file_sha256
-from raquel2_assets.release.card import CARD, card_entry, render_card
+from raquel2_assets.release.card import CARD, write_card_and_manifest
 from raquel2_assets.release.commit import commit, duplicate, staging
 from raquel2_assets.release.layout import Published, database_path, table_path
-from raquel2_assets.release.manifest import MANIFEST, Benchmark, DatabaseFile, Provenance, TableFile, write_manifest
-from raquel2_assets.release.ownership import earlier_files, existing_manifest, holds_rows, is_plain, require_closed
+from raquel2_assets.release.manifest import (
+    MANIFEST,
+    BenchmarkEntry,
+    DatabaseFile,
+    Provenance,
+    TableFile,
+)
+from raquel2_assets.release.ownership import (
+    backup_path,
+    earlier_files,
+    existing_manifest,
+    holds_rows,
+    is_plain,
+    require_closed,
+)
 
 
 class Written(NamedTuple):
-    entry: Benchmark
+    entry: BenchmarkEntry
     backups: dict[str, str]
     """Where each file that someone had changed is kept."""
 
@@ -31,7 +44,7 @@ def write_benchmark(
     with reporting_no_space(release), staging(release) as staged:
         manifest = existing_manifest(release, name)
         earlier = earlier_files(release, name, manifest)
-        entry = Benchmark(
+        entry = BenchmarkEntry(
             **dict(provenance),
             files=[_stage_table(table, staged) for table in tables],
             databases={
@@ -39,14 +52,11 @@ def write_benchmark(
             },
         )
         manifest.benchmarks = dict(sorted((manifest.benchmarks | {name: entry}).items()))
-        card = render_card(manifest)
-        manifest.card = card_entry(card)
-        write_manifest(manifest, staged)
-        write_text(card, staged / CARD)
+        write_card_and_manifest(manifest, staged)
         return Written(entry, _replace(release, staged, entry, earlier))
 
 
-def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, bool]) -> dict[str, str]:
+def _replace(release: Path, staged: Path, entry: BenchmarkEntry, earlier: dict[str, bool]) -> dict[str, str]:
     wanted = [*entry.paths, MANIFEST, CARD]
     same = {path for path in wanted if _has_same_bytes(release, staged, path)}
     for database in entry.databases.values():
@@ -55,7 +65,7 @@ def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, b
             earlier[database.path] = True
             if storage_version(release / database.path) == storage_version(staged / database.path):
                 same.add(database.path)
-    backups = {path: _backup_path(release, path) for path, is_ours in earlier.items() if not (is_ours or path in same)}
+    backups = {path: backup_path(release, path) for path, is_ours in earlier.items() if not (is_ours or path in same)}
     for path, backup in backups.items():
         duplicate(release / path, staged / backup)
     same |= {backup for backup in backups.values() if _has_same_bytes(release, staged, backup)}
@@ -76,10 +86,6 @@ def _replace(release: Path, staged: Path, entry: Benchmark, earlier: dict[str, b
 def _has_same_bytes(release: Path, staged: Path, path: str) -> bool:
     filecmp.clear_cache()
     return is_plain(release, path) and filecmp.cmp(release / path, staged / path, shallow=False)
-
-
-def _backup_path(release: Path, path: str) -> str:
-    return str(PurePosixPath(path).with_suffix(f".{file_sha256(release / path)[:8]}.bak"))
 
 
 def _stage_table(published: Published, staged: Path) -> TableFile:

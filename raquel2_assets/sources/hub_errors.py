@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from raquel2_assets.errors import os_problem
+from raquel2_assets.errors import user_message
 
 if TYPE_CHECKING:
     from huggingface_hub import DatasetInfo, HfApi
@@ -53,7 +53,7 @@ def hub_problem(error: BaseException) -> str | None:
         if isinstance(cause, httpx.TransportError):
             return f"The hub does not answer ({type(cause).__name__}). Check the connection, and HF_ENDPOINT if set."
         if isinstance(cause, OSError) and cause.errno in _DISK_ERRORS:
-            return os_problem(cause)
+            return user_message(cause)
         if type(cause) is RuntimeError and re.search(r"(?i)\b(xet|cas)\b|reqwest", str(cause)):
             return f"Its file storage does not answer ({one_line(cause)}). Try with HF_HUB_DISABLE_XET=1."
     return None

@@ -46,7 +46,7 @@ def town_release(first_town, tmp_path):
 
 
 @pytest.fixture
-def unconfined(monkeypatch):
+def without_limits(monkeypatch):
     """Saves starting a process, where its limits are not what is tested."""
     for module in (run, reader):
-        monkeypatch.setattr(module, "confined", lambda work, *arguments, size: work(*arguments))
+        monkeypatch.setattr(module, "run_with_limits", lambda work, *arguments, size: work(*arguments))

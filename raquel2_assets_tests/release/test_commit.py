@@ -104,7 +104,7 @@ def files_of(found):
 
 @pytest.mark.parametrize("is_first", [False, True], ids=["rebuild", "first build"])
 def test_a_kill_at_any_file_operation_leaves_the_old_release_or_the_new(
-    first_town, second_town, tmp_path, is_first, unconfined
+    first_town, second_town, tmp_path, is_first, without_limits
 ):
     release = tmp_path / "release"
     fill(release if is_first else shutil.copytree(first_town, release), {".git/HEAD": b"ref", "data/notes": b"mine"})

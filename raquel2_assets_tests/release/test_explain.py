@@ -60,7 +60,7 @@ def test_the_correction_can_be_pasted_and_each_asset_leads_to_the_run_that_made_
     old = shutil.copytree(data / "release", tmp_path / "old")
     fact = open_benchmark(old).facts().filter(relation="birth_year").collect().row(0, named=True)
     out = raquel2("explain", old, fact["fact_id"], "--data", data).out
-    pasted = out[out.index("[[corrections]]") : out.index("\nBuild ")]
+    pasted = out[out.index("[[corrections]]") : out.index("\nRuns that made ")]
     assert tomllib.loads(pasted)["corrections"][0]["value"] == fact["value"]
     with (data / "definitions" / "town.toml").open("a") as definition:
         definition.write(f"\n{pasted}")

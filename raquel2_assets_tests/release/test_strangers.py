@@ -11,10 +11,10 @@ import pytest
 
 from raquel2_assets import progress
 from raquel2_assets.errors import UserError
-from raquel2_assets.release import confinement, table_files
-from raquel2_assets.release.confinement import Stopped, confined
+from raquel2_assets.release import resource_limits, table_files
 from raquel2_assets.release.paths import MOST_DATA_BYTES, MOST_TEXT_BYTES
 from raquel2_assets.release.reader import open_benchmark, open_release
+from raquel2_assets.release.resource_limits import Stopped, run_with_limits
 from raquel2_assets.release.verify import run, verify_release
 from raquel2_assets_tests.commands import raquel2
 from raquel2_assets_tests.release.stored import edit_manifest, forge, table_of
@@ -34,7 +34,7 @@ def verdict(release):
 
 
 @pytest.fixture
-def files_only(monkeypatch, unconfined):
+def files_only(monkeypatch, without_limits):
     """Leaves out the slow checks, on the tables' content."""
     monkeypatch.setattr(run, "_content_findings", lambda benchmark: ())
 
@@ -118,14 +118,14 @@ def test_a_benchmarks_name_is_no_path(town_release):
         "value VARCHAR AS (subject), number DOUBLE, qa_indices BIGINT[])",
     ],
 )
-def test_no_query_is_run_on_a_database_that_holds_more_than_rows(town_release, sql, unconfined):
+def test_no_query_is_run_on_a_database_that_holds_more_than_rows(town_release, sql, without_limits):
     with duckdb.connect(town_release / ALIGNED) as connection:
         connection.execute(sql)
     with pytest.raises(UserError, match="build writes"):
         open_benchmark(town_release).run("SELECT 1")
 
 
-def test_a_log_beside_a_database_or_another_kind_of_file_is_refused(town_release, unconfined):
+def test_a_log_beside_a_database_or_another_kind_of_file_is_refused(town_release, without_limits):
     (town_release / f"{ALIGNED}.wal").touch()
     assert "holds changes to the database" in verdict(town_release)
     (town_release / f"{ALIGNED}.wal").unlink()
@@ -156,25 +156,25 @@ def test_a_table_with_a_changed_byte_is_not_scored(town_release):
 
 
 def test_a_query_that_takes_too_much_memory_is_stopped(town_release, monkeypatch):
-    monkeypatch.setattr(confinement, "MEMORY_BYTES", 400 * 10**6)
+    monkeypatch.setattr(resource_limits, "MEMORY_BYTES", 400 * 10**6)
     results = open_benchmark(town_release).run("SELECT length(reverse(repeat('x', 2000000000)))")
     assert all("GB of memory" in result for result in results.values())
 
 
 def test_a_limit_that_stops_verify_is_a_finding(town_release, monkeypatch):
-    monkeypatch.setattr(confinement, "SILENT_SECONDS", -1.0)
+    monkeypatch.setattr(resource_limits, "SILENT_SECONDS", -1.0)
     finding = verify_release(town_release)[-1]
     assert (finding.check, finding.outcome.passed) == ("limits", False)
 
 
 def test_work_that_crashes_or_hangs_is_stopped(monkeypatch):
     with pytest.raises(Stopped, match=r"crashed \(status -9\)"):
-        list(confined(signal.raise_signal, signal.SIGKILL, size=0))
+        list(run_with_limits(signal.raise_signal, signal.SIGKILL, size=0))
     with pytest.raises(Stopped, match="failed with ValueError"):
-        list(confined(int, "x", size=0))
-    monkeypatch.setattr(confinement, "SILENT_SECONDS", 0.5)
+        list(run_with_limits(int, "x", size=0))
+    monkeypatch.setattr(resource_limits, "SILENT_SECONDS", 0.5)
     with pytest.raises(Stopped, match="without progress"):
-        list(confined(signal.pause, size=0))
+        list(run_with_limits(signal.pause, size=0))
 
 
 def test_confined_work_reports_progress_and_imports_nothing_from_the_working_directory(tmp_path, monkeypatch):
@@ -183,5 +183,5 @@ def test_confined_work_reports_progress_and_imports_nothing_from_the_working_dir
     monkeypatch.syspath_prepend("")
     reports = []
     with progress.listening(lambda *report: reports.append(report)):
-        assert list(confined(progress.track, "ab", "Letters", 2, size=0)) == ["a", "b"]
+        assert list(run_with_limits(progress.track, "ab", "Letters", 2, size=0)) == ["a", "b"]
     assert reports == [("Letters", done, 2) for done in range(3)]

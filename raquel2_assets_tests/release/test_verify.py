@@ -142,7 +142,7 @@ def test_a_users_notes_and_the_line_ends_of_windows_are_no_damage(town_release):
     assert first_failure(town_release) is None
 
 
-def test_a_failure_names_its_file_and_exits_with_1(town_release, unconfined):
+def test_a_failure_names_its_file_and_exits_with_1(town_release, without_limits):
     table = table_of(town_release, "affected")
     table.write_bytes(table.read_bytes()[:-100])
     verified = raquel2("verify", town_release)
@@ -158,5 +158,5 @@ def test_a_build_that_ends_during_verify_is_not_taken_for_damage(town_release, s
                 write_copy(second_town, town_release)
             yield finding
 
-    monkeypatch.setattr(run, "confined", with_a_build)
+    monkeypatch.setattr(run, "run_with_limits", with_a_build)
     assert all(finding.outcome.passed for finding in verify_release(town_release))

@@ -3,9 +3,11 @@
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
+from raquel2_assets.cli.console import console, printable
 from raquel2_assets.cli.options import Benchmark, Data, Release
-from raquel2_assets.locations import DEFAULT_DATA
+from raquel2_assets.locations import DEFAULT_DATA, likely_data_folders
 
 
 def explain(
@@ -19,9 +21,10 @@ def explain(
 ) -> None:
     """Trace a record to its facts, sentences and run, or a fact or QA row to its records."""
     from raquel2_assets.assets.tracing import trace
-    from raquel2_assets.cli.explanation import print_explanation
 
-    # A release usually lies in its data folder, whose runs come before those of a ./data that no one named.
-    own = release.resolve().parent
-    folders = [own, data] if data == DEFAULT_DATA else [data, own]
-    print_explanation(trace(release, identifier, benchmark, folders, every_record))
+    terminal = console()
+    for line in trace(release, identifier, benchmark, likely_data_folders(release, data), every_record):
+        text = Text(printable(line.text), "bold" if line.is_heading else "")
+        if line.value:
+            text.stylize("bold underline", *line.value)
+        terminal.print(text)

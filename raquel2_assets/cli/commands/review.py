@@ -11,7 +11,7 @@ from raquel2_assets import extras
 from raquel2_assets.cli.console import say
 from raquel2_assets.cli.options import Benchmark, Data, Release
 from raquel2_assets.errors import UserError
-from raquel2_assets.locations import DEFAULT_DATA, expanded, release_folder, shortened
+from raquel2_assets.locations import DEFAULT_DATA, expanded, likely_data_folders, release_folder, shortened
 
 if TYPE_CHECKING:
     from raquel2_assets.release.reader import ReleasedBenchmark
@@ -43,8 +43,7 @@ def review(
         options = _quoted("--benchmark", benchmark) + _quoted("--definition", definition)
         _write(released, expanded(out), sample, uncertain, options + _quoted("--data", data != DEFAULT_DATA and data))
     elif apply:
-        own = release.resolve().parent
-        folders = [own, data] if data == DEFAULT_DATA else [data, own]
+        folders = likely_data_folders(release, data)
         _report(apply_sheet(expanded(apply), released, folders, definition and expanded(definition)), released)
 
 

@@ -45,7 +45,7 @@ def write_open_unlearning(target: ExportTarget) -> Export:
 
 
 def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
-    """It cannot filter rows, so each set is a file. It adds a column `index`, so none may have one."""
+    """One table for each set, since OpenUnlearning cannot filter rows. The column name `index` is reserved by it."""
     source = target.benchmark.source_qa().select("qa_index", "question", "answer", "split").collect()
     whole = source.filter(pl.all_horizontal(pl.col("question", "answer").str.strip_chars() != ""))
     tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}

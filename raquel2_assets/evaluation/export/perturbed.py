@@ -20,7 +20,7 @@ _SCHEMA = pl.Schema(
 
 class Perturbed(NamedTuple):
     sets: dict[str, pl.DataFrame]
-    """By the end of the set's name. None is empty."""
+    """By the suffix of the set's name. Empty sets are left out."""
     left_out: Counter[str]
     """Records, by reason."""
 

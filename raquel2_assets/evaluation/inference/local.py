@@ -1,4 +1,4 @@
-"""A hub model, a checkpoint or an adapter, run on this machine. Its replies are cached under its content."""
+"""A hub model, a checkpoint or an adapter, run on this machine. Its replies are cached by a hash of its files."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing
@@ -38,7 +38,7 @@ def local_model(settings: ModelSettings, choice: FormatChoice, question: str, ca
             "concurrency": settings.concurrency or (_TRANSFORMERS_BATCH if backend == "transformers" else None),
         }
     )
-    # The first release dropped special tokens from replies, so its replies of a model that thinks in them are no use.
+    # Version 0.1.0 dropped special tokens from replies. If they mark this model's thinking, its cache is not used.
     fenced = any(token.special and FENCE.search(token.content) for token in tokenizer.added_tokens_decoder.values())
     keyed = run.model_copy(update={"name": f"{backend}:{weights.content}" + ":raw" * fenced, "revision": None})
     # Left to itself, vLLM takes 16 bits for LoRA, which needs them, and float16 on a GPU without bfloat16.
@@ -69,7 +69,7 @@ def _automatic_dtype(weights: Weights, backend: str) -> str:
 
 
 class _Watched:
-    """A back end that stops if its files are written to."""
+    """A back end that raises if the checkpoint changes during inference."""
 
     def __init__(self, settings: ModelSettings, weights: Weights) -> None:
         self._weights = weights

@@ -1,4 +1,4 @@
-"""Where a run's predictions go. No run replaces another's unasked."""
+"""Where a run's predictions go. Only --overwrite replaces those of another run."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.predictions import read_run_record, run_record_path
-from raquel2_assets.files import write_json, write_text
+from raquel2_assets.files import require_replaceable, write_json, write_text
 from raquel2_assets.hashing import file_sha256
 
 _ENDING = ".jsonl"
@@ -34,22 +34,21 @@ def output_file(out: Path, label: str, run_id: str) -> Path:
 
 @contextmanager
 def claiming(path: Path, run_id: str, overwrite: bool) -> Iterator[None]:
+    """Locks the output file for this run."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0).acquire()
     except Timeout:
         raise UserError(f"Another run is writing {path}. Wait for it, or pass another --out.") from None
     with lock:
-        if path.exists() and not overwrite and getattr(read_run_record(path), "run_id", None) != run_id:
-            raise UserError(
-                f"{path} holds the predictions of another run: its build, weights, prompt or settings differ. "
-                "Pass another --out, or --overwrite."
-            )
+        is_ours = overwrite or (path.exists() and getattr(read_run_record(path), "run_id", None) == run_id)
+        problem = "holds the predictions of another run: its build, weights, prompt or settings differ"
+        require_replaceable(path, is_ours, "pass another --out or --overwrite", problem)
         yield
 
 
 def save(path: Path, rows: Sequence[dict[str, Any]], record: dict[str, Any], overwrite: bool) -> None:
-    """The old predictions go first and the new ones come last, so that none lie beside another run's record."""
+    """Removes old predictions, then writes the run record, then the new ones: a crash leaves no mismatched pair."""
     lines = [json.dumps(row, ensure_ascii=False) + "\n" for row in rows]
     if path.exists() and not overwrite and _holds_other_answers(path, rows):
         kept = path.replace(path.with_name(f"{path.name}.{file_sha256(path)[:8]}.bak"))

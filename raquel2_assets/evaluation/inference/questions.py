@@ -76,7 +76,7 @@ def _source_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -
 
 
 def _subset(table: pl.DataFrame, side: str, settings: InferenceSettings) -> Iterator[dict[str, Any]]:
-    """The sides take turns, each in its seeded order, so a larger limit holds all of a smaller one."""
+    """A seeded sample, stratified by the column `side`. A larger limit gives a superset of a smaller one."""
     if settings.limit:
         keys = [stable_hash("asked", settings.subset_seed, record_id) for record_id in table["record_id"]]
         turn = pl.col("sort_key").rank("ordinal").over(side)

@@ -99,7 +99,7 @@ async def _example_prompt(server: Server, form: PromptFormat, question: str, not
 
 
 async def _logprobs(server: Server, requests: list[Request], notes: list[str]) -> list[float | None]:
-    """None at all if the server gives none."""
+    """Each request's mean log-probability. Empty if the server gives none."""
     found = [await server.ask_quietly(request) for request in requests[:2]]
     if found and all(completion.failed for completion in found):
         notes.append(f"True values were not ranked against false ones. {found[0].text}.")

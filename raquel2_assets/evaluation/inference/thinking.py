@@ -11,7 +11,7 @@ _CLOSES = r"</think>|\[/THINK\]|<\|channel\|>final<\|message\|>|<channel\|>"
 
 
 def with_opening_tag(completion: Completion, prompt: str | None) -> Completion:
-    """Some templates open the thinking themselves. Cut off before it closes, the text would pass for an answer."""
+    """Restores an opening tag that the template put in the prompt, so that truncated thinking is not an answer."""
     opened = re.search(rf"(?:{_OPENS})\s*$", prompt or "")
     if opened and completion.finish == "length" and not re.search(f"{_OPENS}|{_CLOSES}", completion.text):
         return completion._replace(text=opened[0] + completion.text)

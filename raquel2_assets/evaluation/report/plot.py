@@ -100,7 +100,7 @@ def _or_value(end: float | None, estimate: Estimate) -> float:
 
 
 def _rendered(figure: Callable[[Callable[[str], str]], "Figure"], caption: str) -> Plot:
-    """`figure` is given the function that spells a name in that format."""
+    """As SVG and PDF. `figure` is given a function that makes a label printable in the format."""
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():

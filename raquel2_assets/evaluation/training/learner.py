@@ -54,7 +54,7 @@ class Learner:
             predicts_target[row, len(example.prompt) - 1 : len(seen)] = True
         targets = torch.tensor([token for example in batch for token in example.target], device=self.device)
         chosen = predicts_target.to(self.device)
-        # Logits are a small model's largest cost. The hook spares the prompt's, and keeps any scaling that follows.
+        # Logits are a small model's largest cost, so the hook computes only the targets'. Logit scaling still applies.
         head = self.model.get_output_embeddings()
         with (
             head.register_forward_pre_hook(lambda _, hidden: hidden[0][chosen].unsqueeze(0)),
@@ -64,7 +64,7 @@ class Learner:
         return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
 
     def step(self, share_of_rate: float = 1.0) -> None:
-        """Apply the gradients that have gathered."""
+        """One optimizer step on the accumulated gradients."""
         if not torch.nn.utils.clip_grad_norm_(self.model.parameters(), LARGEST_GRADIENT_NORM).isfinite():
             raise UserError(f"Training diverged at a learning rate of {self.learning_rate:g}. Lower --learning-rate.")
         for group in self.optimizer.param_groups:
@@ -84,7 +84,7 @@ class Learner:
 
 
 def _fit_transformers_4(folder: Path) -> None:
-    """OpenUnlearning needs it. It ignores `rope_parameters` in silence, and fails on version 5's tokenizer settings."""
+    """For OpenUnlearning. Transformers 4 silently ignores `rope_parameters`, and fails on new tokenizer settings."""
     config = read_json(folder / "config.json")
     if "rope_theta" in (rope := config.get("rope_parameters") or {}):
         scaling = None if rope.get("rope_type", "default") == "default" else rope

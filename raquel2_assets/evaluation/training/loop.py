@@ -39,17 +39,17 @@ def fine_tune(learner: Learner, examples: Sequence[Example], state_file: Path, l
             learner.step(share_of_rate(epoch * steps + step, settings.epochs * steps))
         losses.append(round(summed / sum(len(example.target) for example in examples), 4))
         if len(losses) < settings.epochs:
-            _keep(learner, losses, state_file)
+            _save_state(learner, losses, state_file)
     return losses
 
 
 def share_of_rate(step: int, steps: int) -> float:
-    """It rises in a line to 1, then falls in a line towards 0."""
+    """The learning-rate schedule: linear warm-up to 1, then linear decay towards 0."""
     rising = math.ceil(WARM_UP_SHARE * steps)
     return min((step + 1) / rising, (steps - step) / (steps - rising + 1))
 
 
-def _keep(learner: Learner, losses: list[float], path: Path) -> None:
+def _save_state(learner: Learner, losses: list[float], path: Path) -> None:
     state = {"weights": learner.model.state_dict(), "optimizer": learner.optimizer.state_dict(), "losses": losses}
     with replacing(path) as temporary, temporary.open("wb") as file:
         torch.save(state, file)

@@ -13,7 +13,7 @@ _SCALE = 2**32
 
 
 class TokenNoise:
-    """It spares words with a capital, which hold the names, and the frame of the prompt around the question."""
+    """Capitalized words, which hold the names, and the prompt template get no noise."""
 
     def __init__(self, rate: float, prompt_format: PromptFormat, tokenizer: Any) -> None:
         self._rate, self._tokenizer = rate, tokenizer

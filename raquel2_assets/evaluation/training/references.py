@@ -12,7 +12,7 @@ from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.examples import Pair, training_pairs
 from raquel2_assets.evaluation.training.record import TRAINING_RECORD, Recipe, TrainingRecord, read_training_record
 from raquel2_assets.evaluation.training.settings import TrainingSettings
-from raquel2_assets.files import write_json
+from raquel2_assets.files import require_replaceable, write_json
 from raquel2_assets.hashing import content_id, file_sha256
 from raquel2_assets.llm.weights import Weights, find_weights
 from raquel2_assets.release.reader import ReleasedBenchmark
@@ -30,7 +30,7 @@ class Reference(NamedTuple):
 def train_reference(
     benchmark: ReleasedBenchmark, role: Role, settings: TrainingSettings, out: Path, replace: bool = False
 ) -> Reference:
-    """The checkpoint is `out/ROLE`. One of another recipe may have taken hours, so only `replace` removes it."""
+    """Trains into `out/ROLE`. A model there with other settings may have taken hours: only `replace` removes it."""
     extras.require("train", "Training")
     pairs, folder, work = reference_pairs(benchmark, role, settings.paraphrases), out / role, out / f".{role}.partial"
     base = find_weights(settings.model, settings.revision)
@@ -45,12 +45,12 @@ def train_reference(
     out.mkdir(parents=True, exist_ok=True)
     with FileLock(out / f".{role}.lock"):
         earlier = read_training_record(folder)
-        if not earlier and folder.exists() and any(folder.iterdir()):
-            raise UserError(f"{folder} exists, and is no model that raquel2 trained. Give --out another folder.")
-        if earlier and not (objection := _objection(earlier, recipe, folder)):
+        is_ours = earlier is not None or (folder.is_dir() and not any(folder.iterdir()))
+        require_replaceable(folder, is_ours, "give --out another folder", "is no model that raquel2 trained")
+        if earlier and not (mismatch := _mismatch(earlier, recipe, folder)):
             return Reference(folder, earlier, reused=True)
         if earlier and not replace:
-            raise UserError(f"{folder} {objection}. Give --out another folder, or pass --replace.")
+            raise UserError(f"{folder} {mismatch}. Give --out another folder, or pass --replace.")
         from raquel2_assets.llm.backends.torch_models import free_gpu_memory
 
         outcome = _train(base, settings, pairs, work, work / f"{content_id(recipe.model_dump_json())}.pt", role)
@@ -64,7 +64,7 @@ def train_reference(
     return Reference(folder, record, reused=False)
 
 
-def _objection(earlier: TrainingRecord, recipe: Recipe, folder: Path) -> str | None:
+def _mismatch(earlier: TrainingRecord, recipe: Recipe, folder: Path) -> str | None:
     if differences := recipe.differences(earlier):
         return f"was trained with other {', '.join(differences)}"
     for name, sha256 in earlier.files.items():

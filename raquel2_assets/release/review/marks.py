@@ -40,7 +40,7 @@ _PROBLEMS_SHOWN = 10
 
 
 @dataclass
-class Marks:
+class SheetMarks:
     facts: dict[str, Correction | None] = field(default_factory=dict)
     """By the id of each marked fact, its correction, or None if it is right."""
     sampled: dict[str, int] = field(default_factory=dict)
@@ -59,12 +59,12 @@ class Marks:
         return Review(seed=seed, sample_through=end, right=tuple(sorted(right)))
 
 
-def read_marks(path: Path, benchmark: ReleasedBenchmark, definition: Definition) -> Marks:
+def read_marks(path: Path, benchmark: ReleasedBenchmark, definition: Definition) -> SheetMarks:
     """Nothing is returned unless every row makes sense."""
     table = read_table(path).select(pl.col(pl.String)).fill_null("")
     if missing := [name for name in ("id", "part", "verdict") if name not in table.columns]:
         raise UserError(f"{path} has no column '{missing[0]}'. Keep the columns that `raquel2 review --out` wrote.")
-    reader, marks, problems = _RowReader(benchmark, definition), Marks(), []
+    reader, marks, problems = _RowReader(benchmark, definition), SheetMarks(), []
     for cells in table.iter_rows(named=True):
         try:
             reader.add({name: cell.strip() for name, cell in cells.items()}, marks)
@@ -91,7 +91,7 @@ class _RowReader:
         self._relations = {*facts["relation"], *definition.relations}
         self._types = _value_types(benchmark.entry.definition.get("relations"))
 
-    def add(self, cells: dict[str, str], marks: Marks) -> None:
+    def add(self, cells: dict[str, str], marks: SheetMarks) -> None:
         written = cells["verdict"].lstrip("'").rstrip(".!\ufe0f").casefold()
         if (verdict := _VERDICTS.get(written)) is None:
             raise UserError(f"'{cells['verdict'][:60]}' is no verdict. Write right, wrong or corrected, or nothing.")

@@ -20,8 +20,9 @@ from raquel2_assets.benchmarks.review import Review
 from raquel2_assets.benchmarks.saved import definition_files, is_edited, load_known, saved_path
 from raquel2_assets.errors import UserError
 from raquel2_assets.files import decoded, replacing
+from raquel2_assets.locations import asset_folder
 from raquel2_assets.release.reader import ReleasedBenchmark
-from raquel2_assets.release.review.marks import REASONS, Marks, read_marks
+from raquel2_assets.release.review.marks import REASONS, SheetMarks, read_marks
 from raquel2_assets.release.review.sample import named_fact
 
 _HEADER = re.compile(r"^(?:[ \t]*(?:#.*)?\n)*[ \t]*\[(?!corrections\.)", re.M)
@@ -31,7 +32,7 @@ _FOUND_RELATIONS = re.compile(r"^\[(?:entities|relations)\b.*\n(?:[^\[\n].*\n)*"
 
 @dataclass(frozen=True)
 class Applied:
-    marks: Marks
+    marks: SheetMarks
     file: Path
     data: Path | None
     """The data folder that built the release, if it is here."""
@@ -85,16 +86,16 @@ def apply_sheet(sheet: Path, benchmark: ReleasedBenchmark, folders: list[Path], 
 
 
 def _has_built(data: Path, benchmark: ReleasedBenchmark) -> bool:
-    """Another folder may have another corpus of the same name."""
+    """Whether this data folder built the benchmark. Facts are compared, since two corpora may share a name."""
     try:
-        built = pl.read_parquet(data / "assets" / benchmark.name / "facts.parquet", columns=["fact_id"], glob=False)
+        built = pl.read_parquet(asset_folder(data, benchmark.name) / "facts.parquet", columns=["fact_id"], glob=False)
     except (OSError, pl.exceptions.PolarsError):
         return False
     released = benchmark.facts().select("fact_id").collect()["fact_id"]
     return 2 * int(released.is_in(built["fact_id"].implode()).sum()) > len(released)
 
 
-def _with_marks(text: str, marks: Marks, definition: Definition, file: Path) -> str:
+def _with_marks(text: str, marks: SheetMarks, definition: Definition, file: Path) -> str:
     """Each table is edited on its own, since tomlkit would gather scattered [[corrections]] and move their comments."""
     earlier = {named_fact(own): own for own in definition.corrections}
     added = [_table(new) for fact_id, new in sorted(marks.facts.items()) if new and fact_id not in earlier]

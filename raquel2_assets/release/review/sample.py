@@ -85,7 +85,7 @@ def corrected_facts(rejected: pl.DataFrame, qa: pl.DataFrame) -> list[str]:
 
 def verdicts(facts: pl.DataFrame, corrected: Collection[str], reviewed: Reviewed) -> dict[str, bool | None]:
     """Whether each forget fact, as extracted before any correction, is right. In random order; None is unmarked."""
-    # A year marked right leaves with its wrong date, and is still right.
+    # Retracting a wrong date also removes its year. If that year was marked right, it still counts as right.
     right = set(reviewed.review.right if reviewed.review else ()) - set(map(named_fact, reviewed.corrections))
     found: dict[str, bool | None] = {fact_id: fact_id in right for fact_id in corrected}
     for fact_id, proposer in with_proposers(facts.filter(split="forget")).select("fact_id", "proposer").iter_rows():

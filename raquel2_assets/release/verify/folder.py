@@ -76,7 +76,7 @@ def stray_files(release: Path, manifest: Manifest) -> Outcome:
     for folder in sorted(ours | {f"data/{name}" for name in _names_in(release, "data")}):
         for path in (f"{folder}/{name}" for name in _names_in(release, folder)):
             is_data = TABLE_PATH.fullmatch(path) or (folder in ours and path.lower().endswith(_DATA_SUFFIXES))
-            # A link to nothing is what a build leaves of a table that is yet to come, or has just gone.
+            # A dangling symlink is a table that a build is adding or removing.
             if is_data and path not in listed and (release / path).exists():
                 found.append(path)
     return none_of(found, len(listed) + len(found), "data files are not in the manifest")

@@ -11,11 +11,11 @@ from raquel2_assets.checks import facts as fact_checks
 from raquel2_assets.checks import labels as label_checks
 from raquel2_assets.checks import records as record_checks
 from raquel2_assets.checks.check import Outcome
-from raquel2_assets.errors import UserError, os_problem
+from raquel2_assets.errors import UserError, user_message
 from raquel2_assets.facts.databases import SIDES, read_database
-from raquel2_assets.release.confinement import Stopped, confined
 from raquel2_assets.release.manifest import MANIFEST, read_manifest
 from raquel2_assets.release.reader import ReleasedBenchmark, open_release
+from raquel2_assets.release.resource_limits import Stopped, run_with_limits
 from raquel2_assets.release.verify import folder, tables, wording
 
 WHOLE_RELEASE = "release"
@@ -37,7 +37,7 @@ def verify_release(release: Path) -> list[Finding]:
         size = sum(benchmark.size() for benchmark in open_release(release).values())
         before, findings = _stamp(release), []
         try:
-            for finding in confined(_findings, release, size=size):
+            for finding in run_with_limits(_findings, release, size=size):
                 findings.append(finding)
         except Stopped as stop:
             findings.append(Finding(WHOLE_RELEASE, "limits", Outcome(False, str(stop))))
@@ -96,13 +96,13 @@ def _content_findings(benchmark: ReleasedBenchmark) -> Iterator[Finding]:
 def _finding(benchmark: str, name: str, check: Callable[[], Outcome]) -> Finding:
     try:
         outcome = check()
-    # The checks were written for sound tables, and there is no end to the ways in which one can be unsound.
+    # The checks assume well-formed tables, so a damaged one can raise anything.
     except (Exception, pl.exceptions.PanicException) as error:
         outcome = _failure(error)
     return Finding(benchmark, name, Outcome(bool(outcome.passed), outcome.figures[:_LONGEST_FINDING]))
 
 
 def _failure(error: BaseException) -> Outcome:
-    problem = os_problem(error) if isinstance(error, OSError) else str(error).partition("\n")[0]
+    problem = user_message(error) if isinstance(error, OSError) else str(error).partition("\n")[0]
     is_clear = isinstance(error, UserError | OSError)
     return Outcome(False, problem if is_clear else f"it could not be run on these tables: {problem}")

@@ -12,7 +12,7 @@ from raquel2_assets.queries.parts import PARTS
 from raquel2_assets.queries.slices import fact_stated_in, record_stated_in
 from raquel2_assets.release.figures import compute_figures
 from raquel2_assets.release.layout import FORMAT_VERSION
-from raquel2_assets.release.manifest import Benchmark
+from raquel2_assets.release.manifest import BenchmarkEntry
 from raquel2_assets.release.reader import ReleasedBenchmark
 from raquel2_assets.wording.answers import SURFACE_STYLES
 
@@ -68,7 +68,7 @@ def _reads_as(written: str, value: str) -> bool:
     return (read_matched_number(value) or value) in (read_matched_number(written), read_number(written))
 
 
-def derived_columns(records: pl.DataFrame, facts: pl.DataFrame, entry: Benchmark) -> Outcome:
+def derived_columns(records: pl.DataFrame, facts: pl.DataFrame, entry: BenchmarkEntry) -> Outcome:
     causal = records.select(fact_id="causal_fact_ids").with_row_index().explode("fact_id")
     known = facts.select("fact_id", "subject").unique("fact_id")
     subjects = (
@@ -108,7 +108,7 @@ def splits(benchmark: ReleasedBenchmark) -> Outcome:
     return none_of(faults, total, "records are in the wrong split, or missing")
 
 
-def figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, entry: Benchmark) -> Outcome:
+def figures(qa: pl.DataFrame, facts: pl.DataFrame, records: pl.DataFrame, entry: BenchmarkEntry) -> Outcome:
     stored = entry.figures
     found = dict(compute_figures(qa, facts, records, stored.skipped_families, entry.definition, stored.corrected))
     if not stored.proposers:

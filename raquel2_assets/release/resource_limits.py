@@ -1,4 +1,4 @@
-"""Work on a stranger's files, in a process that is ended if it takes too long or too much memory.
+"""Reading untrusted files in a child process, with limits on its time and memory.
 
 DuckDB's own limits do not cover all that a query allocates, it cannot interrupt every function, and a broken file can
 crash a native reader. Only another process can be sure of stopping those.
@@ -35,7 +35,7 @@ class Stopped(UserError):
     """The work passed a limit, or crashed."""
 
 
-def confined(work: Callable[..., Iterable[T]], *arguments: object, size: int) -> Iterator[T]:
+def run_with_limits(work: Callable[..., Iterable[T]], *arguments: object, size: int) -> Iterator[T]:
     """What `work(*arguments)` yields. The limits grow with `size`, the bytes of the files that it reads."""
     memory = min(MEMORY_BYTES + MEMORY_BYTES_A_BYTE * size, _MOST_OF_THE_MACHINE * psutil.virtual_memory().total)
     seconds = SILENT_SECONDS + SILENT_SECONDS_A_MEGABYTE * size / 10**6
@@ -100,6 +100,6 @@ def _serve() -> None:
 
 
 def _end_with_parent(pipe: Connection) -> None:
-    """The parent sends nothing more, so the pipe is readable only once it has died, and with it the limits."""
+    """Exits if the parent, which enforces the limits, dies. Only then does the pipe become readable again."""
     pipe.poll(None)
     os._exit(1)
