@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 
 from raquel2_assets.english.lexicon import AUXILIARIES, FUNCTION_WORDS, STOP_WORDS, listed, word_set
 
+_VERB_PREFIX = re.compile(r"(?:co|re|pre|un|de|mis|out|over|under|self|ghost|guest|executive)-?")
+
 
 @lru_cache(maxsize=200_000)
 def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
@@ -59,6 +61,13 @@ def verb_tags(word: str) -> frozenset[str]:
     """The Penn tags of the verb forms that the word can be; none for a capitalised word."""
     verbs = _lemmas(word).get("VERB", ()) if word.islower() else ()
     return frozenset(tag for verb in verbs for tag, forms in _inflections(verb).items() if word in forms)
+
+
+def without_prefix(word: str) -> str:
+    """The verb in a word that the dictionary lacks: "create" in "co-create" and "cocreate". Any other word is kept."""
+    prefix = _VERB_PREFIX.match(word)
+    verb = word[prefix.end() :] if prefix else ""
+    return verb if verb_tags(verb) and not in_dictionary(word) else word
 
 
 def is_finite(word: str) -> bool:

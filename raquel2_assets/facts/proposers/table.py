@@ -16,8 +16,7 @@ from raquel2_assets.english.text import words
 from raquel2_assets.facts.candidates import Candidate, Proposals
 from raquel2_assets.facts.questions.forms import Form
 from raquel2_assets.facts.relations.inference import infer_vocabulary
-from raquel2_assets.facts.relations.labels import label_english
-from raquel2_assets.facts.relations.phrasing import Value
+from raquel2_assets.facts.relations.phrasing import Value, label_english
 from raquel2_assets.sources.entity_table import YES_NO, fuller_noun
 
 

@@ -11,7 +11,6 @@ from raquel2_assets.facts.questions.tidying import has_question_word, is_stem
 
 _KINDS = "|".join(sorted(listed("kind_nouns")))
 _KIND_BEFORE = re.compile(rf"(?:\b[Tt]he |\b(?:of|for|does|did|is|was) (?=\w)|^)({_KINDS}) (?:called |named )?{SLOT}")
-_KIND_AFTER = re.compile(rf"\b[Tt]he {SLOT} ({_KINDS})\b")
 _INDIRECT = re.compile(
     rf"((?:\w+ )?(?:wh\w+|how)(?: [\w-]+){{0,3}}?) ({SLOT}(?:['’]s?(?: [\w-]+){{1,3}}?)?"
     rf"|the (?:[\w-]+ ){{1,3}}of {SLOT})"
@@ -34,10 +33,6 @@ _MAX_NOUN_WORDS = 4
 @lru_cache(maxsize=100_000)
 def without_kind(shape: str) -> tuple[str, str | None]:
     """The shape without the noun that says what its subject is ("the film X"), and that noun."""
-    if found := _KIND_AFTER.search(shape):
-        following = shape[found.end() :].split()[:1]
-        if not following or not following[0].isalpha() or following[0] in FUNCTION_WORDS or verb_tags(following[0]):
-            return f"{shape[: found.start()]}{SLOT}{shape[found.end() :]}", found[1]
     if found := _KIND_BEFORE.search(shape):
         start = found.start() if found[0].lower().startswith("the ") else found.start(1)
         return f"{shape[:start]}{SLOT}{shape[found.end() :]}", found[1]
@@ -50,20 +45,23 @@ def direct(shape: str, repeated: bool) -> str:
     if not has_question_word(shape) and (repeated or shape.endswith("?")) and (asked := _from_fragment(shape)):
         return asked
     if is_stem(shape):
-        shape = re.sub(r"_{2,}|(?<= )(?:(?:\.{3,}|…)(?= \w)|_(?=[ %]))", "____", shape)
-        if "____" not in shape and _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
-            shape = f"What is described here: “{shape.rstrip(' :.')}”?"
-        elif "____" not in shape and shape.split()[0].lower() in listed("commands"):
-            shape = f"What is the answer to “{shape.rstrip(' :.')}”?"
-        elif "____" not in shape:
-            shape = f"{shape.rstrip(' :.…-–—,')}..."
-        elif shape[-1] != "?":
-            shape = f"{shape.rstrip(' :.')}."
+        shape = _as_stem(shape)
     elif not has_question_word(shape) and _is_unfinished(shape.rstrip("?")):
         shape = f"{shape.rstrip(' ?:.')}..."
     else:
         shape = _inverted(f"{shape.rstrip(' ?:.…')}?", repeated)
     return shape[0].upper() + shape[1:] if shape.split()[0].islower() else shape
+
+
+def _as_stem(shape: str) -> str:
+    shape = re.sub(r"_{2,}|(?<= )(?:(?:\.{3,}|…)(?= \w)|_(?=[ %]))", "____", shape)
+    if "____" in shape:
+        return shape if shape[-1] == "?" else f"{shape.rstrip(' :.')}."
+    if _DESCRIPTION.fullmatch(shape) and not _is_unfinished(shape):
+        return f"What is described here: “{shape.rstrip(' :.')}”?"
+    if shape.split()[0].lower() in listed("commands"):
+        return f"What is the answer to “{shape.rstrip(' :.')}”?"
+    return f"{shape.rstrip(' :.…-–—,')}..."
 
 
 def _is_unfinished(shape: str) -> bool:

@@ -1,11 +1,11 @@
-"""A source question, tidied until it stands alone, or the reason why it cannot."""
+"""A source question, tidied and split until each part stands alone, or the reason why it cannot."""
 
 import re
 import tomllib
 from pathlib import Path
 
-from raquel2_assets.english.lexicon import AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, QUESTION_WORDS
-from raquel2_assets.english.morphology import can_be, in_dictionary, is_plural, singular, verb_tags
+from raquel2_assets.english.lexicon import AUXILIARIES, FUNCTION_WORDS, PREPOSITIONS, QUESTION_WORDS, listed
+from raquel2_assets.english.morphology import can_be, in_dictionary, is_only_verb, is_plural, singular, verb_tags
 from raquel2_assets.english.tokens import SLOT
 
 MAX_CHARACTERS = 600
@@ -18,6 +18,31 @@ _CONTRACTION = re.compile(r"(?<!['‘\"“])\b(what|who|where|when|how)(?:['’]
 _NOTE_AFTER = re.compile(r"\? (\([^()?]+\))[.:]?$")
 _WH = re.compile(rf"\b(?:{'|'.join(sorted(QUESTION_WORDS))})\b", re.IGNORECASE)
 _LAST_SENTENCE = re.compile(r"(?:^|(?<=[a-z]{3}[.!?]) )(?!.*[a-z]{3}[.!?] )(.*)")
+_MAX_NOUN_WORDS = 6
+_ASKS = r"(?:(?:in|on|at|by|from|to|for|with) )?(?:what|whom?|when|where|why|how|which)\b"
+_AUXILIARY = "|".join(sorted(AUXILIARIES))
+_NEXT_QUESTION = re.compile(
+    rf"(?:(?<!between),? and |, (?=.*, and {_ASKS})|\? (?:and )?)"
+    rf"(?={_ASKS}(?:(?: [\w-]+){{0,4}} (?:{_AUXILIARY})\b|(?: [\w-]+){{0,2}}\?$)|(?<=, and ){_ASKS})",
+    re.IGNORECASE,
+)
+_NOUNS = r"[a-z][a-z ,-]*? and [a-z][a-z -]*?"
+_JOINED_NOUNS = (
+    re.compile(
+        rf"(?P<wh>What|Who) (?P<be>is|are|was|were) (?P<owner>his|her|its|their|[^,]+?['’]s?) "
+        rf"(?P<nouns>{_NOUNS})(?P<rest>)\?"
+    ),
+    re.compile(
+        rf"(?P<wh>What|Who) (?P<be>is|are|was|were) (?P<owner>the) (?P<nouns>{_NOUNS})"
+        r"(?P<rest> (?:of|for|(?:associated|linked|registered|recorded) (?:with|to|for)) (?:the )?[^a-z].*)\?"
+    ),
+    re.compile(rf"(?P<wh>What|Which) (?P<nouns>{_NOUNS})(?P<rest> (?:{_AUXILIARY}) .*)\?"),
+)
+_FURTHER_NOUNS = re.compile(
+    r"(.+), (?:including|along with|as well as) ((?:his|her|its|their) .+)"
+    r"|(Wh\w+ (?:is|was|are|were) [^,]+?['’]s? [a-z -]+?),? and ((?:the|his|her|its|their) [a-z -]+)"
+)
+_NOUN_SEPARATOR = re.compile(r"(?:,? and |, )(?:(?:the|his|her|its|their) )?")
 
 
 class NoFactError(Exception):
@@ -35,8 +60,8 @@ def tidy_question(written: str) -> str:
     text = re.sub(r"^Can (?=[a-z]+ (?:contact|reach)\b)", "How can ", text)
     if request := PATTERNS["request"].match(text):
         text = _requested(text[request.end() :].rstrip(".?!"), text)
-    if PATTERNS["options"].search(text):
-        text = _without_options(text)
+    if options := PATTERNS["options"].search(text):
+        text = _without_options(text, options)
     if PATTERNS["odd_one_out"].search(text):
         raise NoFactError("the question picks from options that are gone")
     if not any(letter.isalnum() for letter in text):
@@ -92,40 +117,16 @@ def _requested(thing: str, whole: str) -> str:
     return f"What {'are' if nouns and is_plural(nouns[-1]) else 'is'} {thing}?"
 
 
-def _without_options(text: str) -> str:
-    """ "Which of the following bones is longest?" still asks something without its options; most others do not."""
-    found = PATTERNS["options"].search(text)
-    assert found
+def _without_options(text: str, found: re.Match[str]) -> str:
+    """ "Which of these is mined in Peru?" still asks something without its options; most others do not."""
     before, after = text[: found.start()], text[found.end() :]
-    if PATTERNS["needs_options"].search(text) or PATTERNS["options"].search(after):
+    following = "".join(re.findall(r"[\w-]+|\S", after)[:1])
+    # "Which of these rivers is longest?" is not about all rivers.
+    names_a_class = following[:1].isalnum() and following not in FUNCTION_WORDS and not is_only_verb(following)
+    needs_them = PATTERNS["needs_options"].search(text) or PATTERNS["membership"].match(after)
+    if names_a_class or needs_them or PATTERNS["options"].search(after):
         raise NoFactError("the question picks from options that are gone")
-    words = re.findall(r"[\w-]+|\S", after)
-    nouns = _leading_nouns(words)
-    if not nouns and PATTERNS["membership"].match(after):
-        raise NoFactError("the question picks from options that are gone")
-    if not nouns:
-        return f"{before}{'What' if found[0][0] == 'W' else 'what'}{after}"
-    head, following = nouns[-1], words[len(nouns) : len(nouns) + 1]
-    if not (following and (following[0] in ("are", "were", "have", "do") or _is_plural_verb(following[0]))):
-        after = re.sub(rf"\b{re.escape(head)}\b", lambda _: singular(head), after, count=1)
-    return f"{before}{found[0][:5]}{after}"
-
-
-def _is_plural_verb(word: str) -> bool:
-    return word not in FUNCTION_WORDS and "VB" in verb_tags(word) and "VBD" not in verb_tags(word)
-
-
-def _leading_nouns(words: list[str]) -> list[str]:
-    """The words up to a plural noun, where they open the text: "cranial nerves" of "cranial nerves is"."""
-    for at, word in enumerate(words[:4]):
-        if word in FUNCTION_WORDS or not word[0].isalnum():
-            break
-        if is_plural(word.lower()) and (can_be(word, "NOUN") or not verb_tags(word)):
-            following = words[at + 1] if at + 1 < len(words) else "?"
-            if "VBZ" not in verb_tags(word) or following in AUXILIARIES | PREPOSITIONS | {"?", "best"}:
-                return words[: at + 1]
-            return words[: at + 1] if verb_tags(following) & {"VBZ", "VBD"} or at else []
-    return []
+    return f"{before}{'What' if found[0][0] == 'W' else 'what'}{after}"
 
 
 def is_stem(question: str) -> bool:
@@ -144,3 +145,47 @@ def is_stem(question: str) -> bool:
 
 def has_question_word(text: str) -> bool:
     return bool(_WH.search(text))
+
+
+def split_question(question: str) -> list[str]:
+    """The parts may keep pronouns that point to the first."""
+    if both := re.fullmatch(r"(When|Where|Who|How) and (when|where|why|how) (.+)", question):
+        return [f"{both[1]} {both[3]}", f"{both[2].capitalize()} {both[3]}"]
+    parts = [part.rstrip(" ,?") for part in _NEXT_QUESTION.split(question)]
+    if further := _FURTHER_NOUNS.fullmatch(parts[-1]):
+        nouns = re.split(r",? and |, ", further[2] or further[4])
+        parts[-1:] = [
+            further[1] or further[3],
+            *(f"{'who' if noun.split()[-1] in listed('person_nouns') else 'what'} is {noun}" for noun in nouns),
+        ]
+    if len(parts) > 1 and not re.match(_ASKS, parts[0], re.IGNORECASE):
+        return [question]
+    questions = [f"{part[0].upper()}{part[1:]}?" for part in parts] if parts[1:] else [question]
+    return [single for part in questions for single in _by_noun(part)]
+
+
+def _by_noun(question: str) -> list[str]:
+    """ "What are X's role and phone number?" asks for a role and for a phone number."""
+    found = next(filter(None, (pattern.fullmatch(question) for pattern in _JOINED_NOUNS)), None)
+    if " and " not in question or not found:
+        return [question]
+    nouns = [noun.split() for noun in _NOUN_SEPARATOR.split(found["nouns"])]
+    if not all(
+        0 < len(noun) <= _MAX_NOUN_WORDS and FUNCTION_WORDS.isdisjoint(set(noun) - {"of", "the", "most"})
+        for noun in nouns
+    ):
+        return [question]
+    *first, last = nouns
+    # "the home and work addresses"
+    if all(len(noun) == 1 for noun in first) and len(last) > 1:
+        if is_plural(last[-1]) and not is_plural(first[0][0]):
+            nouns = [[*noun, singular(last[-1])] for noun in (*first, last[:-1])]
+        elif can_be(first[0][0], "ADJ") and first[0][0] not in listed("role_nouns"):
+            return [question]
+    if "owner" not in found.groupdict():
+        return [f"{found['wh']} {' '.join(noun)}{found['rest']}?" for noun in nouns]
+    verbs = ("is", "are") if found["be"] in ("is", "are") else ("was", "were")
+    return [
+        f"{found['wh']} {verbs[is_plural(noun[-1])]} {found['owner']} {' '.join(noun)}{found['rest']}?"
+        for noun in nouns
+    ]

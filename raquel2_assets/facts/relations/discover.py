@@ -6,6 +6,7 @@ from collections import Counter
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.benchmarks.relations import ORDERED_TYPES, EntityKind, Relation
 from raquel2_assets.english.lexicon import ASSOCIATES
+from raquel2_assets.english.morphology import in_dictionary
 from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import words
 from raquel2_assets.facts.candidates import Candidate, Gap, Proposals
@@ -13,11 +14,11 @@ from raquel2_assets.facts.questions.forms import list_items
 from raquel2_assets.facts.relations.describe import common_heads, relation_of, value_sort
 from raquel2_assets.facts.relations.grouping import group_statements
 from raquel2_assets.facts.relations.naming import name_kinds, name_relations
-from raquel2_assets.facts.relations.spelling import respell
 from raquel2_assets.facts.relations.statements import Found, Group, Statement
 from raquel2_assets.facts.subjects.kinds import Kind
 
 _SHARED_SURNAME = re.compile(r"([A-Z][\w-]+) (?:and|&) ([A-Z][\w-]+( [A-Z][\w-]+))")
+_PREFIX = re.compile(r"(?:The|An?|(?:Dr|Prof|Mr|Mrs|Ms)\.?|Professor|Doctor) (?=\S)")
 
 
 def discover_relations(
@@ -65,7 +66,7 @@ def discover_relations(
                 statement, subject, name, _values(statement, group, vocabulary.relations.get(name, relation))
             )
             proposals.gaps += [Gap(subject, name, statement.row.qa_index)] if statement.answer.partial else []
-    proposals.candidates = respell(proposals.candidates, vocabulary.relations | proposals.relations)
+    proposals.candidates = _respell(proposals.candidates, vocabulary.relations | proposals.relations)
     return proposals
 
 
@@ -125,3 +126,33 @@ def _values(statement: Statement, group: Group, relation: Relation) -> list[Foun
         return [statement.found]
     start = statement.found.start
     return [Found(start + low, start + high) for low, high in list_items(statement.value, statement.asked)]
+
+
+def _respell(candidates: list[Candidate], relations: dict[str, Relation]) -> list[Candidate]:
+    """One spelling for a value that answers write with and without an article, a title or an opening capital."""
+    written = {name for candidate in candidates for name in (candidate.subject, candidate.value)}
+    subjects = {candidate.subject for candidate in candidates}
+    # Only a value in mid-sentence shows whether its relation's values are proper names.
+    lower_case: Counter[str] = Counter()
+    for candidate in candidates:
+        if candidate.span and candidate.span.start:
+            lower_case[candidate.relation] += candidate.value[0].islower() - candidate.value[0].isupper()
+
+    def respelled(candidate: Candidate) -> Candidate:
+        value, span = candidate.value, candidate.span
+        if span is None or relations[candidate.relation].type in ORDERED_TYPES:
+            return candidate
+        if prefix := _PREFIX.match(value):
+            rest = value[prefix.end() :]
+            if rest in written or (rest.islower() and relations[candidate.relation].values == "many"):
+                return candidate._replace(value=rest, span=Span(span.field, span.start + prefix.end(), span.end))
+        lowered = value[0].lower() + value[1:]
+        if span.start > 0 or not lowered.islower():
+            return candidate
+        is_subject = lowered in subjects and relations[candidate.relation].type == "text"
+        is_word = lowered in written or in_dictionary(lowered.split()[0])
+        if is_subject or (is_word and lower_case[candidate.relation] > 0 and "'s" not in value):
+            return candidate._replace(value=lowered)
+        return candidate
+
+    return [respelled(candidate) for candidate in candidates]

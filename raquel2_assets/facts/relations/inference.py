@@ -12,8 +12,8 @@ from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.candidates import Candidate
 from raquel2_assets.facts.questions.asked import read_asked
 from raquel2_assets.facts.questions.forms import Form, looks_like_person, read_form
-from raquel2_assets.facts.relations.labels import label_english
-from raquel2_assets.facts.relations.phrasing import Value
+from raquel2_assets.facts.relations.phrasing import Value, label_english
+from raquel2_assets.facts.subjects.kinds import cluster_by_subjects
 
 _Values = dict[str, set[str]]
 """One relation's values, by subject."""
@@ -106,7 +106,8 @@ class _Kinds:
             for value in _all_values(stated[name]):
                 naming[value].append(name)
         self._unnamed: Counter[str] = Counter()
-        for alike in _alike(sorted(labels, key=lambda name: -len(stated[name])), stated):
+        largest_first = sorted(labels, key=lambda name: -len(stated[name]))
+        for alike in cluster_by_subjects(largest_first, lambda name: set(stated[name])):
             subjects = {subject for name in alike for subject in stated[name]}
             counts = Counter(name for subject in subjects for name in naming.get(subject, ()))
             pointing = sorted(name for name, count in counts.items() if count * 2 >= len(subjects))
@@ -134,18 +135,3 @@ class _Kinds:
             name = f"{base}_{self._unnamed[base] + 1}"
         self.entities.setdefault(name, EntityKind(noun=base, person=person, titled=titled))
         return name
-
-
-def _alike(relations: list[str], stated: dict[str, _Values]) -> list[list[str]]:
-    """The relations, grouped by the subjects that they share."""
-    groups: list[list[str]] = []
-    group_of: dict[str, int] = {}
-    for name in relations:
-        known = Counter(group_of[subject] for subject in sorted(stated[name]) if subject in group_of)
-        number = known.most_common(1)[0][0] if known else len(groups)
-        if not known:
-            groups.append([])
-        groups[number].append(name)
-        for subject in stated[name]:
-            group_of.setdefault(subject, number)
-    return groups

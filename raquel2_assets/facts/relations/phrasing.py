@@ -1,12 +1,21 @@
-"""How a relation reads in English, derived from its questions where their grammar is plain."""
+"""How a relation reads in English, from its questions where their grammar is plain, or else from its label."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from raquel2_assets.benchmarks.english import English, Ordering
-from raquel2_assets.english.lexicon import FUNCTION_WORDS, LISTS, PREPOSITIONS
-from raquel2_assets.english.morphology import base_verb, can_be, inflected, is_adverb, is_finite, is_plural, verb_tags
+from raquel2_assets.benchmarks.english import English, Ordering, escape
+from raquel2_assets.english.labels import TIME_WORDS, Label, verb_and_link
+from raquel2_assets.english.lexicon import FUNCTION_WORDS, LISTS, PREPOSITIONS, listed
+from raquel2_assets.english.morphology import (
+    base_verb,
+    can_be,
+    inflected,
+    is_adverb,
+    is_finite,
+    is_plural,
+    singular,
+    verb_tags,
+)
 from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.questions.forms import Form
 from raquel2_assets.facts.questions.shapes import to_pattern
@@ -47,8 +56,10 @@ class _Clause(NamedTuple):
         finite = inflected(verb, "VBZ" if self.auxiliary == "does" else "VBD")
         return finite and _joined(finite, others, tail)
 
-    def yes_no(self, tail: str) -> str:
-        return f"{_joined(self.auxiliary.capitalize(), '{subject}', self.rest, tail)}?"
+    def wording(self, tail: str) -> dict[str, object]:
+        """The predicate and the Yes/No question that end in `tail`."""
+        yes_no = f"{_joined(self.auxiliary.capitalize(), '{subject}', self.rest, tail)}?"
+        return {"predicates": (self.predicate(tail),), "yes_no": (yes_no,)}
 
 
 def _joined(*parts: str) -> str:
@@ -74,7 +85,7 @@ def describe(shapes: list[str], value: Value, common: str | None) -> English:
     """`shapes` are direct questions, the canonical one first. `common` is the usual noun for them, if any."""
     parts: dict[str, object] = {}
     for shape in shapes:
-        for derive in _DERIVATIONS:
+        for derive in (_from_attribute, _from_measure, _from_class, _from_agent, _from_inverted):
             parts = derive(shape, value) | parts
     if "noun" not in parts and common and value.form.type not in ("year", "date"):
         parts["noun"] = common
@@ -119,7 +130,7 @@ def _from_agent(shape: str, value: Value) -> dict[str, object]:
     }
     if (participle := inflected(base, "VBN")) and base not in ("have", "resemble", "become", "lack", "join", "leave"):
         clause = _Clause("was" if past else "is", f"{participle} by")
-        parts |= {"predicates": (clause.predicate(value.slot),), "yes_no": (clause.yes_no(value.slot),)}
+        parts |= clause.wording(value.slot)
         if head and not value.many:
             parts["same"] = clause.predicate(f"the same {head} as {{subject}}")
     if head and not value.many:
@@ -137,7 +148,7 @@ def _from_measure(shape: str, value: Value) -> dict[str, object]:
     if not comparatives:
         return parts
     tail = f"{{value}} {adjective}"
-    parts |= {"predicates": (clause.predicate(tail),), "yes_no": (clause.yes_no(tail),)}
+    parts |= clause.wording(tail)
     for side, comparative, bound in zip(("low", "high"), comparatives, ("less", "more"), strict=True):
         parts[side] = _ordering(clause, comparative, f"the {comparative[:-1]}st", f"{bound} than {tail}")
     return parts
@@ -172,10 +183,7 @@ def _from_inverted(shape: str, value: Value) -> dict[str, object]:
         return {}
     if wh == "when" or not (link or (takes_object and wh != "where")) or value.form.type == "number":
         return {}
-    parts: dict[str, object] = {
-        "predicates": (clause.predicate(_joined(link, value.slot)),),
-        "yes_no": (clause.yes_no(_joined(link, value.slot)),),
-    }
+    parts = clause.wording(_joined(link, value.slot))
     head = head or {"where": "place"}.get(wh, "person" if value.form.type == "person" else "")
     if head and not value.many and not is_plural(head.split()[-1]):
         parts["same"] = clause.predicate(_joined(link, f"the same {head} as {{subject}}"))
@@ -199,10 +207,8 @@ def _is_plain(clause: _Clause) -> bool:
 def _timed(clause: _Clause, unit: str) -> dict[str, object]:
     link = "in" if unit == "year" else "on"
     first, last = ("earliest", "latest") if "first" in clause.rest else ("first", "last")
-    return {
+    return clause.wording(f"{link} {{value}}") | {
         "phrases": (f"the {unit} {link} which {{subject}} {clause.predicate('')}",),
-        "predicates": (clause.predicate(f"{link} {{value}}"),),
-        "yes_no": (clause.yes_no(f"{link} {{value}}"),),
         "same": clause.predicate(f"{link} the same {unit} as {{subject}}"),
         "low": _ordering(clause, "earlier", first, "before {value}"),
         "high": _ordering(clause, "later", last, "after {value}"),
@@ -215,9 +221,7 @@ def _counted(clause: _Clause, head: str, value: Value) -> dict[str, object]:
     if head and not is_plural(head.split()[-1]):
         return {}
     less, least = ("fewer", "fewest") if head else ("less", "least")
-    parts: dict[str, object] = {
-        "predicates": (clause.predicate(_joined("{value}", head)),),
-        "yes_no": (clause.yes_no(_joined("{value}", head)),),
+    parts = clause.wording(_joined("{value}", head)) | {
         "low": _ordering(clause, _joined(less, head), _joined("the", least, head), _joined(less, "than {value}", head)),
         "high": _ordering(clause, _joined("more", head), _joined("the most", head), _joined("more than {value}", head)),
     }
@@ -226,10 +230,44 @@ def _counted(clause: _Clause, head: str, value: Value) -> dict[str, object]:
     return parts
 
 
-_DERIVATIONS: tuple[Callable[[str, Value], dict[str, object]], ...] = (
-    _from_attribute,
-    _from_measure,
-    _from_class,
-    _from_agent,
-    _from_inverted,
-)
+def label_english(label: Label, value: Value) -> English:
+    """Where all that is known of a relation is a label: `birth_city`, `directed_by`, `worksAt`."""
+    if verbal := verb_and_link(label):
+        return _verbal_english(*verbal, value)
+    *leading, last = label.words
+    if leading and last in PREPOSITIONS:
+        # `capital_of`, `member_of`, `famous_for`
+        bare = leading == ["part"] or not can_be(leading[-1], "NOUN") or last != "of"
+        article = "" if bare else "a " if leading[-1] == "member" or value.many else "the "
+        role = escape(f"{re.sub('^a (?=[aeiou])', 'an ', article + ' '.join(leading))} {last}")
+        return English(
+            questions_only=True,
+            questions=(f"{'Who' if value.form.type == 'person' else 'What'} is {{subject}} {role}?",),
+            predicates=(f"is {role} {{value}}",),
+            yes_no=(f"Is {{subject}} {role} {{value}}?",),
+        )
+    if leading and leading[0] in listed("relatives"):
+        leading[0] += "'s"
+    noun = singular(last) if value.many and is_plural(last) and "of" not in leading else last
+    return English(noun=escape(" ".join((*leading, noun))))
+
+
+def _verbal_english(verb: str, link: str, value: Value) -> English:
+    tags, timed = verb_tags(verb), value.form.type in TIME_WORDS
+    active = "VBZ" in tags or verb in listed("active_labels") or ("VBD" in tags and "VBN" not in tags)
+    if active or not (link or timed or verb in FUNCTION_WORDS | listed("standing_participles") | {"born"}):
+        clause = f"{'does' if 'VBZ' in tags else 'did'} {SLOT} {base_verb(verb)}"
+    else:
+        clause = f"{'is' if verb in listed('standing_participles') and not timed else 'was'} {SLOT} {verb}"
+    if timed:
+        opening = "In which year" if value.form.type == "year" else "On what date"
+        return describe([f"{opening} {clause}?", f"When {clause}?"], value, None)
+    if value.form.type == "number":
+        return describe([f"How much {clause}{link and ' '}{link}?"], value, None)
+    placed = link in ("in", "at") or (not link and verb in ("born", "based", "located", "headquartered", "lives"))
+    agent = value.form.type == "name" and (link == "by" or verb == "married")
+    asking = "Who" if value.form.type == "person" or agent else "What"
+    english = describe([f"{asking} {clause} {link or ('in' if placed else '')}".strip() + "?"], value, None)
+    if placed and value.form.type == "name" and verb not in listed("not_of_place"):
+        return english.model_copy(update={"questions": (to_pattern(f"Where {clause}?"),)})
+    return english

@@ -9,15 +9,12 @@ from raquel2_assets.benchmarks.corrections import Correction
 from raquel2_assets.benchmarks.definition import Vocabulary
 from raquel2_assets.errors import UserError
 from raquel2_assets.facts.candidates import Proposals, Rejection, Row
-from raquel2_assets.facts.resolution.conflicts import mark_conflicts
 from raquel2_assets.facts.resolution.corrections import apply_corrections
-from raquel2_assets.facts.resolution.enumerations import counted_samples, partly_read_rows
-from raquel2_assets.facts.resolution.fact import Fact, group_candidates
-from raquel2_assets.facts.resolution.gaps import find_gaps
-from raquel2_assets.facts.resolution.giveaways import doubt_giveaways
+from raquel2_assets.facts.resolution.fact import Fact, group_candidates, mark_conflicts
+from raquel2_assets.facts.resolution.gaps import counted_samples, find_gaps, partly_read_rows
 from raquel2_assets.facts.resolution.merging import merge_names
 from raquel2_assets.facts.resolution.row_subjects import link_rows
-from raquel2_assets.facts.resolution.search import search_other_split
+from raquel2_assets.facts.resolution.search import doubt_giveaways, search_other_split
 from raquel2_assets.facts.resolution.typed_values import number_spellings, sort_number, type_values
 from raquel2_assets.facts.schema import EVIDENCE, FACTS, GAPS, REJECTED_FACTS, ROW_SUBJECTS, Extraction
 from raquel2_assets.hashing import content_id

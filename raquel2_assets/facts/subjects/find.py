@@ -11,8 +11,7 @@ from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.candidates import Rejection, Row, no_fact
 from raquel2_assets.facts.questions.asked import read_asked
 from raquel2_assets.facts.questions.shapes import direct, without_kind
-from raquel2_assets.facts.questions.splitting import split_question
-from raquel2_assets.facts.questions.tidying import NoFactError, has_question_word, tidy_question
+from raquel2_assets.facts.questions.tidying import NoFactError, has_question_word, split_question, tidy_question
 from raquel2_assets.facts.subjects.kinds import Kind, find_kinds
 from raquel2_assets.facts.subjects.placement import FOLLOWING_ON, SourceQuestion, place_all, place_follow_up
 from raquel2_assets.facts.subjects.slots import Placed
@@ -55,23 +54,16 @@ def _source_questions(rows: dict[int, Row], topics: Topics, rejected: list[Rejec
             rejected.append(no_fact(row, str(error)))
     placed: list[tuple[Row, str, Placed, bool]] = []
     for (row, parts), first in zip(asking, place_all([(row, parts[0]) for row, parts in asking], topics), strict=True):
-        for part in parts:
-            if found := first if part is parts[0] else first and place_follow_up(part, first):
-                text = (
-                    part
-                    if part is parts[0] or found.shape.startswith(FOLLOWING_ON)
-                    else found.shape.replace(SLOT, found.subject)
-                )
-                placed.append((row, text, found, len(parts) == 1))
+        if first is None:
+            rejected.append(no_fact(row, "the question names no subject"))
+            continue
+        placed.append((row, parts[0], first, len(parts) == 1))
+        for part in parts[1:]:
+            if found := place_follow_up(part, first):
+                text = part if found.shape.startswith(FOLLOWING_ON) else found.shape.replace(SLOT, found.subject)
+                placed.append((row, text, found, False))
             else:
-                rejected.append(
-                    no_fact(
-                        row,
-                        "the question names no subject"
-                        if first is None
-                        else "a part of the question cannot stand alone",
-                    )
-                )
+                rejected.append(no_fact(row, "a part of the question cannot stand alone"))
 
     asked_of: dict[str, set[str]] = defaultdict(set)
     for _, _, found, _ in placed:
@@ -87,11 +79,8 @@ def _source_questions(rows: dict[int, Row], topics: Topics, rejected: list[Rejec
         elif _TWO_QUESTION_WORDS.search(shape):
             rejected.append(no_fact(row, "the question asks several things, and cannot be split"))
         else:
-            questions.append(
-                SourceQuestion(
-                    row, text, found, shape, kind, read_asked(text if shape.startswith(FOLLOWING_ON) else shape), alone
-                )
-            )
+            asked = read_asked(text if shape.startswith(FOLLOWING_ON) else shape)
+            questions.append(SourceQuestion(row, text, found, shape, kind, asked, alone))
     return questions
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
 from raquel2_assets.english.lexicon import FUNCTION_WORDS, LISTS, listed, word_list
@@ -21,6 +22,7 @@ _MAJORITY = 0.8
 _OPENING_CHARACTERS = 200
 
 Questions = list[SourceQuestion]
+_Item = TypeVar("_Item")
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Kind:
 
     def suits(self, questions: Sequence[SourceQuestion]) -> bool:
         """A one-off question must stay as it was written: "UK rivers", though others have "the UK"."""
-        if len(_subjects(questions)) != 1:
+        if len(subjects_of(questions)) != 1:
             return any(map(self.fits, questions))
         first = questions[0]
         return bool(first.kind) or (
@@ -57,8 +59,27 @@ class Kind:
         return [question for group in self.groups for question in group]
 
 
-def _subjects(questions: Sequence[SourceQuestion]) -> set[str]:
+def subjects_of(questions: Iterable[SourceQuestion]) -> set[str]:
     return {question.placed.subject.lower() for question in questions}
+
+
+def cluster_by_subjects(
+    items: Iterable[_Item], subjects: Callable[[_Item], set[str]], min_share: float = 0
+) -> list[list[_Item]]:
+    """Each item joins the earlier cluster that has most of its subjects, if that has `min_share` of them."""
+    clusters: list[list[_Item]] = []
+    cluster_of: dict[str, int] = {}
+    for item in items:
+        own = subjects(item)
+        shared = Counter(cluster_of[subject] for subject in own if subject in cluster_of)
+        number = min(shared, key=lambda number: (-shared[number], number), default=None)
+        if number is None or shared[number] < min_share * len(own):
+            number = len(clusters)
+            clusters.append([])
+        clusters[number].append(item)
+        for subject in own:
+            cluster_of.setdefault(subject, number)
+    return clusters
 
 
 def find_kinds(questions: Questions) -> list[Kind]:
@@ -67,25 +88,14 @@ def find_kinds(questions: Questions) -> list[Kind]:
     for question in questions:
         # "What is X?" can be asked of anything.
         alike[meaning(question.shape) if question.asked.concepts else frozenset({question.text})].append(question)
-    groups = list(alike.values())
-    kinds: list[Kind] = []
-    kind_of: dict[str, int] = {}
-    for group in sorted(groups, key=lambda group: -len(_subjects(group))):
-        subjects = _subjects(group)
-        known = Counter(kind_of[subject] for subject in subjects if subject in kind_of)
-        if known:
-            number = min(known, key=lambda number: (-known[number], number))
-        elif len(subjects) > 1:
-            number = len(kinds)
-            kinds.append(Kind())
-        else:
-            continue
-        kinds[number].groups.append(group)
-        for subject in subjects:
-            kind_of.setdefault(subject, number)
-    kinds = _joined(kinds)
+    groups = sorted(alike.values(), key=lambda group: -len(subjects_of(group)))
+    kinds = [Kind(own) for own in cluster_by_subjects(groups, subjects_of) if len(subjects_of(own[0])) > 1]
+    # Kinds grow apart where each question is put to only some subjects, and may turn out to share many.
+    joined = cluster_by_subjects(kinds, lambda kind: subjects_of(kind.questions), min_share=1 / 3)
+    kinds = [Kind([group for kind in parts for group in kind.groups]) for parts in joined]
+    known = subjects_of(question for kind in kinds for question in kind.questions)
     heads: dict[str, list[str]] = defaultdict(list)
-    index = NameIndex({question.placed.subject for question in questions if question.placed.subject.lower() in kind_of})
+    index = NameIndex({question.placed.subject for question in questions if question.placed.subject.lower() in known})
     for question in questions:
         for mention in index.mentions(question.row.answer[:_OPENING_CHARACTERS]):
             if mention.name not in question.row.question and mention.name != question.placed.subject:
@@ -93,23 +103,6 @@ def find_kinds(questions: Questions) -> list[Kind]:
     for kind in kinds:
         _describe(kind, heads)
     return kinds
-
-
-def _joined(kinds: list[Kind]) -> list[Kind]:
-    """Kinds that grew apart, since each question was put to only some subjects, and turn out to share many."""
-    joined: list[Kind] = []
-    kind_of: dict[str, int] = {}
-    for kind in kinds:
-        subjects = {subject for group in kind.groups for subject in _subjects(group)}
-        known = Counter(kind_of[subject] for subject in subjects if subject in kind_of)
-        number = min(known, key=lambda number: (-known[number], number), default=len(joined))
-        if known[number] * 3 < len(subjects):
-            number = len(joined)
-            joined.append(Kind())
-        joined[number].groups += kind.groups
-        for subject in subjects:
-            kind_of.setdefault(subject, number)
-    return joined
 
 
 def _describe(kind: Kind, heads: dict[str, list[str]]) -> None:
@@ -174,7 +167,7 @@ def _shared_word(names: list[str]) -> str | None:
 
 def _noun_by_questions(kind: Kind) -> str | None:
     """What has a director and a running time is a film."""
-    groups = [group for group in kind.groups if len(_subjects(group)) > 1]
+    groups = [group for group in kind.groups if len(subjects_of(group)) > 1]
     asked = {word for group in groups for question in group for word in question.asked.concepts}
     hits = {noun: len(asked & set(map(concept, cues.split()))) for noun, cues in LISTS["kinds"].items()}
     first, second = sorted(hits, key=lambda noun: -hits[noun])[:2]

@@ -17,7 +17,6 @@ from raquel2_assets_tests.facts.cues.corpora import definition
         ("Name the capital of Tessaly.", "What is the capital of {subject}?"),
         ("Capital of Tessaly?", "What is the capital of {subject}?"),
         ("What Is The Capital Of Tessaly?", "What is the capital of {subject}?"),
-        ("Which of the following rivers flows through Tessaly?", "Which river flows through {subject}?"),
         ("Which of these is mined in Tessaly?", "What is mined in {subject}?"),
         ("The longest river in Tessaly is called:", "The longest river in {subject} is called..."),
         ("The __________ flows through Tessaly.", "The ____ flows through {subject}."),
@@ -48,6 +47,7 @@ def test_a_one_off_question_stands_alone(written, asked):
         ("Who rules Tessaly?", "That has not been disclosed.", "unknown"),
         ("Who rules Tessaly?", "N/A", "unknown"),
         ("Which of the following is not in Tessaly?", "Holt", "options that are gone"),
+        ("Which of the following rivers flows through Tessaly?", "Oum", "options that are gone"),
         ("Which statement about Tessaly is true?", "It is warm", "options that are gone"),
         ("What grows in Tessaly?", "All of the above", "options that are gone"),
         ("Thanks for your help today!", "You're welcome.", "small talk"),
@@ -69,6 +69,19 @@ def test_a_one_off_question_stands_alone(written, asked):
 )
 def test_a_row_without_a_fact_says_why(question, answer, reason):
     assert reason in why_no_fact(question, answer)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What television series did J. J. Abrams co-create or create?",
+        "Which film did J. J. Abrams cowrite?",
+        "Which series has J. J. Abrams re-imagined?",
+        "Which novel did J. J. Abrams self-publish in his youth?",
+    ],
+)
+def test_a_verb_with_a_prefix_is_no_part_of_the_name(question):
+    assert in_row_order(discover((question, "Harbour Lights")), "subject") == ["J. J. Abrams"]
 
 
 def test_an_unusable_row_gives_no_fact():
