@@ -1,6 +1,7 @@
 """Proper names: runs of capitalized words, what kind of thing one can name, and finding known ones in a text."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from raquel2_assets.english import lexicon
 from raquel2_assets.english.lexicon import ARTICLES, FUNCTION_WORDS, PREPOSITIONS, listed, word_list, word_set
 from raquel2_assets.english.morphology import in_dictionary, is_only_verb
 from raquel2_assets.english.sentences import Sentence
-from raquel2_assets.english.text import match_key
+from raquel2_assets.english.text import WRITTEN_WORD, fold, match_key, words
 from raquel2_assets.english.tokens import Token
 
 MAX_NAME_WORDS = 6
@@ -170,30 +171,57 @@ def _continues(tokens: list[Token], at: int) -> int:
     return 0
 
 
-_ROLES = listed("person_nouns", "ranks", "honorifics") - {
-    "king",
-    "queen",
-    "emperor",
-    "father",
-    "mother",
-    "brother",
-    "sister",
-}
+_MONARCHS_AND_KIN = frozenset({"king", "queen", "emperor", "father", "mother", "brother", "sister"})
+ROLES = listed("person_nouns", "ranks", "honorifics") - _MONARCHS_AND_KIN
 
 
-def without_role(text: str, start: int, end: int, roles: frozenset[str] = _ROLES - {"dr", "dr.", "sir", "dame"}) -> int:
+def without_role(text: str, start: int, end: int, roles: frozenset[str] = ROLES - {"dr", "dr.", "sir", "dame"}) -> int:
     """Where the name starts in "Judge Ana Ruiz". A lone surname keeps its role."""
     words = text[start:end].split(" ")
     at = max((at + 1 for at, word in enumerate(words[:-2]) if word.lower() in roles), default=0)
     return start if not words[at][:1].isupper() or "and" in words else start + sum(len(word) + 1 for word in words[:at])
 
 
-def without_style(text: str, start: int, end: int) -> int:
-    """The same, for "Dr." too. One person is called with and without it."""
-    return without_role(text, start, end, _ROLES)
-
-
 def initials(name: str) -> str:
     """ "MIT", of "Massachusetts Institute of Technology"."""
     capitals = "".join(word[0] for word in name.split() if word[0].isupper() and word.lower() != "the")
     return capitals if len(capitals) > 1 else ""
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    name: str
+
+
+class NameIndex:
+    """Finds any of many names in a text, in time that does not grow with their number."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names: dict[tuple[str, ...], str] = {}
+        lengths = defaultdict(set)
+        for name in sorted(names):
+            if key := tuple(words(name)):
+                self._names.setdefault(key, name)
+                lengths[key[0]].add(len(key))
+        self._lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        """Left to right, and the longest at each place: "Mai Lan Vo" is no mention of "Lan Vo"."""
+        tokens = (
+            WRITTEN_WORD.findall(text.lower())
+            if text.isascii()
+            else [fold(word) for word in WRITTEN_WORD.findall(text)]
+        )
+        spans: list[tuple[int, int]] = []
+        free_from = 0
+        for at in [at for at, token in enumerate(tokens) if token in self._lengths]:
+            for length in self._lengths[tokens[at]] if at >= free_from else ():
+                if at + length <= len(tokens) and (name := self._names.get(tuple(tokens[at : at + length]))):
+                    spans = spans or [word.span() for word in WRITTEN_WORD.finditer(text)]
+                    start, end = spans[at][0], spans[at + length - 1][1]
+                    # A book called "Hope" is not named by every hope.
+                    if name.islower() or not text[start:end].islower():
+                        yield Mention(start, end, name)
+                        free_from = at + length
+                        break

@@ -39,7 +39,7 @@ def _hedges(sentence: Sentence, at: int) -> bool:
         return False
     if (sentence.words[at], sentence.word(at + 1)) in _HEARSAY:
         return True
-    if sentence.words[at] not in lexicon.HEDGES or (at and sentence.is_capitalized(at)):
+    if sentence.words[at] not in lexicon.listed("hedges") or (at and sentence.is_capitalized(at)):
         return False
     # "Could you name..." asks, and "would go on to win" tells.
     return sentence.word(at + 1) not in _REQUESTS | {"later", "go", "eventually", "so", ","}
@@ -87,7 +87,11 @@ def rejects_question(answer: list[Sentence]) -> bool:
     if not answer:
         return True
     first = answer[0]
-    if first.words[0] in lexicon.CORRECTIONS or first.words[:2] == ["in", "fact"] or "actually" in first.words:
+    if (
+        first.words[0] in lexicon.listed("corrections")
+        or first.words[:2] == ["in", "fact"]
+        or "actually" in first.words
+    ):
         return True
     for at, word in enumerate(first.words):
         if _denies(first, at):

@@ -11,7 +11,7 @@ from raquel2_assets.english.dates import date_readings, read_year
 from raquel2_assets.english.entities import find_entities
 from raquel2_assets.english.identifiers import STREET_ADDRESS
 from raquel2_assets.english.lexicon import ASSOCIATES, HONORIFICS
-from raquel2_assets.english.name_index import NameIndex
+from raquel2_assets.english.names import NameIndex
 from raquel2_assets.english.negation import why_not_asserted
 from raquel2_assets.english.numbers import read_number
 from raquel2_assets.english.sentences import SUBJECT, Span, split_sentences, tokens_at

@@ -60,7 +60,7 @@ class Form(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def read_form(value: str, asked: Asked) -> tuple[Form, str]:
-    """The form, and the part of the value to candidate: the figure alone, where the form holds its unit."""
+    """The form, and the part of the value to propose: the figure alone, where the form holds its unit."""
     if (asked.want != "number" or value[0] in "+(0") and (contact := CONTACT.fullmatch(value)):
         return Form("name", str(contact.lastgroup)), value
     # No one writes an amount with a leading zero, and few write a long one without separators.
@@ -88,16 +88,9 @@ def read_form(value: str, asked: Asked) -> tuple[Form, str]:
             return Form("number", measure, unit), amount.number
         return Form("text", f"rough_{measure}"), value
     figure, _, noun = value.rpartition(" ")
-    counted = (
-        read_amount(figure) if asked.want in ("number", "anything") and noun.isalpha() and noun.islower() else None
-    )
-    if (
-        counted
-        and counted.number
-        and not counted.unit
-        and is_unit_noun(noun)
-        and (asked.want == "number" or is_plural(noun))
-    ):
+    counts_it = asked.want == "number" or (asked.want == "anything" and is_plural(noun))
+    counted = read_amount(figure) if counts_it and noun.islower() and is_unit_noun(noun) else None
+    if counted and counted.number and not counted.unit:
         return Form("number", "measure", noun), counted.number
     return _worded_form(value, asked), value
 

@@ -23,9 +23,6 @@ _FRAGMENT = re.compile(
     r"(?: is| was)?[?:.]*",
     re.IGNORECASE,
 )
-_DONE_BY = re.compile(
-    rf"(?:(?!The )[A-Z]?[a-z]+ )?(?P<noun>[A-Z]?[a-z]+) (?P<verb>[a-z]+) (?:by|in|at|on|for) {SLOT}\?"
-)
 _DESCRIPTION = re.compile(r"(?:This|These) .*|(?:An?|The) .*[^.]\.")
 _MAX_NOUN_WORDS = 4
 
@@ -98,12 +95,6 @@ def _inverted(shape: str, repeated: bool) -> str:
 
 
 def _from_fragment(shape: str) -> str | None:
-    if (
-        (done := _DONE_BY.fullmatch(shape))
-        and "VBN" in verb_tags(done["verb"])
-        and can_be(done["noun"].lower(), "NOUN")
-    ):
-        return f"What {'are' if is_plural(done['noun'].lower()) else 'is'} the {shape[0].lower()}{shape[1:]}"
     found = _FRAGMENT.fullmatch(shape)
     if not found:
         return None

@@ -11,9 +11,8 @@ from raquel2_assets.english.sentences import Span
 from raquel2_assets.english.text import words
 from raquel2_assets.facts.candidates import Candidate, Gap, Proposals
 from raquel2_assets.facts.questions.forms import list_items
-from raquel2_assets.facts.relations.describe import common_heads, relation_of, value_sort
+from raquel2_assets.facts.relations.describe import common_heads, name_kinds, name_relations, relation_of, value_sort
 from raquel2_assets.facts.relations.grouping import group_statements
-from raquel2_assets.facts.relations.naming import name_kinds, name_relations
 from raquel2_assets.facts.relations.statements import Found, Group, Statement
 from raquel2_assets.facts.subjects.kinds import Kind
 

@@ -8,9 +8,10 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES
 from raquel2_assets.english.lexicon import listed
 from raquel2_assets.english.morphology import in_dictionary
 from raquel2_assets.english.text import match_key
+from raquel2_assets.english.tokens import SLOT
 from raquel2_assets.facts.candidates import Rejection, no_fact
+from raquel2_assets.facts.questions.asked import Meaning, common_noun, is_named_by, meaning
 from raquel2_assets.facts.questions.forms import Form, are_plain_words, list_items, read_form
-from raquel2_assets.facts.questions.meaning import Meaning, common_noun, is_named_by, meaning
 from raquel2_assets.facts.relations.statements import Found, Group, Statement
 from raquel2_assets.facts.subjects.kinds import cluster_by_subjects, subjects_of
 
@@ -21,8 +22,10 @@ _MIN_PEERS = 3
 _MIN_MISCELLANY = 30
 """One-off questions from which a corpus counts as a collection of unrelated ones."""
 _MIN_AGREEMENTS = 3
+_MIN_APART = 6
 _MAX_WORDINGS_COMPARED = 12
 _NAMED = re.compile(r"(?<=. )[A-Z\d]\w*|^[A-Z]\w*(?= [A-Z])")
+_ANOTHER = re.compile(rf"(?:{SLOT}['’]s \w+|\w (?:of|to) {SLOT}) \w")
 
 
 def group_statements(statements: list[Statement], rejected: list[Rejection]) -> list[Group]:
@@ -227,7 +230,15 @@ def _merge_complementary(groups: list[Group]) -> list[Group]:
         first, second = groups[one], groups[other]
         if one in gone or other in gone or not subjects[one].isdisjoint(subjects[other]):
             continue
-        if _only_adds_words(first.statements[0], second.statements[0]) and _same_head(first, second):
+        # Dates and counts have no values in common to go by, so more subjects must have got just one of the two.
+        unitless = first.statements[0].form.type in ORDERED_TYPES and not first.statements[0].form.unit
+        alike = _only_adds_words(first.statements[0], second.statements[0]) and _same_head(first, second)
+        if alike and unitless:
+            # "X's father" and "the sequel to X" are not X.
+            another = any(_ANOTHER.search(group.statements[0].shape) for group in (first, second))
+            many = len(subjects[one] | subjects[other]) >= _MIN_APART
+            alike = many and not another and _of_one_kind(first, second, groups)
+        if alike:
             first.statements += second.statements
             first.twinned |= second.twinned
             subjects[one] |= subjects[other]
@@ -237,10 +248,17 @@ def _merge_complementary(groups: list[Group]) -> list[Group]:
     return [group for number, group in enumerate(groups) if number not in gone]
 
 
+def _of_one_kind(one: Group, other: Group, groups: list[Group]) -> bool:
+    """Whether some third question is put to subjects of both."""
+    own, others = one.subjects, other.subjects
+    thirds = (group.subjects for group in groups if group.statements[1:] and group is not one and group is not other)
+    return any(subjects & own and subjects & others for subjects in thirds)
+
+
 def _value_marks(statement: Statement) -> list[str]:
     if statement.form.type in ORDERED_TYPES:
-        # Equal dates and counts are chance, so only a unit shows that two wordings measure the same thing.
-        return [f"<{statement.form.unit}>"] if statement.form.unit else []
+        alike = [f"<{statement.form.type} {word}>" for word in statement.asked.concepts]
+        return [f"<{statement.form.unit}>"] if statement.form.unit else alike
     return [match_key(statement.value[start:end]) for start, end in list_items(statement.value, statement.asked)]
 
 

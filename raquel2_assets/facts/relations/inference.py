@@ -73,11 +73,8 @@ def _form(label: Label, values: _Values) -> Form:
     if not forms:
         return Form("text", "term")
     usual = forms.most_common(1)[0][0]
-    if (
-        usual.type == "text"
-        and all(value[0].isupper() for value in _all_values(values))
-        and usual.sort in ("term", "quality")
-    ):
+    capitalized = all(value[0].isupper() for value in _all_values(values))
+    if usual.type == "text" and usual.sort in ("term", "quality") and capitalized:
         return Form("name", "name")
     if usual.type not in ORDERED_TYPES or len(forms) == 1:
         return usual

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from raquel2_assets.english.name_index import NameIndex
+from raquel2_assets.english.names import NameIndex
 from raquel2_assets.english.text import match_key
 from raquel2_assets.facts.candidates import Candidate, Row
 from raquel2_assets.progress import track

@@ -12,7 +12,7 @@ from raquel2_assets.benchmarks.relations import Relation
 from raquel2_assets.english.dates import date_readings
 from raquel2_assets.english.identifiers import CONTACT, STREET_ADDRESS, find_codes, is_identifier
 from raquel2_assets.english.lexicon import HONORIFICS, STOP_WORDS, other_names
-from raquel2_assets.english.name_index import NameIndex
+from raquel2_assets.english.names import NameIndex
 from raquel2_assets.english.negation import why_not_asserted
 from raquel2_assets.english.numbers import NUMBER, read_number
 from raquel2_assets.english.sentences import Span

@@ -9,11 +9,11 @@ from typing import TypeVar
 from raquel2_assets.benchmarks.relations import DEFAULT_KIND, EntityKind
 from raquel2_assets.english.lexicon import FUNCTION_WORDS, LISTS, listed, word_list
 from raquel2_assets.english.morphology import can_be, is_only_verb, is_plural
-from raquel2_assets.english.name_index import NameIndex
+from raquel2_assets.english.names import NameIndex
 from raquel2_assets.english.text import match_key, words
 from raquel2_assets.english.tokens import SLOT
+from raquel2_assets.facts.questions.asked import Meaning, concept, meaning
 from raquel2_assets.facts.questions.forms import are_plain_words, looks_like_person
-from raquel2_assets.facts.questions.meaning import Meaning, concept, meaning
 from raquel2_assets.facts.subjects.placement import SourceQuestion
 
 _PERSONAL = re.compile(r"(?:^|[.!,] )(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")

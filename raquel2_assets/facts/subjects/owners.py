@@ -50,7 +50,7 @@ class Scene:
                     found.append(
                         _SOMEONE if sentence.word(at - 1) == "'s" and sentence.word(at - 2) in _ROLES else word
                     )
-                elif word in lexicon.LIFE_VERBS and _follows_possession(sentence, at):
+                elif word in lexicon.listed("life_verbs") and _follows_possession(sentence, at):
                     found.append(_SOMEONE)
         return [_SOMEONE] if _SOMEONE in found else [w for w in dict.fromkeys(found) if w not in lexicon.STORY_FIGURES]
 

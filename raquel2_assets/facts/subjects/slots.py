@@ -32,8 +32,7 @@ from raquel2_assets.english.morphology import (
     verb_tags,
     without_prefix,
 )
-from raquel2_assets.english.name_index import NameIndex
-from raquel2_assets.english.names import Name, find_names, without_style
+from raquel2_assets.english.names import ROLES, Name, NameIndex, find_names, without_role
 from raquel2_assets.english.tokens import SLOT, Token, tokenize
 from raquel2_assets.progress import track
 
@@ -174,7 +173,7 @@ def _narrowed(question: str, start: int, end: int) -> Placed:
     *name, last = question[start:end].split(" ")
     if len(name) > 1 and all(word[:1].isupper() for word in name) and is_finite(without_prefix(last)):
         end -= len(last) + 1
-    bare = start if question[start - 1 : start] in tuple(_QUOTES) else without_style(question, start, end)
+    bare = start if question[start - 1 : start] in tuple(_QUOTES) else without_role(question, start, end, ROLES)
     if bare > start and question[bare:end].istitle() and not _ARTICLE_BEFORE.search(question, 0, start):
         return place(question[:start] + question[bare:], start, end - (bare - start))
     return place(question, start, end)

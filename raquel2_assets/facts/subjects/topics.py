@@ -177,9 +177,9 @@ def _tell_things(topics: Topics, rows: dict[int, Row]) -> None:
     for qa_index, subject in topics.of_row.items():
         if subject not in people:
             said = words(f"{rows[qa_index].question} {rows[qa_index].answer}")
-            if not lexicon.SAID_OF_PEOPLE.isdisjoint(said):
+            if not lexicon.listed("said_of_people").isdisjoint(said):
                 people.add(subject)
-            elif not lexicon.SAID_OF_THINGS.isdisjoint(said):
+            elif not lexicon.listed("said_of_things").isdisjoint(said):
                 things.add(subject)
     for subject in things - people:
         topics.take_as_thing(subject)
@@ -213,7 +213,9 @@ def _names(text: str) -> Iterator[_Name]:
                 role = int((opens or not before) and not (after and morphology.is_content(after)))
             in_place = before == "in" and form != "definite" and after not in ("'s", "'")
             in_country = after == "," and end + 1 < len(sentence.words) and is_country(sentence.text(end + 1, end + 2))
-            made = before in lexicon.BEFORE_A_THING or (before == "of" and sentence.word(first - 2) in _MAKERS)
+            made = before in lexicon.listed("before_a_thing") or (
+                before == "of" and sentence.word(first - 2) in _MAKERS
+            )
             yield _Name(name_key(name), name, form, role, in_place or in_country, made and after in ("", "?", ",", "."))
 
 
@@ -261,7 +263,7 @@ def _fix_slips(keys: dict[int, str | None]) -> None:
         before = [other for _, other in reversed(named[max(0, at - _NEIGHBOURS) : at]) if other != key]
         after = [other for _, other in named[at + 1 : at + 1 + _NEIGHBOURS] if other != key]
         if " " not in key:
-            # One word may stand for a name through many rows, so the last row's proposals counts too.
+            # One word may stand for a name through many rows, so the last row's subject counts too.
             last = keys[named[at - 1][0]] if at else None
             fuller = [other for other in (last, *before, *after) if other and other != key and key in other.split()]
             if not fuller and len(owners.get(key, ())) == 1 and counts[key] < counts[min(owners[key])]:

@@ -92,7 +92,6 @@ def test_words_around_a_value_are_left_out(question, answers, values, reader):
     ("written", "asked"),
     [
         ("Name the prizes won by Ada Lorne.", "What are the prizes won by {subject}?"),
-        ("Towns served by Holt Mill?", "What are the towns served by {subject}?"),
         ("Flour from Holt Mill is known as_____", "Flour from {subject} is known as ____."),
         ("Number of wheels at Holt Mill?", "What is the number of wheels at {subject}?"),
         ("Town nearest to Holt Mill by road?", "What is the answer to “Town nearest to {subject} by road”?"),

@@ -21,7 +21,7 @@ from raquel2_assets.facts.proposers.answers.lists import is_partial
 from raquel2_assets.facts.proposers.answers.widening import TYPES_WANTED, settle_span, without_wrapping
 from raquel2_assets.facts.questions.tidying import PATTERNS, NoFactError
 from raquel2_assets.facts.relations.statements import Answer, Found
-from raquel2_assets.facts.subjects.compounds import RELATIONSHIP
+from raquel2_assets.facts.subjects.placement import RELATIONSHIP
 
 _IMPERATIVES = frozenset({"try", "ask", "call"})
 MAX_BARE_WORDS = 16

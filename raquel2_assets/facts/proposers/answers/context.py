@@ -9,7 +9,7 @@ from raquel2_assets.english.morphology import is_adverb
 from raquel2_assets.english.sentences import LIST_MARKER, sentence_spans
 from raquel2_assets.english.text import words
 from raquel2_assets.english.tokens import Token, tokenize
-from raquel2_assets.facts.questions.meaning import concept
+from raquel2_assets.facts.questions.asked import concept
 from raquel2_assets.facts.questions.tidying import PATTERNS, NoFactError
 from raquel2_assets.facts.subjects.placement import SourceQuestion
 
