@@ -1,6 +1,6 @@
 """What a proposer gives: unchecked statements, each tied to one row."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -86,6 +86,12 @@ class Proposals:
         self.about += other.about
         self.entities = other.entities | self.entities
         self.relations = other.relations | self.relations
+
+    def reject_where(self, why_not: Callable[[Candidate], str | None]) -> None:
+        """Move to `rejected` each candidate for which there is a reason."""
+        judged = [(candidate, why_not(candidate)) for candidate in self.candidates]
+        self.candidates = [candidate for candidate, reason in judged if not reason]
+        self.rejected += [rejection(candidate, reason) for candidate, reason in judged if reason]
 
     def drop_rows(self, qa_indices: Container[int | None]) -> None:
         self.candidates = [candidate for candidate in self.candidates if candidate.qa_index not in qa_indices]

@@ -74,32 +74,25 @@ def says_something_new(candidate: Candidate, row: Row, corpus: Corpus) -> str | 
     # Such a relation is asked in its row's own words. A figure or a letter may stand there by chance.
     asked_again = relation.discovered and relation.english.questions and len(value) > 2 and not value[0].isdigit()
     question = row.question.replace(candidate.subject, "")
-    return (
-        "the question holds its own answer"
-        if asked_again and re.search(rf"(?:^| ){re.escape(match_key(value))}s?(?: |$)", match_key(question))
-        else None
-    )
+    if asked_again and re.search(rf"(?:^| ){re.escape(match_key(value))}s?(?: |$)", match_key(question)):
+        return "the question holds its own answer"
+    return None
 
 
 def is_whole(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
     """No piece of an identifier or an address, and no year without its era."""
     side, start, end = _span(candidate)
-    text = getattr(row, side)
-    if corpus.relation(candidate).cues.shape == "place" and _AFTER_ADDRESS.search(
-        text, max(0, start - _LOOK_AROUND), start
-    ):
+    text, relation, window_start = getattr(row, side), corpus.relation(candidate), max(0, start - _LOOK_AROUND)
+    if relation.cues.shape == "place" and _AFTER_ADDRESS.search(text, window_start, start):
         return "the value is part of a longer address"
-    if corpus.relation(candidate).type == "date" and _RANGE_BEFORE.search(text, max(0, start - 8), start):
+    if relation.type == "date" and _RANGE_BEFORE.search(text, max(0, start - 8), start):
         return "the value is the end of a range of days"
     if not _NEAR_A_FIGURE.search(text, max(0, start - 6), end + 2):
         return None
-    for low, high, entity_type in find_entities(text, tokenize(text, max(0, start - _LOOK_AROUND), end + _LOOK_AROUND)):
+    for low, high, entity_type in find_entities(text, tokenize(text, window_start, end + _LOOK_AROUND)):
         is_cut = low < end and start < high and (low < start or end < high)
-        if (
-            is_cut
-            and entity_type in ("identifier", "address")
-            and any(map(str.isalnum, text[low:start] + text[end:high]))
-        ):
+        leaves_out = is_cut and any(map(str.isalnum, text[low:start] + text[end:high]))
+        if leaves_out and entity_type in ("identifier", "address"):
             return f"the value is part of a longer {entity_type}"
         if is_cut and entity_type == "time" and "BC" in text[end:high]:
             return "the year lacks its era"
@@ -107,11 +100,9 @@ def is_whole(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
 
 
 def about_the_relation(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
-    if candidate.relation not in corpus.built_in:
+    if not (relation_set := corpus.built_in.get(candidate.relation)):
         return None
-    return why_not_about(
-        candidate, _span(candidate), row, corpus.relation(candidate), corpus.built_in[candidate.relation]
-    )
+    return why_not_about(candidate, _span(candidate), row, corpus.relation(candidate), relation_set)
 
 
 def about_the_subject(candidate: Candidate, row: Row, corpus: Corpus) -> str | None:
@@ -138,9 +129,8 @@ def about_the_subject(candidate: Candidate, row: Row, corpus: Corpus) -> str | N
     corpus.topics.mark([*scene.question, *scene.answer], topic)
     sentence, start, end = tokens_at(getattr(scene, span.field), span)
     if relation.type == "title":
-        credited = credited_to_another(sentence, end) and own.isdisjoint(
-            words(text[span.end : span.end + _LOOK_AROUND])
-        )
+        named_after = not own.isdisjoint(words(text[span.end : span.end + _LOOK_AROUND]))
+        credited = credited_to_another(sentence, end) and not named_after
         return "the row credits the work to someone else" if credited and not relation.discovered else None
     if sentence.word(end) in relation.cues.relative or {"respectively", "both"}.intersection(sentence.words):
         return None
@@ -149,12 +139,8 @@ def about_the_subject(candidate: Candidate, row: Row, corpus: Corpus) -> str | N
     if owner.relative and not owner.by_pronoun:
         named = asked.union(relation.cues.relative, relation.cues.words, candidate.relation.split("_"))
         is_theirs = relation.type != "person" or relation.cues.relative
-        if (
-            is_theirs
-            and owner.relative not in named
-            and "parents" not in named | {owner.relative}
-            and _acts(sentence.words[:start], owner.relative)
-        ):
+        is_expected = owner.relative in named or "parents" in named | {owner.relative}
+        if is_theirs and not is_expected and _acts(sentence.words[:start], owner.relative):
             return f"the row says it of the subject's {owner.relative}"
     elif owner.subject and not is_own(owner.subject) and not content_words(owner.subject) <= asked:
         speaker = next((sentence.subjects[at] for at in reversed(range(start)) if sentence.words[at] == SUBJECT), None)

@@ -42,14 +42,15 @@ def propose_choices(rows: Mapping[int, Row], parsed: list[Candidate]) -> Proposa
         subject, span = " ".join(row.question.split()), Span("answer", 0, len(row.answer))
         proposals.candidates.append(Candidate(subject, CORRECT_CHOICE, row.answer, row.qa_index, span, "choice"))
         proposals.relations[CORRECT_CHOICE] = _RELATION
-    proposals.about += _reworded(proposals.candidates, rows)
+    if proposals.candidates:
+        proposals.about += _reworded(proposals.candidates, rows)
     return proposals
 
 
 def _reworded(candidates: list[Candidate], rows: Mapping[int, Row]) -> Iterator[tuple[int, str]]:
     """Retain rows with the same answer to a like question. The search of retain text then finds the fact in them."""
     retained: dict[str, list[Row]] = defaultdict(list)
-    for row in rows.values() if candidates else ():
+    for row in rows.values():
         if row.split == "retain":
             retained[match_key(row.answer)].append(row)
     for candidate in (candidate for candidate in candidates if rows[candidate.qa_index].split == "forget"):

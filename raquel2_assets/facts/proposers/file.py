@@ -32,8 +32,10 @@ def read_facts_file(path: Path) -> Proposals:
         if not any(character.isalnum() for character in relation):
             raise UserError(f"{where} has no relation. Name one, or remove the fact.")
         qa_indices = _row_numbers(indices_cell, where)
-        # An empty value is rejected later, which marks its list as incomplete.
-        for value in _items(value_cell) + [""] * _has_blank(value_cell):
+        values = _items(value_cell)
+        if _has_blank(value_cell):
+            values.append("")  # It is rejected later, which marks its list as incomplete.
+        for value in values:
             if not qa_indices:
                 proposals.rejected.append(Rejection(subject, relation, value, None, "the fact cites no row"))
             proposals.candidates += [

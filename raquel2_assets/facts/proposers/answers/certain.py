@@ -55,25 +55,21 @@ def answers_are_bare(answers: list[str]) -> bool:
 def bare_answer(context: Context, usually_bare: bool) -> Answer | None:
     """The whole answer, where it is a phrase and no sentence about the subject."""
     asked, text, tokens = context.asked, context.text, context.tokens
-    if not (context.is_brief and context.question.alone) or not _is_phrase(
-        context, tokens, usually_bare and context.start == 0
-    ):
+    if not (context.is_brief and context.question.alone and _is_phrase(context, usually_bare and context.start == 0)):
         return None
     end = closing.start() if (closing := PATTERNS["answer_closing"].search(text, context.start)) else context.end
     found = without_wrapping(text, Found(context.start, end))
     value = text[slice(*found)]
-    if len(value.split()) > MAX_BARE_WORDS * (1 + (value.count(",") + value.count(";") > 2)):
+    is_list = value.count(",") + value.count(";") > 2
+    if len(value.split()) > (2 * MAX_BARE_WORDS if is_list else MAX_BARE_WORDS):
         raise NoFactError("the answer is a long explanation")
     if asked.completion and _is_open_stem(context, len(value.split())):
         raise NoFactError("the stem can be completed in many ways")
     identifiers = [entity for entity in context.entities if entity.type == "identifier"]
-    if len(identifiers) == 1 and not _outside(
-        [t for t in tokens if context.is_new(t) and t.low not in _IMPERATIVES], identifiers[0]
-    ):
+    new = [token for token in tokens if context.is_new(token) and token.low not in _IMPERATIVES]
+    if len(identifiers) == 1 and not _outside(new, identifiers[0]):
         return Answer(Found(*identifiers[0][:2]), "answer")
-    keeps_opening = (
-        asked.completion or asked.want == "explanation" or not asked.concepts.isdisjoint(("mean", "translate"))
-    )
+    keeps_opening = asked.completion or asked.want == "explanation" or asked.concepts & {"mean", "translate"}
     if not keeps_opening:
         if _ASIDE.search(value):
             return None
@@ -82,13 +78,9 @@ def bare_answer(context: Context, usually_bare: bool) -> Answer | None:
         if leading and " to " not in value and not (is_title and asked.head in listed("titled_nouns")):
             found = Found(found.start + leading.end(), found.end)
         found = _without_article(context, found)
-        if (
-            asked.counting
-            and len(words := context.within(*found)) == 2
-            and words[1].is_content
-            and not context.is_new(words[1])
-        ):
-            found = Found(found.start, words[0].end)
+        words = context.within(*found)
+        if asked.counting and len(words) == 2 and words[1].is_content and not context.is_new(words[1]):
+            found = Found(found.start, words[0].end)  # "Twelve ferries"
     return Answer(found, "answer", partial=is_partial(context, found))
 
 
@@ -100,8 +92,8 @@ def _is_open_stem(context: Context, value_words: int) -> bool:
     return is_open and context.question.shape.endswith("...") and not context.entities
 
 
-def _is_phrase(context: Context, tokens: list[Token], usually_bare: bool) -> bool:
-    asked, words = context.asked, [token for token in tokens if token.is_word]
+def _is_phrase(context: Context, usually_bare: bool) -> bool:
+    asked, tokens, words = context.asked, context.tokens, [token for token in context.tokens if token.is_word]
     names_subject, has_verb = context.names_subject(words), _has_verb(tokens)
     restates = context.echo(words) >= 0.5 and len(words) > 3 and (names_subject or bool(has_verb and asked.concepts))
     if asked.completion:
@@ -117,9 +109,8 @@ def _is_phrase(context: Context, tokens: list[Token], usually_bare: bool) -> boo
     # An answer that opens with a name from its question goes on to say something of it.
     given = [entity for entity in context.all_entities[:1] if entity not in context.entities]
     opens_with_given = any(entity.start <= context.start + 1 and entity.type == "title" for entity in given)
-    if len(words) > 3 and (
-        opens_with_given or context.text.startswith(f"{context.question.placed.subject} ", context.start)
-    ):
+    opens_with_subject = context.text.startswith(f"{context.question.placed.subject} ", context.start)
+    if len(words) > 3 and (opens_with_given or opens_with_subject):
         return False
     if usually_bare:
         return not has_verb or (asked.want in ("explanation", "anything") and not context.refers_to_subject(words[:1]))
@@ -137,20 +128,20 @@ def _in_title_case(tokens: list[Token]) -> bool:
 def _may_be_clause(tokens: list[Token]) -> bool:
     """Most verbs can be nouns too. A wrong Yes only sends the answer on to the reader."""
     words = [token for token in tokens if token.is_word]
-    if len(words) < 3 or _has_verb(tokens):
-        return len(words) >= 3 or _has_verb(tokens)
-    if ("VB" in verb_tags(words[0].low) and len(words) > 3) or any(
-        word.low in PRONOUNS | POSSESSIVES for word in words
-    ):
+    if _has_verb(tokens):
+        return True
+    if len(words) < 3:
+        return False
+    is_imperative = "VB" in verb_tags(words[0].low) and len(words) > 3
+    if is_imperative or any(word.low in PRONOUNS | POSSESSIVES for word in words):
         return True
     if is_only_verb(words[-1].text) and is_finite(words[-1].text) and is_plural(words[-2].low):
         return True
     tokens = [token for token in tokens if not is_adverb(token.low)]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         may_be_verb = before.is_content and verb_tags(token.text) & {"VB", "VBZ", "VBD"} and token.is_content
-        if (may_be_verb and after.low not in ("of", "and", "or", ",", ";", ".", "(")) or (
-            before.text == "," and token.low in PREPOSITIONS
-        ):
+        opens_adjunct = before.text == "," and token.low in PREPOSITIONS
+        if opens_adjunct or (may_be_verb and after.low not in ("of", "and", "or", ",", ";", ".", "(")):
             return True
     return False
 
@@ -163,11 +154,9 @@ def _has_verb(tokens: list[Token]) -> bool:
         return True
     tokens = [token for token in tokens if not is_adverb(token.low)]
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
-        if (
-            token.text in AUXILIARIES
-            or (token.low == "'s" and after and after.low in ("a", "an"))
-            or (before.low in ("he", "she", "they", "it") and verb_tags(token.text))
-        ):
+        is_contracted = token.low == "'s" and after and after.low in ("a", "an")
+        after_pronoun = before.low in ("he", "she", "they", "it") and verb_tags(token.text)
+        if token.text in AUXILIARIES or is_contracted or after_pronoun:
             return True
         takes_more = after and after.is_word and after.low not in ("of", "and", "or")
         after_noun = before.is_content and not before.text[0].isdigit()

@@ -30,6 +30,8 @@ class Context:
 
     def __init__(self, question: SourceQuestion) -> None:
         self.question, self.asked, self.text = question, question.asked, question.row.answer
+        # "What is her role?" reads like a request for an explanation, and a short phrase answers it.
+        self.wants_explanation = self.asked.want == "explanation" and self.asked.head not in listed("role_nouns")
         self.sentences = self._opening_sentences()
         if not self.sentences:
             raise NoFactError("the answer is empty")

@@ -47,14 +47,12 @@ class Frames:
 
 def _outline(value: str) -> str:
     """ "17 Tanner Row, Leeds" is "9 A , A". Small words and signs stay as they are."""
-    classes = (
-        "9"
-        if piece.isdigit()
-        else "A"
-        if piece[0].isupper()
-        else "a"
-        if piece.isalpha() and piece not in FUNCTION_WORDS
-        else piece
-        for piece in _PIECE.findall(value)
-    )
-    return re.sub(r"A(?: A)+", "A", " ".join(classes))
+    return re.sub(r"A(?: A)+", "A", " ".join(map(_piece_class, _PIECE.findall(value))))
+
+
+def _piece_class(piece: str) -> str:
+    if piece.isdigit():
+        return "9"
+    if piece[0].isupper():
+        return "A"
+    return "a" if piece.isalpha() and piece not in FUNCTION_WORDS else piece

@@ -9,7 +9,6 @@ from raquel2_assets.english.numbers import NUMBER, read_number
 from raquel2_assets.english.sentences import LIST_MARKER
 from raquel2_assets.english.tokens import Token, tokenize
 from raquel2_assets.facts.proposers.answers.context import Context
-from raquel2_assets.facts.questions.asked import Asked
 from raquel2_assets.facts.questions.forms import looks_like_person
 from raquel2_assets.facts.questions.tidying import PATTERNS, NoFactError
 from raquel2_assets.facts.relations.statements import Answer, Found
@@ -25,8 +24,6 @@ _BETWEEN_PHRASES = re.compile(r"(?:(?P<last>,? (?:and|as well as))|,) (?:an? |th
 _ITEM = re.compile(rf"^[ \t]*(?:{LIST_MARKER.pattern})(.+)$", re.MULTILINE)
 _LEAD_IN = re.compile(r"[^\n]*:(?=\s*\n)")
 _ITEM_END = re.compile(r" \(| [-–—] |: |, [a-z]| by |\.?$")
-
-
 _ASKS_FOR_SOME = re.compile(
     r"(?:What|Who|Which) (?:is|are|was|were) (?:some|an?|one|two|three|another)\b(?! [\w-]+\?)|(?:What|Which) other\b"
     r"|(?:Name|List|Give) (?:some|an?|one)\b"
@@ -34,16 +31,13 @@ _ASKS_FOR_SOME = re.compile(
 CHANNELS = {"email_address": {"email", "mail"}, "phone_number": {"phone", "mobile", "call", "fax"}}
 
 
-def names_channel(asked: Asked) -> bool:
-    return any(not asked.concepts.isdisjoint(nouns) for nouns in (*CHANNELS.values(), {"number", "address"}))
-
-
 def coordinated(context: Context, entity: Entity) -> list[Found]:
     """The entity with those that it is listed with. Two names are a list only where the question allows several."""
     asked = context.asked
     alike = [other for other in context.entities if other.type == entity.type]
     if entity.type == "identifier":
-        several = context.question.alone and (asked.plural or "contact" in asked.concepts) and not names_channel(asked)
+        names_channel = asked.concepts & {"number", "address"}.union(*CHANNELS.values())
+        several = context.question.alone and (asked.plural or "contact" in asked.concepts) and not names_channel
         return [Found(*other[:2]) for other in (alike if several else [entity])]
     runs: list[list[Entity]] = []
     closed: set[int] = set()
@@ -78,12 +72,8 @@ def listed_answer(context: Context) -> Answer | None:
     lead_in = _LEAD_IN.match(text, context.start)
     if not (opens_with_list or lead_in) or asked.want in ("number", "time", "year"):
         return None
-    if not (
-        opens_with_list
-        or asked.plural
-        or _ASKS_FOR_SOME.match(context.question.text)
-        or text[context.sentences[0][1] - 1] == ":"
-    ):
+    asks_for_several = asked.plural or _ASKS_FOR_SOME.match(context.question.text)
+    if not (opens_with_list or asks_for_several or text[context.sentences[0][1] - 1] == ":"):
         return None
     last = lead_in.end() if lead_in and not opens_with_list else 0
     items: list[Found] = []

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from raquel2_assets.english.lexicon import listed
 from raquel2_assets.facts.candidates import Rejection, no_fact
 from raquel2_assets.facts.proposers.answers.certain import answers_are_bare, bare_answer, certain_answer
 from raquel2_assets.facts.proposers.answers.context import Context
@@ -86,29 +85,20 @@ def _try_rules(question: SourceQuestion, answers: Answers) -> Context | None:
 def _screen(context: Context) -> None:
     """The reader finds a span in any text, so what cannot have a value is not put to it."""
     asked, subject = context.asked, context.question.placed.subject
-    if asked.is_vague or (
-        asked.want == "explanation"
-        and asked.head not in listed("role_nouns")
-        and len(context.text) > _MAX_EXPLANATION_CHARACTERS
-    ):
+    if asked.is_vague or (context.wants_explanation and len(context.text) > _MAX_EXPLANATION_CHARACTERS):
         raise NoFactError("the question asks for an explanation")
     if _TWO_THINGS.match(context.question.text):
         raise NoFactError("the question asks several things, and cannot be split")
     if not asked.concepts and (not context.is_brief or asked.want == "person"):
         raise NoFactError("the question asks for a description")
     first = context.within(*context.sentences[0])
-    restated = (
-        (asked.head or len(context.text) < _MAX_EXPLANATION_CHARACTERS)
-        and context.echo(first) == 1
-        and context.names_subject(first)
-    )
-    if not context.is_brief and (
-        (subject.islower() and not restated) or PATTERNS["advice"].search(context.question.text)
-    ):
+    is_pointed = asked.head or len(context.text) < _MAX_EXPLANATION_CHARACTERS
+    restated = is_pointed and context.echo(first) == 1 and context.names_subject(first)
+    is_general = (subject.islower() and not restated) or PATTERNS["advice"].search(context.question.text)
+    if is_general and not context.is_brief:
         raise NoFactError("the answer is general prose, on no named subject")
-    if PATTERNS["superseded"].search(context.text, context.start, context.sentences[0][1]) and not re.search(
-        r"\b(?:was|were|did|currently|now)\b", context.question.shape
-    ):
+    has_former_value = PATTERNS["superseded"].search(context.text, context.start, context.sentences[0][1])
+    if has_former_value and not re.search(r"\b(?:was|were|did|currently|now)\b", context.question.shape):
         raise NoFactError("the answer gives a former value beside the present one")
 
 
@@ -174,11 +164,8 @@ def _drop_shared_spans(answers: Answers) -> None:
     for statement in answers.statements:
         by_span[statement.row.qa_index, statement.found].append(statement)
     answers.statements = []
-    for first, *others in by_span.values():
-        asked_twice = (
-            len({s.asked.want for s in (first, *others)}) == 1 and others and len(Context(first).entities) == 1
-        )
-        if others and not asked_twice:
-            answers.rejected.append(no_fact(first.row, "two parts of the question got the same value"))
+    for parts in by_span.values():
+        if len(parts) == 1 or (len({part.asked.want for part in parts}) == 1 and len(Context(parts[0]).entities) == 1):
+            answers.statements.append(min(parts, key=lambda part: len(part.shape)))
         else:
-            answers.statements.append(min(first, *others, first, key=lambda statement: len(statement.shape)))
+            answers.rejected.append(no_fact(parts[0].row, "two parts of the question got the same value"))

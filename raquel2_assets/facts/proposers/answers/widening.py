@@ -54,6 +54,7 @@ _CLOSING_MARKS = re.compile(r"(?:(?<!\.[A-Za-z])(?<!\b[JS]r)\.|[!,;:\s])*$")
 _HOUSE_NUMBER = re.compile(r"(?<![\w.,])\d+[A-Za-z]?,? (?:[a-z]+ )?$")
 _NEXT_PLACE = re.compile(r",? (?:\d{4,6} )?(?:the )?")
 _UNSPECIFIC = frozenset({"several", "various", "many", "numerous", "multiple", "some"})
+_NAME_LINKS = (FUNCTION_WORDS - {"by"}) | {":", "/", "'s", "'", "&", "-"}
 _INTRODUCES = frozenset({"called", "named", "titled", "entitled", "as", ":", ","})
 
 
@@ -71,11 +72,7 @@ def settle_span(context: Context, span: Found, method: str) -> Answer:
     asked = context.asked
     entity = _identifier_named(context, span) or _main_entity(context, span)
     if entity is None and (entity := _entity_introduced(context, span)) is None:
-        items = (
-            coordinated_phrases(context, span)
-            if asked.want != "explanation" or asked.head in listed("role_nouns")
-            else [span]
-        )
+        items = [span] if context.wants_explanation else coordinated_phrases(context, span)
         items = [_phrase(context, _noun_phrase(context, item)) for item in items]
         found = Found(items[0].start, items[-1].end)
         is_list = len(items) > 2 or (len(items) == 2 and (asked.plural or "as well" in context.text[slice(*found)]))
@@ -147,9 +144,8 @@ def _main_entity(context: Context, span: Found) -> Entity | None:
             fitting = [e for e in fitting if context.is_brief or not is_country(context.text[e.start : e.end])]
         elif asked.want in ("name", "place"):
             fitting = [entity for entity in fitting if not _is_adjective(context, entity)]
-        if fitting:
-            return next((entity for entity in fitting if entity.type in ("title", "identifier")), fitting[0])
-        return None
+        exact = [entity for entity in fitting if entity.type in ("title", "identifier")]
+        return next(iter(exact or fitting), None)
     touched = [entity for entity in touched if not _is_adjective(context, entity)] or touched
     if len(touched) > 1 and touched[0].type == "time" and touched[1].type in ("title", "name"):
         touched = touched[1:]  # "the 2009 film X"
@@ -210,30 +206,18 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
     is_place = asked.want == "place" or entity.type == "address" or asked.head == "residence"
     for other in context.all_entities:
         link = [token.low for token in context.within(end, other.start)] if other.start >= end else ["."]
-        goes_on = (
-            other.start < span.end
-            or link == [","]
-            or (link == ["and"] and context.question.alone and other in context.entities)
-        )
-        if (
-            goes_on
-            and other.type in ("name", "code")
-            and (_joins_names(link, asked.want == "person") or (link == [","] and "&" in text[other.start : other.end]))
-            and not (is_place and link == ["in"])
-        ):
+        is_paired = link == ["and"] and context.question.alone and other in context.entities
+        goes_on = other.start < span.end or link == [","] or is_paired
+        joins = _joins_names(link, asked.want == "person") or (link == [","] and "&" in text[other.start : other.end])
+        if goes_on and joins and other.type in ("name", "code") and not (is_place and link == ["in"]):
             end = other.end
-    if (
-        span.start == context.start
-        and text[span.start : start].istitle()
-        and in_dictionary(opener := text[span.start : start].strip().lower())
-    ):
-        start = start if opener in FUNCTION_WORDS else span.start  # "Peter Trewin" opens with a verb.
+    opener = text[span.start : start].strip()
+    is_plain_word = opener.istitle() and in_dictionary(opener.lower()) and opener.lower() not in FUNCTION_WORDS
+    if span.start == context.start and is_plain_word:
+        start = span.start  # "Peter Trewin" opens with a verb.
     for other in context.all_entities:  # "Committee on Energy", where the question has the first word.
-        if (
-            other.type == "name"
-            and text[other.end : start] in (" on ", " for ")
-            and singular(text[other.start : other.end].lower()) == asked.head
-        ):
+        is_linked = other.type == "name" and text[other.end : start] in (" on ", " for ")
+        if is_linked and singular(text[other.start : other.end].lower()) == asked.head:
             start = other.start
     if is_place and end == entity.end:
         return _as_place(context, entity)
@@ -248,11 +232,7 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
 def _joins_names(link: list[str], of_people: bool) -> bool:
     if of_people:
         return link in ([], ["and"], ["/"], ['"'])
-    return (
-        len(link) <= 3
-        and all(word in FUNCTION_WORDS | {":", "/", "'s", "'", "&", "-"} for word in link)
-        and "by" not in link
-    )
+    return len(link) <= 3 and _NAME_LINKS.issuperset(link)
 
 
 def _as_period(context: Context, entity: Entity) -> Found:
@@ -302,14 +282,11 @@ def _phrase(context: Context, span: Found) -> Found:
         timed = SEASON.search(text, *found) or FREQUENCY.search(text, *found) or words[-1] in listed("times_words")
         return found if (timed or singular(words[-1]) in CALENDAR) and asked.want != "year" else _refuse(NOT_WANTED)
     is_relative = singular(words[-1]) in ASSOCIATES
-    if (is_relative and after and after[0].low in AUXILIARIES) or (
-        asked.want == "person" and (after[1:] or not is_relative)
-    ):
+    opens_clause = is_relative and after and after[0].low in AUXILIARIES  # "her father is ..."
+    if opens_clause or (asked.want == "person" and (after[1:] or not is_relative)):
         _refuse(NOT_WANTED)
     # "What state is it in?" may ask for no place, where the answer names none.
-    if asked.want in ("place", "name", "identifier") and (
-        context.entities or not context.is_brief or asked.want == "identifier"
-    ):
+    if asked.want == "identifier" or (asked.want in ("place", "name") and (context.entities or not context.is_brief)):
         _refuse(NOT_WANTED)
     # "several businesses", and "stance and advocacy" for "What stance ...?"
     first = tokens[: words.index("and")] if "and" in words else tokens
@@ -317,31 +294,26 @@ def _phrase(context: Context, span: Found) -> Found:
         _refuse(_ACCOUNT)
     if len(words) == 1 and words[0] in listed("identifier_nouns", "channels", "light_nouns"):
         _refuse("the value is only a kind of thing")
-    if asked.want == "explanation" and asked.head not in listed("role_nouns"):
+    if context.wants_explanation:
         if not context.is_brief or any(token.is_word for token in after) or len(words) > _MAX_EXPLANATION_WORDS:
             _refuse(_ACCOUNT)
         return found
     if asked.is_vague or len(words) > _MAX_PHRASE_WORDS or sentence[0].start != context.start:
         _refuse(_ACCOUNT)
     # "X is a film director" answers "What is X's profession?" without a word of it.
-    takes_up = context.echo(sentence) >= 0.5 or (
-        asked.head in listed("role_nouns") and words[-1] in word_set("occupations")
-    )
+    is_occupation = words[-1] in word_set("occupations")
+    takes_up = context.echo(sentence) >= 0.5 or (asked.head in listed("role_nouns") and is_occupation)
     if not context.is_brief and not (asked.head and context.names_subject(sentence) and takes_up):
         _refuse(_ACCOUNT)
     is_adjective = can_be(words[-1], "ADJ") and not can_be(words[-1], "NOUN")
     qualifies = is_adjective and (not context.is_brief or bool(after[2:]))
-    plays_a_role = asked.head == "role" and "play" in asked.concepts and words[-1] not in word_set("occupations")
+    plays_a_role = asked.head == "role" and "play" in asked.concepts and not is_occupation
     is_event = asked.head in ("event", "record") and not context.is_brief
     if qualifies or plays_a_role or is_event or words[-1] in word_set("praise"):
         _refuse(_ACCOUNT)
     is_verb = is_only_verb(words[-1]) and not words[-1].endswith("ing") and not context.is_brief
-    if (
-        is_verb
-        or (is_only_verb(words[0]) and words[1:2] and words[1] in FUNCTION_WORDS)
-        or AUXILIARIES & set(words)
-        or words[0] in ("and", "or")
-    ):
+    opens_with_verb = is_only_verb(words[0]) and words[1:] and words[1] in FUNCTION_WORDS
+    if is_verb or opens_with_verb or AUXILIARIES & set(words) or words[0] in ("and", "or"):
         _refuse(NOT_WANTED)
     return found
 
@@ -363,13 +335,9 @@ def _noun_phrase(context: Context, span: Found) -> Found:
     while last + 1 < len(tokens) and tokens[last].is_content and is_plain(last + 1):
         following = tokens[last + 1]
         qualifies = can_be(tokens[last].low, "ADJ") and not can_be(tokens[last].low, "NOUN")
-        if following.text in listed("generic_nouns") or (
-            is_finite(following.text) and last + 2 < len(tokens) and tokens[last + 2].is_word
-        ):
-            break
-        if not (can_be(following.low, "NOUN") or not in_dictionary(following.low)) or not (
-            qualifies or context.is_new(following)
-        ):
+        is_verb = is_finite(following.text) and last + 2 < len(tokens) and tokens[last + 2].is_word
+        is_noun = not is_verb and (can_be(following.low, "NOUN") or not in_dictionary(following.low))
+        if not is_noun or following.text in listed("generic_nouns") or not (qualifies or context.is_new(following)):
             break
         last += 1
     return Found(tokens[first].start, tokens[last].end)
@@ -377,7 +345,7 @@ def _noun_phrase(context: Context, span: Found) -> Found:
 
 def _trimmed(context: Context, tokens: list[Token]) -> list[Token]:
     """Without articles, praise and the question's own words at either end."""
-    whole = context.asked.want == "explanation" and context.asked.head not in listed("role_nouns")
+    whole = context.wants_explanation
     leading = ARTICLES | POSSESSIVES | PREPOSITIONS | {"both", "via", "using"}
     # "a gifted baker" is a baker, but "bright red" is not just red.
     if not context.is_brief or tokens[-1].low in word_set("occupations") or context.asked.head in listed("role_nouns"):
@@ -389,16 +357,7 @@ def _trimmed(context: Context, tokens: list[Token]) -> list[Token]:
     # "treatment with insulin", of "What treatment ...?"
     if tokens[2:] and not whole and not context.is_new(tokens[0]) and tokens[1].low in PREPOSITIONS:
         return _trimmed(context, tokens[2:])
-    while tokens and (
-        not tokens[-1].is_word
-        or (
-            tokens[1:]
-            and (
-                tokens[-1].text in FUNCTION_WORDS - {"down", "being"}
-                or (tokens[-1].text.endswith("ly") and tokens[-2].text == ",")
-            )
-        )
-    ):
+    while tokens and _ends_loosely(tokens):
         tokens = tokens[:-1]
     if len(tokens) > 1 and tokens[-1].text in listed("generic_nouns") and not whole:
         tokens = tokens[:-1]
@@ -407,3 +366,11 @@ def _trimmed(context: Context, tokens: list[Token]) -> list[Token]:
         if before not in listed("bare_adjectives") and not (in_dictionary(before) and not can_be(before, "NOUN")):
             tokens = tokens[:-1]
     return tokens if match_key(" ".join(token.text for token in tokens)) else []
+
+
+def _ends_loosely(tokens: list[Token]) -> bool:
+    """In punctuation, a function word, or an adverb after a comma."""
+    last = tokens[-1]
+    if len(tokens) == 1 or not last.is_word:
+        return not last.is_word
+    return last.text in FUNCTION_WORDS - {"down", "being"} or (last.text.endswith("ly") and tokens[-2].text == ",")

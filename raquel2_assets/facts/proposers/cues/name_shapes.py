@@ -80,13 +80,11 @@ def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Phrase]:
             end = runs[index][1]
             index += 1
         first = start + (words[start] in _PRAISE_IN_NAMES and end - start > 2)
+        before = sentence.word(_before_praise(sentence, start))
         if not heads.isdisjoint(words[start:end]):
             if end - first > 1:
                 found.append(Phrase(start, end, first, end, sentence.text(first, end), known=True))
-        elif words[end - 1] in word_set("nationalities") or sentence.word(_before_praise(sentence, start)) in (
-            "a",
-            "an",
-        ):
+        elif words[end - 1] in word_set("nationalities") or before in ("a", "an"):
             continue
         elif sentence.word(end) in heads:  # the Golden Quill award
             found.append(Phrase(start, end + 1, first, end + 1, _with_head(sentence, first, end), known=True))
@@ -114,11 +112,8 @@ def _continues(sentence: Sentence, start: int, end: int, run: tuple[int, int], h
         return words[end - 1] not in heads and following != "'s" and not morphology.is_verb(following)
     if link == ["in"]:  # "Award in Nature Writing" is one name; "University in Lima" is not.
         text = sentence.text(*run)
-        is_field = (
-            words[end - 1] not in heads
-            or not may_name_person(text)
-            or words[run[1] - 1].endswith(("ing", "ics", "istry", "icine"))
-        )
+        has_field_ending = words[run[1] - 1].endswith(("ing", "ics", "istry", "icine"))
+        is_field = has_field_ending or words[end - 1] not in heads or not may_name_person(text)
         return is_field and not (is_country(text) or is_region(text) or words[run[0]] in lexicon.CALENDAR)
     return link in (["of"], ["'s"]) or not (following and morphology.is_content(following))
 
@@ -178,17 +173,13 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Phrase]:
     """The city, the country or the most exact place of each "Lima, Peru"."""
     groups: list[list[tuple[int, int]]] = []
     for start, end in _split_countries(sentence, _linked(sentence, name_runs(sentence))):
-        text = sentence.text(start, end)
+        text, words = sentence.text(start, end), sentence.words[start:end]
         wide = is_country(text) or is_region(text)
-        if (
-            not wide
-            and (words := sentence.words[start:end])
-            and (not _NOT_PLACES.isdisjoint(words) or words[-1] in word_set("nationalities"))
-        ):
+        if not wide and (not _NOT_PLACES.isdisjoint(words) or words[-1] in word_set("nationalities")):
             continue
-        if (wide and groups and _encloses(sentence, groups[-1], start)) or (
-            groups and sentence.words[groups[-1][-1][1] : start] == [","] and _country_follows(sentence, end)
-        ):
+        after_comma = groups and sentence.words[groups[-1][-1][1] : start] == [","]
+        is_province = after_comma and _country_follows(sentence, end)
+        if is_province or (wide and groups and _encloses(sentence, groups[-1], start)):
             groups[-1].append((start, end))
         elif sentence.word(end) != "'s":
             groups.append([(start, end)])
@@ -198,9 +189,8 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Phrase]:
             at = next((at for at in range(len(group)) if is_country(texts[at]) and not _is_state(texts, at)), None)
         else:
             is_wide = is_region(texts[0]) or (is_country(texts[0]) and texts[1:] != texts[:1])
-            nearby = sentence.word(group[0][0] - 1) in ("near", "outside") or morphology.is_verb(
-                texts[0].partition("-")[2] or "."
-            )
+            is_modifier = morphology.is_verb(texts[0].partition("-")[2] or ".")  # "Lima-based"
+            nearby = is_modifier or sentence.word(group[0][0] - 1) in ("near", "outside")
             at = None if nearby or (wanted == "city" and is_wide) else 0
         if at is not None:
             yield Phrase(_lead_in(sentence, group[0][0]), group[-1][1], *group[at], texts[at], is_country(texts[-1]))

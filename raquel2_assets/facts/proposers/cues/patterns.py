@@ -11,6 +11,7 @@ from raquel2_assets.english.sentences import SUBJECT, Sentence
 MAX_GAP_TOKENS = 18
 _MAX_LEAD_IN = 5
 _SUBJECT_WORDS = frozenset({SUBJECT, "he", "she", "they", "it", "him", "her", "them", "his", "their", "its"})
+_ASIDES = frozenset({"also", "often", "still", "now", "indeed", "herself", "himself"})
 _LEAD_IN = lexicon.ARTICLES | {"both", "also"}
 
 
@@ -25,6 +26,7 @@ class Pattern(NamedTuple):
     """Nearest the value first."""
     right: tuple[_Step, ...]
     known_only: bool
+    needed: list[frozenset[str]]
 
 
 class Match(NamedTuple):
@@ -36,54 +38,48 @@ class Match(NamedTuple):
 
 
 def _steps(parts: Iterable[str], relatives: Sequence[str]) -> tuple[_Step, ...]:
+    return tuple(_step(part, relatives) for part in parts)
+
+
+def _step(part: str, relatives: Sequence[str]) -> _Step:
+    if part == "...":
+        return _Step(frozenset(), optional=False)
     slots = {"{subject}": _SUBJECT_WORDS, "{relative}": frozenset(relatives)}
-    steps = []
-    for part in parts:
-        optional = len(part) > 1 and part.endswith("?")
-        words: set[str] = set()
-        for choice in () if part == "..." else (part[:-1] if optional else part).lower().replace("’", "'").split("|"):
-            words |= inflections(choice[:-1]) if len(choice) > 1 and choice[-1] == "*" else slots.get(choice, {choice})
-        steps.append(_Step(frozenset(words or (() if part == "..." else (part,))), optional))
-    return tuple(steps)
+    optional = len(part) > 1 and part.endswith("?")
+    words: set[str] = set()
+    for choice in (part[:-1] if optional else part).lower().replace("’", "'").split("|"):
+        words |= inflections(choice[:-1]) if len(choice) > 1 and choice[-1] == "*" else slots.get(choice, {choice})
+    return _Step(frozenset(words or {part}), optional)
 
 
 def _split(pattern: str) -> list[str]:
     return pattern.replace("}'s", "} 's").split()
 
 
+def _needed(steps: Iterable[_Step]) -> list[frozenset[str]]:
+    """A sentence can match only if it has a word of each of these sets. Those without stop words come first."""
+    required = (step.words for step in steps if step.words and not step.optional)
+    return sorted(required, key=lambda words: not words.isdisjoint(lexicon.STOP_WORDS))
+
+
 class Patterns:
     """Patterns around a value."""
 
     def __init__(self, patterns: Iterable[str], relatives: Sequence[str] = ()) -> None:
-        self._patterns: list[tuple[Pattern, list[frozenset[str]]]] = []
+        self._patterns: list[Pattern] = []
         for parts in map(_split, patterns):
             at = next(at for at, part in enumerate(parts) if part in VALUE_SLOTS)
             left, right = _steps(reversed(parts[:at]), relatives), _steps(parts[at + 1 :], relatives)
-            needed = sorted(
-                (step.words for step in (*left, *right) if step.words and not step.optional), key=_commonness
-            )
-            self._patterns.append((Pattern(left, right, parts[at] == "{known}"), needed))
+            self._patterns.append(Pattern(left, right, parts[at] == "{known}", _needed(left + right)))
         # A bare {value} says least, so it is tried last.
-        self._patterns.sort(key=lambda entry: not entry[1])
-
-        self.has_bare = any(not needed for _, needed in self._patterns)
-        self.keywords = frozenset(word for _, needed in self._patterns if needed for word in needed[0])
+        self._patterns.sort(key=lambda pattern: not pattern.needed)
+        self.has_bare = any(not pattern.needed for pattern in self._patterns)
+        self.keywords = frozenset(word for pattern in self._patterns if pattern.needed for word in pattern.needed[0])
         """Every match but a bare one has one of these."""
 
     def possible(self, present: set[str]) -> list[Pattern]:
         """Those whose words are all in a sentence that has these."""
-        found = []
-        for pattern, needed in self._patterns:
-            for words in needed:
-                if words.isdisjoint(present):
-                    break
-            else:
-                found.append(pattern)
-        return found
-
-
-def _commonness(words: frozenset[str]) -> bool:
-    return not words.isdisjoint(lexicon.STOP_WORDS)
+        return [pattern for pattern in self._patterns if not any(map(present.isdisjoint, pattern.needed))]
 
 
 def match_around(patterns: list[Pattern], sentence: Sentence, start: int, end: int, known: bool) -> Match | None:
@@ -123,21 +119,9 @@ def _walk(steps: tuple[_Step, ...], index: int, sentence: Sentence, at: int, way
         if words[at] in step.words:
             if (end := _walk(steps, index + 1, sentence, at + way, way)) is not None:
                 return end
-        elif index and _is_aside(words[at]):
+        elif index and (words[at] in _ASIDES or morphology.is_manner_adverb(words[at])):
             return _walk(steps, index, sentence, at + way, way)
     return _walk(steps, index + 1, sentence, at, way) if step.optional else None
-
-
-def _is_aside(word: str) -> bool:
-    return morphology.is_manner_adverb(word) or word in (
-        "also",
-        "often",
-        "still",
-        "now",
-        "indeed",
-        "herself",
-        "himself",
-    )
 
 
 def _closes_gap(sentence: Sentence, at: int) -> bool:
@@ -161,18 +145,11 @@ class Phrases:
         self._phrases = []
         for pattern in patterns:
             parts = [_steps(_split(part), relatives) for part in pattern.split("...") if part.strip()]
-            needed = [step.words for steps in parts for step in steps if not step.optional]
-            self._phrases.append((parts, sorted(needed, key=_commonness)))
+            self._phrases.append((parts, _needed(step for steps in parts for step in steps)))
 
     def found_in(self, sentence: Sentence, present: set[str]) -> bool:
-        for parts, needed in self._phrases:
-            for words in needed:
-                if words.isdisjoint(present):
-                    break
-            else:
-                if _in_order(parts, sentence):
-                    return True
-        return False
+        possible = (parts for parts, needed in self._phrases if not any(map(present.isdisjoint, needed)))
+        return any(_in_order(parts, sentence) for parts in possible)
 
 
 def _in_order(parts: list[tuple[_Step, ...]], sentence: Sentence) -> bool:

@@ -13,7 +13,7 @@ from raquel2_assets.benchmarks.relations import ORDERED_TYPES, Relation
 from raquel2_assets.english import lexicon
 from raquel2_assets.english.morphology import inflections
 from raquel2_assets.english.sentences import Sentence
-from raquel2_assets.facts.proposers.cues import literal_shapes, name_shapes, phrase_shapes
+from raquel2_assets.facts.proposers.cues import name_shapes, phrases
 from raquel2_assets.facts.proposers.cues.patterns import Patterns, Phrases
 from raquel2_assets.facts.proposers.cues.phrases import Phrase
 from raquel2_assets.facts.subjects.topics import Form, forms_of
@@ -29,6 +29,7 @@ class Plan:
     name: str
     relation: Relation
     shape: str
+    """What a value looks like: "city", "occupation", "year"."""
     find: Finder
     triggers: frozenset[str]
     """A row without one of these words is not read. Empty where every row is."""
@@ -65,28 +66,25 @@ def make_plan(name: str, vocabulary: Vocabulary) -> Plan:
     if not cues.asked:
         asked += filter(None, map(_question_pattern, relation.english.questions))
 
-    triggers = (
-        {form for phrase in (*cues.words, *cues.heads) for form in inflections(_rarest(phrase))}
-        if cues.patterns and cues.words
-        else set()
-    )
+    triggers = {*relatives, "parents"} if relatives else set()
+    if cues.patterns and cues.words:
+        triggers |= {form for phrase in (*cues.words, *cues.heads) for form in inflections(_rarest(phrase))}
     hints = [*cues.hints, *(() if relatives else defaults.get("hints", ()))]
-    value_forms = forms_of(vocabulary.kind(relation.entity)) if relation.entity else frozenset()
+    own_words = {form for word in _words(" ".join([noun, *cues.words, *asked])) for form in inflections(word)}
     return Plan(
         name=name,
         relation=relation,
         shape=shape,
         find=_finder(shape, noun, relation, [*patterns, *cues.hints]),
-        triggers=frozenset({*triggers, *relatives, "parents"} if relatives else triggers),
+        triggers=frozenset(triggers),
         patterns=Patterns(patterns, relatives),
         hints=Patterns(hints, relatives),
         unless=Patterns([*cues.unless, *defaults.get("unless", ())], relatives),
         never=frozenset(word.lower() for word in cues.never),
         asked=Phrases(asked, relatives),
-        sidelong=lexicon.SIDELONG
-        - {form for word in _words(" ".join([noun, *cues.words, *asked])) for form in inflections(word)},
+        sidelong=lexicon.SIDELONG - own_words,
         subject_forms=forms_of(vocabulary.kind(relation.subject)),
-        value_forms=value_forms,
+        value_forms=forms_of(vocabulary.kind(relation.entity)) if relation.entity else frozenset(),
     )
 
 
@@ -121,22 +119,24 @@ def _question_pattern(question: str) -> str | None:
 def _finder(shape: str, noun: str, relation: Relation, patterns: list[str]) -> Finder:
     cues = relation.cues
     known = {value.lower().replace("’", "'"): value for value in cues.known}
-    if shape in ORDERED_TYPES:
-        return partial(literal_shapes.literals, shape=shape, unit=relation.unit)
+    if shape == "number":
+        return partial(phrases.numbers, unit=relation.unit)
+    if shape in ("date", "year"):
+        return partial(phrases.dates, with_years=shape == "year")
     if cues.heads:
         find = name_shapes.headed_titles if shape == "title" else name_shapes.headed_names
         return partial(find, heads=frozenset(head.lower() for head in cues.heads))
     if known and all("{known}" in pattern for pattern in patterns):
-        return partial(phrase_shapes.listed_values, known=known)
+        return partial(phrases.listed_values, known=known)
     if shape in ("place", "city", "country"):
         return partial(name_shapes.places, wanted=shape)
     if shape == "phrase":
         nouns = inflections((_words(noun) or [noun])[-1])
         cue_words = frozenset(word for phrase in cues.words for word in _words(phrase))
-        return partial(phrase_shapes.phrases, known=frozenset(known), nouns=nouns, cues=cue_words)
+        return partial(phrases.short_phrases, known=frozenset(known), nouns=nouns, cues=cue_words)
     finders: dict[str, Finder] = {
-        "occupation": phrase_shapes.occupations,
-        "topic": phrase_shapes.topics,
+        "occupation": phrases.occupations,
+        "topic": phrases.topics,
         "name": name_shapes.names,
         "person": name_shapes.people,
         "title": name_shapes.titles,

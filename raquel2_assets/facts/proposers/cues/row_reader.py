@@ -16,13 +16,14 @@ from raquel2_assets.facts.subjects.owners import NOBODY, Owner, Scene, credited_
 from raquel2_assets.facts.subjects.topics import Form
 
 Basis = Literal["pattern", "answer", "bare", "hint", "hedged", "unread", "refused"]
-"""Why a value is taken, or why not: the last three give no fact."""
+"""Why a value is taken: a pattern, the question, a pattern with no words, or a hint. The last three give no fact."""
 
 _BEFORE_SHORT_ANSWER = (
     lexicon.ARTICLES | lexicon.PREPOSITIONS | {"yes", ",", "it", "is", "was", "they", "are", "were", "both"}
 )
 _BEFORE_A_PHRASE = frozenset({"for", "in", "is", "was", "on", "about", "writes", "wrote"})
 _BEFORE_OF_OR_TO = frozenset({"field", "realm", "area", "domain", "contribution", "contributions", "contributes"})
+_PADDING = lexicon.ARTICLES | lexicon.POSSESSIVES | {"and", "writing"}
 _ACTORS = lexicon.ASSOCIATES | {SUBJECT, "he", "she", "him"}
 
 
@@ -91,18 +92,18 @@ class RowReader:
             basis: Basis
             if match := match_around(patterns, sentence, start, end, known):
                 basis = "bare" if match.bare else "pattern"
-            elif match := match_around(hints, sentence, start, end, known):
-                basis = "bare" if match.bare else "pattern" if asked else "hint"
-            elif asked and self._answers(sentence, items, first=not taken):
+            elif (match := match_around(hints, sentence, start, end, known)) and match.bare:
+                basis = "bare"
+            elif match:
+                basis = "pattern" if asked else "hint"
+            elif asked and self._is_answer(sentence, items, first=not taken):
                 basis = "answer"
             elif (known and headed) or (taken and plan.shape == "person" and plan.relation.values == "many"):
                 basis = "unread"
             elif headed and asked and (match := match_around(patterns, sentence, start, end, known=True)):
                 # "Took the Golden Cup" may name a prize that has no head word.
-                basis, match = (
-                    "unread",
-                    match._replace(known_only=sentence.word(start - 1) != "the" or match.start < start - 3),
-                )
+                is_named = sentence.word(start - 1) == "the" and match.start >= start - 3
+                basis, match = "unread", match._replace(known_only=not is_named)
             else:
                 continue
             match = match or Match(start, end, bare=True, known_only=items[0].known)
@@ -120,32 +121,26 @@ class RowReader:
             for item in items:
                 # In "the Quill Prize and the Golden Cup", the first vouches for the second.
                 alike = plan.shape == "person" or (asked and plan.shape == "phrase")
-                vouched = not match.known_only or (
-                    basis != "unread" and (alike or sentence.word(item.start - 1) == "the")
-                )
-                if item.value and item.value != owner.subject and (item.known or vouched):
+                vouched = basis != "unread" and (alike or sentence.word(item.start - 1) == "the")
+                if item.value and item.value != owner.subject and (item.known or vouched or not match.known_only):
                     span = sentence.span(item.value_start, item.value_end)
                     yield Hit(owner.subject, plan.name, item.value, span, basis)
 
     def _candidates(self, sentence: Sentence) -> list[Phrase]:
         plan = self.plan
+        cues = plan.relation.cues
         found = [item for item in plan.find(sentence) if not _is_never(item.value.lower(), plan)]
-        if (
-            sentence.subjects
-            and plan.shape in ("name", "person")
-            and not plan.relation.cues.heads + plan.relation.cues.known
-        ):
-            named = name_shapes.subjects(sentence)
-            if plan.value_forms:
-                found += [item for item in named if self.forms[item.value] in plan.value_forms]
-            else:
-                found += [
-                    item for item in named if item.value != self.scene.topic and self.forms[item.value] != "definite"
-                ]
+        if sentence.subjects and plan.shape in ("name", "person") and not (cues.heads or cues.known):
+            found += [item for item in name_shapes.subjects(sentence) if self._may_be_value(item.value)]
             found.sort()
         return found
 
-    def _answers(self, sentence: Sentence, items: list[Phrase], first: bool) -> bool:
+    def _may_be_value(self, subject: str) -> bool:
+        if self.plan.value_forms:
+            return self.forms[subject] in self.plan.value_forms
+        return subject != self.scene.topic and self.forms[subject] != "definite"
+
+    def _is_answer(self, sentence: Sentence, items: list[Phrase], first: bool) -> bool:
         """Whether these are what the question asked for, though no pattern says so."""
         shape, start, following = self.plan.shape, items[0].start, sentence.word(items[-1].end)
         opening = sentence is self.scene.answer[0]
@@ -166,7 +161,7 @@ class RowReader:
         if shape == "phrase" and not first:
             return False
         if shape == "phrase" and opening and not items[0].known:
-            before = [word for word in sentence.words[:start] if not _is_padding(word)][-2:]
+            before = [w for w in sentence.words[:start] if not (w in _PADDING or morphology.is_praise(w))][-2:]
             if not lexicon.CLAUSE_BREAKS.isdisjoint(sentence.words[:start]):
                 return False
             if before[-1:] in (["of"], ["to"]):
@@ -242,20 +237,9 @@ def _singly(sentence: Sentence, candidates: list[Phrase], plan: Plan) -> list[li
 
 
 def _is_never(value: str, plan: Plan) -> bool:
-    return (
-        value in plan.never
-        or value in lexicon.NON_ANSWERS
-        or (bool(plan.relation.cues.heads) and value.endswith(tuple(plan.never)))
-    )
-
-
-def _is_padding(word: str) -> bool:
-    return (
-        word in lexicon.ARTICLES
-        or word in lexicon.POSSESSIVES
-        or word in ("and", "writing")
-        or morphology.is_praise(word)
-    )
+    if plan.relation.cues.heads and value.endswith(tuple(plan.never)):
+        return True
+    return value in plan.never or value in lexicon.NON_ANSWERS
 
 
 def _made_by_relative(sentence: Sentence, item: Phrase) -> bool:

@@ -68,11 +68,9 @@ def _by_shared_facts(found: list[str], candidates: list[Candidate], earlier: Pro
     """Names whose candidates are mostly those that the rules made, on the same rows, under one other name."""
     read = {(c.qa_index, match_key(c.subject), match_key(c.value)): c.relation for c in earlier.candidates}
     votes: dict[str, Counter[str | None]] = {name: Counter() for name in found}
-    for candidate in candidates:
-        if candidate.relation in votes:
-            votes[candidate.relation][
-                read.get((candidate.qa_index, match_key(candidate.subject), match_key(candidate.value)))
-            ] += 1
+    for c in candidates:
+        if c.relation in votes:
+            votes[c.relation][read.get((c.qa_index, match_key(c.subject), match_key(c.value)))] += 1
     return {
         name: other
         for name, counts in votes.items()
@@ -97,8 +95,9 @@ def _plain_question(name: str) -> str:
     return f"What is the {name.replace('_', ' ')} of {{subject}}?"
 
 
-def describe_relations(candidates: list[Candidate], vocabulary: Vocabulary, model: LanguageModel) -> Vocabulary:
-    """The vocabulary with the new relations, typed from their values, and asked about in the model's words."""
+def describe_relations(accepted: list[Candidate], vocabulary: Vocabulary, model: LanguageModel) -> Proposals:
+    """The model's new relations, typed from their accepted values, and asked about in the model's words."""
+    candidates = [candidate for candidate in accepted if candidate.method == "model"]
     inferred = infer_vocabulary(candidates, vocabulary)
     support = Counter(name for name, _ in {(c.relation, c.subject) for c in candidates})
     names = sorted(name for name in support if name not in vocabulary.relations and support[name] >= _LEAST_SUPPORT)
@@ -110,13 +109,15 @@ def describe_relations(candidates: list[Candidate], vocabulary: Vocabulary, mode
         if not reply.failure and _is_well_formed(reply.value["question"].strip(), name)
     }
     pairs = [(_plain_question(name), question) for name, question in written.items()]
-    relations = dict(inferred.relations)
+    new = [name for name in inferred.relations if name not in vocabulary.relations]
+    relations = {name: inferred.relations[name].model_copy(update={"discovered": True}) for name in new}
     for (name, question), fault in zip(written.items(), judge_meaning(pairs, model, "Judging wordings"), strict=True):
         english = relations[name].english
         if not fault and question not in english.questions:
             english = english.model_copy(update={"questions": (question, *english.questions)})
             relations[name] = relations[name].model_copy(update={"english": english})
-    return inferred.model_copy(update={"relations": relations})
+    entities = {name: kind for name, kind in inferred.entities.items() if name not in vocabulary.entities}
+    return Proposals(entities=entities, relations=relations)
 
 
 def _is_well_formed(question: str, name: str) -> bool:
