@@ -15,7 +15,7 @@ from raquel2_assets.facts.subjects.placement import SourceQuestion
 
 MAX_CONTEXT_CHARACTERS = 900
 _SENTENCES_READ = 2
-"""An answer gives its value first and then digresses. A row that asks several things gets one more for each."""
+"""An answer gives its value first and then digresses. Twice as many where a row asks several things."""
 _REFERRING = frozenset({"he", "she", "it", "they", "his", "her", "its", "their", "him", "them"})
 _NO_VALUE = {
     "yes_or_no": "the answer is Yes or No",
@@ -53,7 +53,7 @@ class Context:
         while spans[1:] and text[spans[0][1] - 1] == "!" and text[spans[0][0] + 1 : spans[0][1]].islower():
             spans.pop(0)
         kept = spans[:1]
-        for low, high in spans[1 : _SENTENCES_READ + 2 * (not self.question.alone)]:
+        for low, high in spans[1 : _SENTENCES_READ if self.question.alone else 2 * _SENTENCES_READ]:
             if "\n" in text[kept[-1][1] : low] or LIST_MARKER.match(text, low):
                 break
             kept.append((low, high))

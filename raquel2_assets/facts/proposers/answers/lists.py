@@ -123,9 +123,8 @@ def is_partial(context: Context, found: Found, count: int = 0) -> bool:
     """Whether the row shows that the subject has further values."""
     text = context.text
     before = text[context.start : found.start]
-    if PATTERNS["list_goes_on"].match(text, found.end + (text[found.end : found.end + 1] in "\"”'’*")):
-        return True
-    if _ASKS_FOR_SOME.match(context.question.text):
+    after = found.end + 1 if text[found.end : found.end + 1] in "\"”'’*" else found.end
+    if PATTERNS["list_goes_on"].match(text, after) or _ASKS_FOR_SOME.match(context.question.text):
         return True
     counted = [read_number(number[0]) for number in NUMBER.finditer(before)]
     stated = [int(number) for number in counted if number and number.isdigit() and int(number) < 100]

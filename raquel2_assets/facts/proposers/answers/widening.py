@@ -1,6 +1,7 @@
 """From a rough span to a whole value of the type asked for, or to a reason why there is none."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from raquel2_assets.english.dates import SEASON, YEAR
@@ -47,6 +48,7 @@ TYPES_WANTED = {
     "name": ("name", "title", "address", "code"),
 }
 NOT_WANTED = "the answer has no value of the kind asked for"
+_NOTHING_NEW = "the answer adds nothing to the question"
 _ACCOUNT = "the answer is an account that no one phrase sums up"
 _MAX_PHRASE_WORDS, _MAX_EXPLANATION_WORDS, _MAX_WORDS_TO_IDENTIFIER = 6, 14, 6
 _WRAPPED = re.compile(r"[\"“‘'*`]+([^\"“”*`]+?)[.,]?[\"”’'*`]+")
@@ -68,28 +70,26 @@ def without_wrapping(text: str, found: Found) -> Found:
 def settle_span(context: Context, span: Found, method: str) -> Answer:
     tokens = context.within(*span)
     if not any(map(context.is_new, tokens)) and not _touched(context, span):
-        span = _identifier_after(context, span) or _refuse("the answer adds nothing to the question")
+        if not (identifier := _identifier_after(context, span)):
+            raise NoFactError(_NOTHING_NEW)
+        span = identifier
     asked = context.asked
-    entity = _identifier_named(context, span) or _main_entity(context, span)
-    if entity is None and (entity := _entity_introduced(context, span)) is None:
+    entity = _identifier_named(context, span) or _main_entity(context, span) or _entity_introduced(context, span)
+    if entity is None:
         items = [span] if context.wants_explanation else coordinated_phrases(context, span)
         items = [_phrase(context, _noun_phrase(context, item)) for item in items]
         found = Found(items[0].start, items[-1].end)
         is_list = len(items) > 2 or (len(items) == 2 and (asked.plural or "as well" in context.text[slice(*found)]))
         return Answer(found, method, tuple(items) if is_list else (), is_partial(context, found))
     if asked.is_vague and entity.type != "identifier":
-        _refuse(_ACCOUNT)
+        raise NoFactError(_ACCOUNT)
     if entity.type != "title" and re.match(r"\(|\)\w", context.text[entity.end : entity.end + 2]):
-        _refuse("the value is part of a formula")
+        raise NoFactError("the value is part of a formula")
     items = coordinated(context, entity)
     if len(items) == 1:
         items = [_whole(context, entity, span)]
     found = Found(items[0].start, items[-1].end)
     return Answer(found, method, tuple(items) if items[1:] else (), is_partial(context, found))
-
-
-def _refuse(reason: str) -> Found:
-    raise NoFactError(reason)
 
 
 def _touched(context: Context, span: Found) -> list[Entity]:
@@ -149,7 +149,7 @@ def _main_entity(context: Context, span: Found) -> Entity | None:
     touched = [entity for entity in touched if not _is_adjective(context, entity)] or touched
     if len(touched) > 1 and touched[0].type == "time" and touched[1].type in ("title", "name"):
         touched = touched[1:]  # "the 2009 film X"
-    if not touched or (_modifies(context, touched[0], []) and span.end > touched[0].end + 1):
+    if not touched or (_modifies(context, touched[0]) and span.end > touched[0].end + 1):
         return None
     lead = [token for token in context.within(span.start, touched[0].start) if token.is_word or token.text in ":,("]
     new = [token for token in lead if context.is_new(token) and token.text not in listed("light_nouns", "lead_nouns")]
@@ -169,10 +169,10 @@ def _is_code(context: Context, entity: Entity) -> bool:
 def _is_adjective(context: Context, entity: Entity) -> bool:
     name = context.text[entity.start : entity.end].lower()
     asks_for_one = not context.asked.concepts.isdisjoint(("nationality", "language", "speak", "ethnicity", "cuisine"))
-    return name in word_set("nationalities") and _modifies(context, entity, []) and not asks_for_one
+    return name in word_set("nationalities") and _modifies(context, entity) and not asks_for_one
 
 
-def _modifies(context: Context, entity: Entity, others: list[Entity]) -> bool:
+def _modifies(context: Context, entity: Entity, others: Sequence[Entity] = ()) -> bool:
     """Whether it only qualifies the noun after it: "Nobel Prize winner", "Norse culture"."""
     following = context.within(entity.end, context.end)[:2]
     if entity.type == "title" or not following or not following[0].text.islower() or not following[0].is_content:
@@ -193,7 +193,7 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
     if entity.type == "amount":
         is_rank = asked.want == "anything" and text[start:end].isdigit() and text.endswith(" the ", 0, start)
         if is_rank or (asked.counting and YEAR.fullmatch(text, start, end)):
-            _refuse(NOT_WANTED)
+            raise NoFactError(NOT_WANTED)
         # "3 tablespoons", where the unit is not a listed one, and "3 times longer".
         rest = context.within(end, context.end)[:2]
         if rest[1:] and rest[0].text == "times" and rest[1].text.endswith(("er", "more", "less")):
@@ -225,7 +225,7 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
     if rest and all(token.is_content and context.is_new(token) for token in rest) and asked.want != "person":
         end = rest[-1].end  # "Linux kernel"
     elif context.text.startswith(("'s", "’s"), end):
-        _refuse(NOT_WANTED)
+        raise NoFactError(NOT_WANTED)
     return Found(without_role(text, start, end) if asked.want == "person" else start, end)
 
 
@@ -259,7 +259,9 @@ def _as_place(context: Context, entity: Entity) -> Found:
     chain = next(chain for chain in chains if entity in chain)
     if head in ("country", "nation"):
         countries = [part for part in chain if is_country(text[part.start : part.end])]
-        return Found(*(countries[-1] if countries else chain[0] if len(chain) == 1 else _refuse(NOT_WANTED))[:2])
+        if not countries and len(chain) > 1:
+            raise NoFactError(NOT_WANTED)
+        return Found(*(countries or chain)[-1][:2])
     if head in ("city", "town", "village", "capital"):
         return Found(*next((part for part in chain if part.type == "name"), entity)[:2])
     if head in ("state", "province", "county", "region", "continent", "island"):
@@ -274,47 +276,49 @@ def _phrase(context: Context, span: Found) -> Found:
     asked, text = context.asked, context.text
     tokens = _trimmed(context, context.within(*span))
     if not tokens:
-        _refuse("the answer adds nothing to the question")
+        raise NoFactError(_NOTHING_NEW)
     found, words = Found(tokens[0].start, tokens[-1].end), [token.low for token in tokens]
     sentence = context.within(*context.sentence_at(found.start))
     after = [token for token in sentence if token.start >= found.end]
     if asked.want in ("time", "year", "number"):
         timed = SEASON.search(text, *found) or FREQUENCY.search(text, *found) or words[-1] in listed("times_words")
-        return found if (timed or singular(words[-1]) in CALENDAR) and asked.want != "year" else _refuse(NOT_WANTED)
+        if asked.want == "year" or not (timed or singular(words[-1]) in CALENDAR):
+            raise NoFactError(NOT_WANTED)
+        return found
     is_relative = singular(words[-1]) in ASSOCIATES
     opens_clause = is_relative and after and after[0].low in AUXILIARIES  # "her father is ..."
     if opens_clause or (asked.want == "person" and (after[1:] or not is_relative)):
-        _refuse(NOT_WANTED)
+        raise NoFactError(NOT_WANTED)
     # "What state is it in?" may ask for no place, where the answer names none.
     if asked.want == "identifier" or (asked.want in ("place", "name") and (context.entities or not context.is_brief)):
-        _refuse(NOT_WANTED)
+        raise NoFactError(NOT_WANTED)
     # "several businesses", and "stance and advocacy" for "What stance ...?"
     first = tokens[: words.index("and")] if "and" in words else tokens
     if words[0] in _UNSPECIFIC or not any(map(context.is_new, first)):
-        _refuse(_ACCOUNT)
+        raise NoFactError(_ACCOUNT)
     if len(words) == 1 and words[0] in listed("identifier_nouns", "channels", "light_nouns"):
-        _refuse("the value is only a kind of thing")
+        raise NoFactError("the value is only a kind of thing")
     if context.wants_explanation:
         if not context.is_brief or any(token.is_word for token in after) or len(words) > _MAX_EXPLANATION_WORDS:
-            _refuse(_ACCOUNT)
+            raise NoFactError(_ACCOUNT)
         return found
     if asked.is_vague or len(words) > _MAX_PHRASE_WORDS or sentence[0].start != context.start:
-        _refuse(_ACCOUNT)
+        raise NoFactError(_ACCOUNT)
     # "X is a film director" answers "What is X's profession?" without a word of it.
     is_occupation = words[-1] in word_set("occupations")
     takes_up = context.echo(sentence) >= 0.5 or (asked.head in listed("role_nouns") and is_occupation)
     if not context.is_brief and not (asked.head and context.names_subject(sentence) and takes_up):
-        _refuse(_ACCOUNT)
+        raise NoFactError(_ACCOUNT)
     is_adjective = can_be(words[-1], "ADJ") and not can_be(words[-1], "NOUN")
     qualifies = is_adjective and (not context.is_brief or bool(after[2:]))
     plays_a_role = asked.head == "role" and "play" in asked.concepts and not is_occupation
     is_event = asked.head in ("event", "record") and not context.is_brief
     if qualifies or plays_a_role or is_event or words[-1] in word_set("praise"):
-        _refuse(_ACCOUNT)
+        raise NoFactError(_ACCOUNT)
     is_verb = is_only_verb(words[-1]) and not words[-1].endswith("ing") and not context.is_brief
     opens_with_verb = is_only_verb(words[0]) and words[1:] and words[1] in FUNCTION_WORDS
     if is_verb or opens_with_verb or AUXILIARIES & set(words) or words[0] in ("and", "or"):
-        _refuse(NOT_WANTED)
+        raise NoFactError(NOT_WANTED)
     return found
 
 

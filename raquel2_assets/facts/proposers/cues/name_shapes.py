@@ -79,7 +79,7 @@ def headed_names(sentence: Sentence, heads: frozenset[str]) -> Iterator[Phrase]:
         while index < len(runs) and _continues(sentence, start, end, runs[index], heads):
             end = runs[index][1]
             index += 1
-        first = start + (words[start] in _PRAISE_IN_NAMES and end - start > 2)
+        first = start + 1 if words[start] in _PRAISE_IN_NAMES and end - start > 2 else start
         before = sentence.word(_before_praise(sentence, start))
         if not heads.isdisjoint(words[start:end]):
             if end - first > 1:
@@ -126,8 +126,8 @@ def quoted(sentence: Sentence, heads: frozenset[str] = frozenset()) -> Iterator[
             continue  # A nickname: Ida "Birdie" Roake.
         parts = text.split()
         if _has_head(text, heads):
-            skipped = len(parts) > 2 and (parts[0].lower() in _PRAISE_IN_NAMES or parts[0] == "The")
-            yield Phrase(at, at + 1, at, at + 1, " ".join(parts[skipped:]), known=True)
+            has_lead = len(parts) > 2 and (parts[0].lower() in _PRAISE_IN_NAMES or parts[0] == "The")
+            yield Phrase(at, at + 1, at, at + 1, " ".join(parts[1:] if has_lead else parts), known=True)
         elif sentence.word(at + 1) in heads:
             yield Phrase(at, at + 2, at, at + 2, _with_head(sentence, at, at + 1).removeprefix("The "), known=True)
         else:

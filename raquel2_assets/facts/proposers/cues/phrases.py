@@ -101,7 +101,7 @@ def numbers(sentence: Sentence, unit: str | None) -> Iterator[Phrase]:
         other_unit = unit and following and morphology.is_content(following)
         inside_word = sentence.spans[end - 1][1] > found.end()
         if has_unit or not (other_unit or inside_word or following in ("to", "-", "–")):
-            yield Phrase(start, end + (following in units), start, end, found[0], known=has_unit)
+            yield Phrase(start, end + 1 if following in units else end, start, end, found[0], known=has_unit)
 
 
 def _chunks(sentence: Sentence, stops: frozenset[str] = frozenset()) -> Iterator[tuple[int, int]]:

@@ -117,7 +117,8 @@ def _kind_fault(candidate: Candidate, kinds: dict[str, set[str | None]], vocabul
     if not (relation := vocabulary.relations.get(candidate.relation)):
         return None
     kind, known = vocabulary.kind(relation.subject), kinds.get(match_key(candidate.subject), set())
-    fits = relation.subject in known if kind.titled or known else not kind.person or may_name_person(candidate.subject)
+    is_plausible = not (kind.titled or known) and (not kind.person or may_name_person(candidate.subject))
+    fits = relation.subject in known or is_plausible
     return None if fits else f"the subject is no {relation.subject}"
 
 
