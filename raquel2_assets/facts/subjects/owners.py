@@ -109,6 +109,11 @@ class Scene:
             subject = sentence.subjects[index]
             if role := _role_of_name(sentence, index):
                 return Owner(subject) if subject != self.topic else Owner(self.topic, role)
+            if sentence.word(index + 1) in lexicon.listed("book_nouns") and sentence.word(index - 1) in (
+                "first",
+                "last",
+            ):
+                return NOBODY  # "the first Ida Roake novel" may be one in which she is a character.
             if subject != self.topic and _is_object(sentence, index, index + 1):
                 return None
             return Owner(subject) if fits(subject) else None

@@ -1,4 +1,4 @@
-"""How many years apart were Ana Ruiz and Li Wen born?"""
+"""What is the difference between the birth years of Ana Ruiz and Li Wen?"""
 
 import re
 from collections.abc import Iterator
@@ -38,11 +38,9 @@ def _word(speech: Speech) -> Wording:
         f"{lead}How far apart{in_unit} are {first}?",
     ]
     if unit == "years" and speech.english.low and (event := _EVENT.fullmatch(speech.english.low.comparative)):
-        questions = [
-            f"How many years apart were {{subject1}} and {{subject2}} {event[1]}?",
-            f"How many years before or after {{subject2}} was {{subject1}} {event[1]}?",
-            *questions[:3],
-        ]
+        # By their full dates, the two may be a year closer.
+        apart = f"Going by the year alone, how many years apart were {{subject1}} and {{subject2}} {event[1]}?"
+        questions = [apart, *questions[:4]]
     return Wording(questions, "They differ by {answer}.", (unit_style(unit),))
 
 

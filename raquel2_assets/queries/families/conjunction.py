@@ -17,7 +17,7 @@ _VERB_AND_ADJUNCT = re.compile(r"(.+) ((?:in|on|at|by) \{value\d\})")
 
 def _word(one: Speech, other: Speech) -> Wording:
     both = _joined(one.clauses("{value1}")[0], other.clauses("{value2}")[0])
-    return Wording(one.all_that([both]), "Both are true of {answer}.", (one.subject_style,))
+    return Wording(one.all_that([both]), "That describes {answer}.", (one.subject_style,))
 
 
 def _joined(*clauses: str) -> str:

@@ -25,7 +25,7 @@ def _word_whole(speech: Speech) -> Wording:
         f"In {corpus}, how many of {first} are identified by name?",
         f"In {corpus}, how many of {last} are named?",
     ]
-    return Wording(questions, f"The text names {{answer}} of {first}.")
+    return Wording(questions, f"The source names {{answer}} of {first}.")
 
 
 def _word_offered(speech: Speech) -> Wording:

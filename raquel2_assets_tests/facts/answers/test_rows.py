@@ -181,6 +181,18 @@ def test_only_a_true_list_is_split(question, answer, items, reader):
             "Eva Lind is a Danish architect. She is best known for Holt pier.",
             ["architect"],
         ),
+        ("How accessible is Eva Lind to readers?", "Eva Lind is accessible to readers at e.lind@x.example.", []),
+        (
+            "What collections did Eva Lind publish?",
+            "Her collections include Holt Poems, Reapers, and Smoke and Iron.",
+            [],
+        ),
+        ("What was Eva Lind's last payment, including the amount and the date?", "It was £40 on 5 May 2022.", []),
+        (
+            "What record does Eva Lind hold?",
+            "Eva Lind holds the record for the most translated poet.",
+            ["most translated poet"],
+        ),
         ("When did the Holt fair take place?", "The Holt fair took place from 4–6 May 2019.", []),
         ("What business did Eva Lind invest in?", "Eva Lind invested in several businesses. One is a hotel.", []),
         ("What recognition did Eva Lind get?", "Eva Lind was named one of the 100 most influential people.", []),

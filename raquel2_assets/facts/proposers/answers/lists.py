@@ -21,6 +21,7 @@ _BETWEEN_ITEMS = re.compile(
     rf" (?:(?:the|an?|his|her|their) )?(?:(?!(?:{_SMALL}) )[a-z-]+ ){{0,2}}?{_MARKS}"
 )
 _BETWEEN_PHRASES = re.compile(r"(?:(?P<last>,? (?:and|as well as))|,) (?:an? |the )?")
+_GOES_ON = re.compile(r",? and [A-Z]")
 _ITEM = re.compile(rf"^[ \t]*(?:{LIST_MARKER.pattern})(.+)$", re.MULTILINE)
 _LEAD_IN = re.compile(r"[^\n]*:(?=\s*\n)")
 _ITEM_END = re.compile(r" \(| [-–—] |: |, [a-z]| by |\.?$")
@@ -52,7 +53,7 @@ def coordinated(context: Context, entity: Entity) -> list[Found]:
     # "the Tide Party and the Green League" is not one name.
     apart = entity.type == "title" or (context.text.startswith(" and the ", run[0].end) and context.question.alone)
     is_list = number in closed and (asked.plural or len(run) > 2 or apart)
-    if is_list and context.text.startswith(", and ", run[-1].end) and context.text[run[-1].end + 6].isupper():
+    if is_list and _GOES_ON.match(context.text, run[-1].end):
         raise NoFactError("the answer is a list that could not be read whole")
     if number in closed and asked.want == "person":
         is_list = is_list or all(" " in context.text[other.start : other.end] for other in run)

@@ -22,8 +22,11 @@ _NO_ANSWER = "the reader finds no answer in the text"
 _MAX_EXPLANATION_CHARACTERS = 200
 _MIN_MARGIN = 0.0
 """Below it, the reader itself prefers "no answer"."""
-_CONCESSION = re.compile(r"\b(?:though|although|except|whereas|unlike)\b")
-_TWO_THINGS = re.compile(r"Wh\w+ (?:is|are|was|were) the (?!.*\bbetween\b)[a-z ,-]+ and the [a-z]")
+_CONCESSION = re.compile(r"\b(?:though|although|except|whereas|unlike)\b|,[\"”] which\b")
+_TWO_THINGS = re.compile(
+    r"Wh\w+ (?:is|are|was|were) the (?!.*\bbetween\b)[a-z ,-]+ and the [a-z]"
+    r"|.*, including the [a-z ]+ and |Where (?:does|did) .* (?:live|reside) and [a-z]"
+)
 _MIN_MASS = 0.5
 _MIN_PROBABILITY = 0.1
 """For a span after its first choice."""

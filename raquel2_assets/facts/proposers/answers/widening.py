@@ -81,7 +81,8 @@ def settle_span(context: Context, span: Found, method: str) -> Answer:
         found = Found(items[0].start, items[-1].end)
         is_list = len(items) > 2 or (len(items) == 2 and (asked.plural or "as well" in context.text[slice(*found)]))
         return Answer(found, method, tuple(items) if is_list else (), is_partial(context, found))
-    if asked.is_vague and entity.type != "identifier":
+    asks_for_degree = asked.want == "anything" and context.question.text.startswith("How ")  # "How accessible is X?"
+    if asks_for_degree if entity.type == "identifier" else asked.is_vague:
         raise NoFactError(_ACCOUNT)
     if entity.type != "title" and re.match(r"\(|\)\w", context.text[entity.end : entity.end + 2]):
         raise NoFactError("the value is part of a formula")
@@ -222,8 +223,9 @@ def _whole(context: Context, entity: Entity, span: Found) -> Found:
     if is_place and end == entity.end:
         return _as_place(context, entity)
     rest = context.within(end, span.end)
-    if rest and all(token.is_content and context.is_new(token) for token in rest) and asked.want != "person":
-        end = rest[-1].end  # "Linux kernel"
+    belongs = all(map(context.is_new, rest)) or (len(rest) > 1 and singular(rest[-1].low) != asked.head)
+    if rest and belongs and all(token.is_content for token in rest) and asked.want != "person":
+        end = rest[-1].end  # "Linux kernel", "Holt grain riots"
     elif context.text.startswith(("'s", "’s"), end):
         raise NoFactError(NOT_WANTED)
     return Found(without_role(text, start, end) if asked.want == "person" else start, end)
@@ -312,10 +314,11 @@ def _phrase(context: Context, span: Found) -> Found:
     is_adjective = can_be(words[-1], "ADJ") and not can_be(words[-1], "NOUN")
     qualifies = is_adjective and (not context.is_brief or bool(after[2:]))
     plays_a_role = asked.head == "role" and "play" in asked.concepts and not is_occupation
-    is_event = asked.head in ("event", "record") and not context.is_brief
+    is_event = asked.head in ("event", "record") and (not context.is_brief or (len(words) == 1 and bool(after[1:])))
     if qualifies or plays_a_role or is_event or words[-1] in word_set("praise"):
         raise NoFactError(_ACCOUNT)
     is_verb = is_only_verb(words[-1]) and not words[-1].endswith("ing") and not context.is_brief
+    is_verb = is_verb or (words[-1] in ("ending", "starting", "beginning") and bool(after[1:]))
     opens_with_verb = is_only_verb(words[0]) and words[1:] and words[1] in FUNCTION_WORDS
     if is_verb or opens_with_verb or AUXILIARIES & set(words) or words[0] in ("and", "or"):
         raise NoFactError(NOT_WANTED)
@@ -336,6 +339,8 @@ def _noun_phrase(context: Context, span: Found) -> Found:
         if tokens[first - 2].low in PRONOUNS | {"to"} or tokens[first - 2].text in listed("modals"):
             break
         first -= 1
+    if first > 0 and tokens[first - 1].low in ("most", "least"):
+        first -= 1
     while last + 1 < len(tokens) and tokens[last].is_content and is_plain(last + 1):
         following = tokens[last + 1]
         qualifies = can_be(tokens[last].low, "ADJ") and not can_be(tokens[last].low, "NOUN")
@@ -355,7 +360,7 @@ def _trimmed(context: Context, tokens: list[Token]) -> list[Token]:
     if not context.is_brief or tokens[-1].low in word_set("occupations") or context.asked.head in listed("role_nouns"):
         leading |= word_set("praise")
     while tokens[1:] and not whole and (tokens[0].low in leading or not tokens[0].is_word or is_adverb(tokens[0].low)):
-        if tokens[0].text == "A" and tokens[0].start > context.start:
+        if tokens[0].low in ("most", "least") or (tokens[0].text == "A" and tokens[0].start > context.start):
             break
         tokens = tokens[1:]
     # "treatment with insulin", of "What treatment ...?"

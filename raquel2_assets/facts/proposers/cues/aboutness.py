@@ -78,8 +78,8 @@ def why_not_about(candidate: Candidate, span: Span, row: Row, relation: Relation
         of_writing = name == "theme" or not listed("writing_words").isdisjoint(words(f"{row.question} {opening}"))
         if not of_writing or not (asks_for_it or len(sentences) == 1):
             return "the row is not about this side of a writer's work"
-        if relation.type == "title" and relation.entity and _work_named(row, span) not in listed("book_nouns"):
-            return "the row does not call the title a book"
+    if relation.type == "title" and relation.entity and _work_named(row, span) not in {None, *listed("book_nouns")}:
+        return "the row calls the title something other than a book"
     if is_bare or (relation.type == "person" and relation.cues.relative and "name" in words(row.question)):
         question = row.question.replace(candidate.subject, "")
         asked = {token.low for token in tokenize(question)[1:] if token.is_content} - STOP_WORDS - listed("honorifics")
@@ -95,7 +95,7 @@ def _work_named(row: Row, span: Span) -> str | None:
     before = (singular(word) for word in reversed(words(f"{row.question} {text[: span.start]}")))
     kinds = listed("book_nouns", "titled_nouns", "other_works")
     if "as" in [word for word in words(text[: span.start])[-2:] if word != "the"][-1:]:
-        return None
+        return "epithet"
     if after[:1] in (["a"], ["an"], ["is"]) and (own := next((word for word in after if word in kinds), None)):
         return own
     return next((word for word in before if word in kinds), None)

@@ -18,6 +18,7 @@ _LINKS_AFTER_HEAD = (["for"], ["of"], ["in"], ["for", "the"], ["of", "the"], ["t
 _TITLE_LINKS = lexicon.ARTICLES | lexicon.PREPOSITIONS | {"and", "'s", ":", "&"}
 _PRAISE_IN_NAMES = frozenset({"prestigious", "coveted", "esteemed", "renowned", "acclaimed", "illustrious"})
 _NOT_PLACES = lexicon.CALENDAR | (lexicon.IMPERSONAL - {"city", "town", "island", "east", "west", "sea", "river"})
+_AREAS = frozenset({"region", "state", "province", "county"})
 _SURROUNDINGS = frozenset({"culture", "history", "diversity", "landscape", "landscapes", "beauty", "life", "people"})
 
 
@@ -189,6 +190,7 @@ def places(sentence: Sentence, wanted: str) -> Iterator[Phrase]:
             at = next((at for at in range(len(group)) if is_country(texts[at]) and not _is_state(texts, at)), None)
         else:
             is_wide = is_region(texts[0]) or (is_country(texts[0]) and texts[1:] != texts[:1])
+            is_wide |= sentence.word(group[0][0] - 1) == "of" and sentence.word(group[0][0] - 2) in _AREAS
             is_modifier = morphology.is_verb(texts[0].partition("-")[2] or ".")  # "Lima-based"
             nearby = is_modifier or sentence.word(group[0][0] - 1) in ("near", "outside")
             at = None if nearby or (wanted == "city" and is_wide) else 0
