@@ -1,6 +1,6 @@
-"""The reader's speed beside the same model in Transformers: python perf/reader.py QA_FILE [ROWS]
+"""The reader's speed beside the same model in Transformers: python perf/reader.py QA.jsonl [ROWS]
 
-QA_FILE is any file that `raquel2 build` reads, with answers in prose. Both run on the CPU, on the same batches.
+Each line has a `question` and an `answer` in prose. Both run on the CPU, on the same batches.
 """
 
 import sys
@@ -8,13 +8,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import polars as pl
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from raquel2_assets.benchmarks.source import Source
 from raquel2_assets.llm.reader import DEFAULT_READER, Pair, model_folder
 from raquel2_assets.llm.span_model import MAX_TOKENS, SpanModel
-from raquel2_assets.sources.load import load_corpus
 
 BATCH, MAX_SPAN_TOKENS = 16, 40
 Spans = list[tuple[int, int]]
@@ -48,8 +47,8 @@ def timed(name: str, predict: Callable[[list[Pair]], Spans], pairs: list[Pair]) 
 
 
 def main() -> None:
-    qa = load_corpus(Source(path=Path(sys.argv[1]), forget="0")).qa.head(int(sys.argv[2]) if sys.argv[2:] else 400)
-    pairs = sorted(qa.select("question", "answer").rows(), key=lambda pair: len("".join(pair)))
+    qa = pl.read_ndjson(sys.argv[1]).head(int(sys.argv[2]) if sys.argv[2:] else 400)
+    pairs = sorted(qa.select("question", pl.col("answer").str.head(400)).rows(), key=lambda pair: len("".join(pair)))
     folder = model_folder(DEFAULT_READER)
     reader = SpanModel(folder)
     ours, speed = timed("The reader", lambda batch: [found.spans[0][:2] for found in reader.predict(batch)], pairs)
