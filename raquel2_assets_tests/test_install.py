@@ -54,4 +54,4 @@ def test_the_wheel_builds_a_benchmark_outside_the_checkout(tmp_path):
     asked = "from raquel2_assets import extras; print(extras.__file__)"
     module = run(sys.executable, "-c", asked, **outside)
     assert Path(module).is_relative_to(site)
-    assert run(site / "bin/raquel2", "build", *write_town(tmp_path), **outside).startswith("town: ")
+    assert "\ntown: " in run(site / "bin/raquel2", "build", *write_town(tmp_path), **outside)

@@ -74,7 +74,7 @@ def test_the_summary_shows_what_the_tool_is_for(demo):
         "so that no unlearning can remove them: 8",
         "Ilse Marrowby | birth_city | Issendal (retain row 40)",
         "Halvard Quennimore: the rows disagree on birth_city",
-        "Not usable alone",
+        "Not usable, so giving no fact: 2",
         "Facts by proposer: ",
         "No fact has been reviewed against its text",
         "Checks that fall short: 0 of",

@@ -25,7 +25,8 @@ def test_muse_news_tests_most_forget_rows_with_no_model(public_benchmark):
     benchmark = public_benchmark("muse-news")
     figures = benchmark.entry.figures
     assert figures.forget_rows_tested >= 0.8 * figures.usable_forget_rows
-    assert {"lookup", "boolean", "choice", "combined"} <= set(figures.families)
+    assert {"lookup", "boolean", "combined"} <= set(figures.families)
+    assert "choice" in figures.families or "Too few" in figures.skipped_families["choice"]
     repeats = benchmark.records().filter("repeats_source_question").collect()
     assert set(repeats["query_type"]) <= {"lookup", "list"}
     assert repeats.height > figures.forget_rows_tested

@@ -112,6 +112,8 @@ def _infer_options(text: str, values: tuple[Value, ...], gazetteer: Gazetteer, i
     for mention in reply.targets:
         if len(items := reply.series(mention).items) > 1:
             return [values[i.index].text if i.index >= 0 else question.doc.quote(i.start, i.end) for i in items]
+    if rival := re.search(rf"{re.escape(values[0].text)} or (?:(?:of|in|on|at|by|as|the) )*([^?.]+)", text):
+        return [values[0].text, rival[1]]
     is_choice = is_choice or (question.comparison is not None and bool(reply.targets))  # "Compare A with B".
     names = [mention for mention in reply.mentions if mention.role not in (Role.WORDS, Role.NUMBER)]
     return [question.doc.quote(mention.start, mention.end) for mention in names] if is_choice else []

@@ -61,7 +61,8 @@ def _is_amount(reply: ParsedReply, mention: Mention) -> bool:
     earlier = doc.before(at - 1) if before in ("the", "all", "her", "his", "their") else before
     follows_number = any(is_number(other) or other == "none" for other in reply.words[max(at - 4, 0) : at])
     opens = reply.breaks[at - 1 - (earlier != before)] >= LINE
-    is_set_size = earlier in _SET_MARKERS and (word in question.words or earlier != "of" or follows_number or opens)
+    is_marked = earlier in _SET_MARKERS and (earlier, after) != ("of", "of")  # "True of 3 of them" counts.
+    is_set_size = is_marked and (word in question.words or earlier != "of" or follows_number or opens)
     is_definite = before == "the" and len(word) == 1 and after not in UNITS and "-" not in doc.gaps[at + 1]
     is_echo = word in question.words and (before in SCALES or question.is_copied(doc, at, mention.end))
     if is_set_size or is_definite or is_echo or doc.gaps[at] == "/":
