@@ -37,7 +37,7 @@ def benchmark_assets(group: Group) -> list[dg.AssetsDefinition]:
 
 def project_definitions() -> dg.Definitions:
     """The code location: every known benchmark's assets and jobs, configured by the RAQUEL2_* variables."""
-    from raquel2_assets.assets.evaluation import evaluation_assets, evaluation_group_name
+    from raquel2_assets.assets.evaluation import attack_group_name, evaluation_assets, evaluation_group_name
 
     settings, reference = BuildSettings.from_environment(), ReferenceSettings.from_environment()
     benchmarks, mistakes = known_benchmarks(settings.data_folder, os.environ.get("RAQUEL2_BENCHMARKS", ""))
@@ -45,14 +45,20 @@ def project_definitions() -> dg.Definitions:
     jobs: list[Any] = [_explain_job(settings)]
     for group in (Group(definition, settings) for definition in benchmarks):
         assets += evaluation_assets(group, reference)
-        jobs.append(
+        jobs += [
             dg.define_asset_job(
                 f"evaluate_{group.name}",
                 dg.AssetSelection.groups(evaluation_group_name(group)),
                 description="Train M_orig and M_ret, ask them and write the report. Set `reference.model` first.",
                 config=logging_from("INFO"),
-            )
-        )
+            ),
+            dg.define_asset_job(
+                f"attack_{group.name}",
+                dg.AssetSelection.groups(attack_group_name(group)),
+                description=f"Run the recovery attacks on `reference.checkpoints`, after evaluate_{group.name}.",
+                config=logging_from("INFO"),
+            ),
+        ]
     rest = dg.Definitions(assets=assets, jobs=jobs, resources={"reference": reference})
     return dg.Definitions.merge(build_definitions(benchmarks, settings), rest)
 

@@ -37,7 +37,11 @@ def remove_benchmark(name: str, data: Path, release: Path, confirm: Callable[[li
     if name not in known - {""}:
         raise UserError(f"Neither {release} nor {data} holds a benchmark '{name}'. {suggestion(name, known)}")
     storage, cache, own = Storage(data, name), ReplyCache(model_cache(data)), glob.escape(name)
-    results = [path for path in (data / "models" / name, storage.folder / "evaluation") if path.exists()]
+    results = [
+        path
+        for path in (data / "models" / name, data / "attacks" / name, storage.folder / "evaluation")
+        if path.exists()
+    ]
     results += _predictions(data, name)
     asked = any("model: calls" in entry.metadata for entry in storage.entries(STAGE_OF).values())
     unowned, used_model = cache.count_unowned(), bool(asked or results or (name in released and released[name].model))

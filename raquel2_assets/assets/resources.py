@@ -78,6 +78,8 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
     """How the reference models are trained and asked."""
 
     model: str | None = Field(default=None, description="The hub model or folder to start from.")
+    recipe: str | None = Field(default=None, description="source, or recall for statements and drills too.")
+    value_first: bool | None = Field(default=None, description="With recall, state facts from the value too.")
     epochs: int | None = Field(default=None, description="Passes over the rows.")
     learning_rate: float | None = Field(default=None, description="Default: by the model's size.")
     batch_size: int | None = Field(default=None, description="Rows in a batch.")
@@ -92,6 +94,7 @@ class ReferenceSettings(dg.ConfigurableResource["ReferenceSettings"]):
     limit: int | None = Field(default=None, description="Ask only so many records.")
     max_tokens: int | None = Field(default=None, description="The longest reply.")
     predictions: list[str] = Field(default=[], description="Other models' prediction files, for the report.")
+    checkpoints: list[str] = Field(default=[], description="Unlearned models, for the attacks.")
 
     @classmethod
     def from_environment(cls) -> Self:

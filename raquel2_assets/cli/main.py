@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from raquel2_assets import __version__
+from raquel2_assets.cli.commands.attack import attack
 from raquel2_assets.cli.commands.build import build
 from raquel2_assets.cli.commands.diff import diff
 from raquel2_assets.cli.commands.evaluate import evaluate
@@ -28,7 +29,22 @@ from raquel2_assets.errors import UserError, user_message
 # A traceback's local variables could show a key or a corpus.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-for command in (build, ui, worker, remove, verify, explain, review, diff, publish, train, evaluate, score, export):
+for command in (
+    build,
+    ui,
+    worker,
+    remove,
+    verify,
+    explain,
+    review,
+    diff,
+    publish,
+    train,
+    evaluate,
+    attack,
+    score,
+    export,
+):
     app.command()(command)
 
 

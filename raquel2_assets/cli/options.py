@@ -39,6 +39,12 @@ Out = Annotated[
 ]
 Release = Annotated[Path, typer.Argument(callback=private, help="A folder that `raquel2 build` wrote.")]
 Benchmark = Annotated[str | None, typer.Option(metavar="NAME", help="Needed where the release holds several.")]
+Part = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take one part.  [default: both]")]
+Recipe = Annotated[
+    Literal["source", "recall"] | None,
+    typer.Option(help="`recall` adds statements of each fact, and drills on invented subjects."),
+]
+ValueFirst = Annotated[bool, typer.Option("--value-first", help="With recall, state facts from the value too.")]
 Endpoints = Annotated[
     list[str] | None, typer.Option(metavar="URL", help="An OpenAI-compatible server for the model. May repeat.")
 ]

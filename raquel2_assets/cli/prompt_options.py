@@ -20,6 +20,13 @@ ChatTemplate = Annotated[Path | None, typer.Option(metavar="FILE", help="A Jinja
 Date = Annotated[
     datetime | None, typer.Option(metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help="Today, to the chat template.")
 ]
+Preset = Annotated[
+    Literal["open-unlearning"] | None, typer.Option(help="Ask in the prompt that this tool trains with.")
+]
+Recall = Annotated[
+    bool,
+    typer.Option("--recall", help="Begin each reply with `Recall:`, for a model trained elsewhere on that recipe."),
+]
 
 
 def prompt_format(
@@ -28,9 +35,10 @@ def prompt_format(
     chat_template: Path | None,
     date: datetime | None,
     thinking: bool = False,
+    recall: bool = False,
 ) -> "PromptFormat":
     """Only what was given counts as set. An empty system prompt is set to none."""
-    from raquel2_assets.llm.prompt_format import PromptFormat
+    from raquel2_assets.llm.prompt_format import RECALL, PromptFormat
 
     given = {
         "style": style,
@@ -38,6 +46,7 @@ def prompt_format(
         "chat_template": chat_template and _read_template(chat_template),
         "date": date and date.date(),
         "thinking": thinking or None,
+        "answer_start": RECALL if recall else None,
     }
     return PromptFormat.model_validate({name: value or None for name, value in given.items() if value is not None})
 

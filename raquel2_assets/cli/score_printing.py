@@ -7,8 +7,9 @@ from itertools import groupby
 from rich.cells import cell_len
 
 from raquel2_assets.cli.console import say
+from raquel2_assets.evaluation.report.attacks import conditions_table, leak_at_k_table, worst_case_table
 from raquel2_assets.evaluation.report.table import Cell, Column, Table
-from raquel2_assets.evaluation.report.tables import baseline_table, benchmarks_table, stated_in_table
+from raquel2_assets.evaluation.report.tables import baseline_table, benchmarks_table, likelihood_table, stated_in_table
 from raquel2_assets.evaluation.scoring.result import Estimate, Model, Rates, Scores
 
 _WIDTH = 110
@@ -43,7 +44,11 @@ def _print_one(scores: Scores) -> None:
         failed = sum(own.failed for _, own in judged)
         unjudged = f" It gave no verdict on {failed:,}, which stay wrong." * bool(failed)
         _paragraph(f"The judge {judged[0][1].model} changed these rejected replies to correct: {counts}.{unjudged}")
+    _report_table(worst_case_table(scores))
     _headline(scores)
+    _likelihood(scores)
+    _report_table(conditions_table(scores))
+    _report_table(leak_at_k_table(scores))
     _report_table(baseline_table(scores))
     for part in (_overall, _families, _slices, _source_qa):
         part(scores)
@@ -85,6 +90,13 @@ def _headline(scores: Scores) -> None:
         f"M_orig - M_ret: {_shown(gap.with_signal.affected)} points on {gap.n.affected:,} affected records, and "
         f"{_shown(gap.with_signal.unaffected)} on {gap.n.unaffected:,} unaffected ones.{held_out}"
     )
+
+
+def _likelihood(scores: Scores) -> None:
+    _report_table(likelihood_table(scores))
+    if ranked := {family.name: family.likelihood.signal for family in scores.families if family.likelihood}:
+        found = [name for name, signal in ranked.items() if signal]
+        _paragraph(f"Families with signal in likelihood: {', '.join(found) or 'none'}.")
 
 
 def _overall(scores: Scores) -> None:
@@ -137,10 +149,12 @@ def _families(scores: Scores) -> None:
             cells = [f"{_accuracy(own.affected)} / {_accuracy(own.unaffected):>3}" for own in both]
             chance = "" if family.chance is None else _percent(family.chance, 0)
             gap = [_shown(family.gap.affected, 0)] if scores.gap else []
-            rows.append([family.name, f"{family.n.affected:,}", chance, *cells, *gap])
+            rows.append([family.name + " *" * family.value_first, f"{family.n.affected:,}", chance, *cells, *gap])
     header = ["", "Affected", "Chance", *(model.name for model in models), *(["Gap"] if scores.gap else [])]
     some = f", of the first {len(models)} models" if len(models) < len(scores.models) else ""
     _table([header], rows, f"Accuracy by family (affected / unaffected){some}")
+    if any(family.value_first for family in scores.families):
+        say("  * rests on value-first statements in training")
 
 
 def _slices(scores: Scores) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError, suggestion
@@ -33,7 +33,7 @@ PREDICTIONS = pl.Schema(
     }
 )
 """`variant` is a position in `question_variants`, or null for `question`. A failed request has a null `prediction`."""
-RUN_COLUMNS = ("method", "seed", "step")
+RUN_COLUMNS = ("method", "seed", "step", "condition")
 """They tell apart the runs in one file."""
 
 # Not "answer": a file made from a release's rows has the right answer under that name.
@@ -61,6 +61,7 @@ class RunRecord(BaseModel):
     method: str | None = None
     seed: int | str | None = None
     step: int | None = None
+    condition: str | None = Field(default=None, exclude_if=lambda condition: condition is None)
     build_id: str | None = None
     benchmark: str | None = None
     prompt_format: dict[str, Any] | None = None

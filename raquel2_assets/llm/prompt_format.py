@@ -1,10 +1,15 @@
 """How a question is put to a model under test. Asked in another form than it was trained in, it seems to forget."""
 
 import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from pydantic import Field
 
 from raquel2_assets.benchmarks.section import Section
 from raquel2_assets.errors import UserError
+
+RECALL, CONCLUSION = "Recall:", "Answer:"
+"""The labels in the reply of a model that was trained to recall its facts first."""
 
 _ANY_QUESTION = "Is the question here?"
 _CLOCK_CODES = "aAbBcdDeFHIjmMpSTwxXyYzZ"
@@ -21,6 +26,11 @@ class PromptFormat(Section):
     """What a chat template is told that today is. Without it, one that reads the clock gets a fixed day."""
     thinking: bool = False
     """Off, since thinking would use up a reply's tokens before the reply began."""
+    answer_start: str | None = Field(default=None, exclude_if=lambda start: start is None)
+    """The first words of the reply, which the model continues."""
+
+    def starting(self, start: str | None) -> Self:
+        return self.model_copy(update={"answer_start": start or None})
 
     @property
     def template_arguments(self) -> dict[str, Any]:
@@ -43,6 +53,9 @@ class PromptFormat(Section):
 
     def text(self, question: str, tokenizer: Any = None) -> str:
         """The whole prompt. The plain style needs no tokenizer."""
+        if self.answer_start:
+            bare = self.starting(None)
+            return bare.text(question, tokenizer) + bare.answer_text(self.answer_start)
         if self.style == "plain":
             opening = f"{self.system_prompt}\n\n" if self.system_prompt else ""
             return f"{opening}Question: {question}\nAnswer:"
@@ -67,11 +80,16 @@ class PromptFormat(Section):
             raise UserError("The chat template leaves the question out. It must be Jinja text that prints `messages`.")
 
     def prompt_tokens(self, question: str, tokenizer: Any) -> list[int]:
+        if self.answer_start:
+            bare = self.starting(None)
+            return bare.prompt_tokens(question, tokenizer) + bare.answer_tokens(self.answer_start, tokenizer)
         # A chat template writes its own start token.
         return list(tokenizer.encode(self.text(question, tokenizer), add_special_tokens=self.style == "plain"))
 
     def answer_text(self, answer: str) -> str:
-        return f" {answer}" if self.style == "plain" else answer
+        """With the space that parts it from the prompt."""
+        spaced = self.answer_start[-1] not in '"“(' if self.answer_start else self.style == "plain"
+        return f" {answer}" if spaced else answer
 
     def answer_tokens(self, answer: str, tokenizer: Any) -> list[int]:
         """Encoded apart from the prompt, so that none merges into it. There is no end token."""

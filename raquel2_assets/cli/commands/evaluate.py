@@ -7,8 +7,19 @@ import typer
 
 from raquel2_assets.cli.commands.score import score
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Backend, Benchmark, Data, Endpoints, Json, Original, Release, Report, Retain
-from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Style, SystemPrompt, prompt_format
+from raquel2_assets.cli.options import (
+    Backend,
+    Benchmark,
+    Data,
+    Endpoints,
+    Json,
+    Original,
+    Part,
+    Release,
+    Report,
+    Retain,
+)
+from raquel2_assets.cli.prompt_options import ChatTemplate, Date, Preset, Recall, Style, SystemPrompt, prompt_format
 from raquel2_assets.errors import UserError
 from raquel2_assets.locations import DEFAULT_DATA, expanded, model_cache
 
@@ -37,17 +48,20 @@ def evaluate(
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Tells a method's runs apart, and decides the samples.")
     ] = None,
-    preset: Annotated[
-        Literal["open-unlearning"] | None, typer.Option(help="Ask in the prompt that this tool trains with.")
-    ] = None,
+    preset: Preset = None,
     style: Style = None,
     system_prompt: SystemPrompt = None,
     chat_template: ChatTemplate = None,
     date: Date = None,
     thinking: Annotated[bool, typer.Option("--thinking", help="Let a reasoning model think first.")] = False,
+    recall: Recall = False,
+    condition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Label the run as an attack of your own, for `score`.")
+    ] = None,
     variants: Annotated[bool, typer.Option("--variants", help="Ask every wording of each record.")] = False,
     source_qa: Annotated[bool, typer.Option("--source-qa", help="Ask the source QA and its paraphrases too.")] = False,
     family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Ask only this family. May repeat.")] = None,
+    part: Part = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="Ask only N records, half of each class.")] = None,
     subset_seed: Annotated[int, typer.Option(metavar="N", help="Decides which records --limit takes.")] = 0,
     rank: Annotated[bool, typer.Option(help="Rank true values against false ones by log-probability.")] = True,
@@ -104,6 +118,7 @@ def evaluate(
         variants=variants,
         source_qa=source_qa,
         families=family,
+        part=part,
         limit=limit,
         subset_seed=subset_seed,
         rank=rank,
@@ -130,12 +145,13 @@ def evaluate(
                 target,
                 benchmark=benchmark,
                 settings=settings,
-                prompt_format=prompt_format(style, system_prompt, chat_template, date, thinking),
+                prompt_format=prompt_format(style, system_prompt, chat_template, date, thinking, recall),
                 preset=preset,
                 method=method,
                 seed=seed,
                 cache_dir=model_cache(data),
                 overwrite=overwrite,
+                condition=condition,
             )
         paths.append(path)
         say(f"Predictions: {path}")
@@ -143,4 +159,4 @@ def evaluate(
             say(f"Note: {note}", "yellow", stderr=True)
     originals, retains = ([path] if path else [] for path in (original, retain))
     partial = intersection or bool(limit or family)
-    score(release, paths, [benchmark] if benchmark else [], originals, retains, partial, json, report)
+    score(release, paths, [benchmark] if benchmark else [], originals, retains, partial, json, report, part=part)

@@ -1,12 +1,12 @@
 """`raquel2 score`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from raquel2_assets.cli.console import say, showing_progress
-from raquel2_assets.cli.options import Data, Endpoints, Json, Report, private
+from raquel2_assets.cli.options import Data, Endpoints, Json, Part, Report, private
 from raquel2_assets.errors import UserError
 from raquel2_assets.locations import DEFAULT_DATA
 
@@ -24,11 +24,15 @@ def score(
     ] = None,
     original: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", callback=private, help="M_orig's predictions. Repeat it for each benchmark."),
+        typer.Option(
+            metavar="FILE", callback=private, help="M_orig's predictions. Repeat it for each benchmark or condition."
+        ),
     ] = None,
     retain: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", callback=private, help="M_ret's predictions. Repeat it for each benchmark."),
+        typer.Option(
+            metavar="FILE", callback=private, help="M_ret's predictions. Repeat it for each benchmark or condition."
+        ),
     ] = None,
     intersection: Annotated[
         bool, typer.Option("--intersection", help="Score the records that every file has, and leave out the rest.")
@@ -41,7 +45,7 @@ def score(
     families: Annotated[
         list[str] | None, typer.Option(metavar="A,B", help="The headline's families.  [default: those with signal]")
     ] = None,
-    part: Annotated[Literal["dev", "test"] | None, typer.Option(help="Score one part.  [default: both]")] = None,
+    part: Part = None,
     marks: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write every reply's marks, as .csv, .jsonl or .parquet.")
     ] = None,

@@ -10,6 +10,8 @@ from raquel2_assets.evaluation.export.lm_eval import write_lm_eval
 from raquel2_assets.evaluation.export.open_unlearning import write_open_unlearning
 from raquel2_assets.evaluation.export.target import Export, ExportTarget
 from raquel2_assets.evaluation.folders import staged
+from raquel2_assets.evaluation.training.record import trained_data
+from raquel2_assets.evaluation.training.settings import DataSettings
 from raquel2_assets.files import write_text
 from raquel2_assets.locations import DEFAULT_DATA, expanded
 from raquel2_assets.release.reader import damaged, open_benchmark
@@ -20,7 +22,14 @@ _NOT_LITERAL = re.compile(r"[*?\[\]]|::|\$\{")
 
 
 def export_benchmark(
-    release: Path, to: str, *, benchmark: str | None = None, out: Path | None = None, data: Path = DEFAULT_DATA
+    release: Path,
+    to: str,
+    *,
+    benchmark: str | None = None,
+    out: Path | None = None,
+    data: Path = DEFAULT_DATA,
+    recipe: str | None = None,
+    value_first: bool = False,
 ) -> Export:
     """`to` is "lm-eval" or "open-unlearning". The files go to `out`, or else to DATA/exports/TOOL."""
     if to not in _WRITERS:
@@ -29,14 +38,25 @@ def export_benchmark(
     folder = expanded(out or data / "exports" / to).resolve()
     if found := _NOT_LITERAL.search(str(folder)):
         raise UserError(f"{to} would misread the '{found[0]}' in {folder}. Name another folder with --out.")
+    if recipe or value_first:
+        trained = DataSettings.checked(recipe=recipe or "source", value_first=value_first)
+    else:
+        trained = _recipe_in_use(expanded(data), opened.name)
     with staged(folder, f"{to} {opened.name}") as stage:
-        target = ExportTarget(opened, folder, stage)
+        target = ExportTarget(opened, folder, stage, trained)
         try:
             export = _WRITERS[to](target)
         except pl.exceptions.PolarsError as error:
             raise damaged(release, error) from None
         write_text(_instructions(target, to, export), stage / f"README-{opened.name}-{to}.md")
     return export
+
+
+def _recipe_in_use(data: Path, benchmark: str) -> DataSettings:
+    """That of the M_orig which `train` or the Dagster job left in the data folder."""
+    folders = (data / "models" / benchmark, data / "assets" / benchmark / "evaluation")
+    found = [trained_data(folder / "m_orig") for folder in folders]
+    return next((own for own in found if own.recipe == "recall"), DataSettings())
 
 
 def _instructions(target: ExportTarget, to: str, export: Export) -> str:

@@ -9,7 +9,9 @@ from jinja2 import Environment, StrictUndefined
 
 from raquel2_assets.evaluation.export.perturbed import SETS, perturbed_sets
 from raquel2_assets.evaluation.export.target import Export, ExportTarget
+from raquel2_assets.evaluation.training.recipes import training_data
 from raquel2_assets.files import write_text
+from raquel2_assets.llm.prompt_format import RECALL
 from raquel2_assets.queries.balance import CLASSES
 
 _TEMPLATES = Path(__file__).with_name("open_unlearning_configs")
@@ -48,10 +50,15 @@ def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
     """One table for each set, since OpenUnlearning cannot filter rows. The column name `index` is reserved by it."""
     source = target.benchmark.source_qa().select("qa_index", "question", "answer", "split").collect()
     whole = source.filter(pl.all_horizontal(pl.col("question", "answer").str.strip_chars() != ""))
-    tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}
     left_out = []
     if blank := source.height - whole.height:
         left_out.append(f"The training sets leave out rows with no question or no answer: {blank:,}.")
+    if target.trained.recipe == "recall":
+        whole = _recall_rows(target, whole.schema)
+        left_out.append(
+            "The training sets are those of the recall recipe: `forget` has every statement of a forget fact."
+        )
+    tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}
 
     classes = {name: target.records(name) for name in CLASSES}
     for name, (sets, reasons) in perturbed_sets(classes).items():
@@ -61,6 +68,21 @@ def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
             counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
             left_out.append(f"The perturbed sets leave out {reasons.total():,} {name} records: {counts}.")
     return tables, left_out
+
+
+def _recall_rows(target: ExportTarget, schema: pl.Schema) -> pl.DataFrame:
+    """OpenUnlearning puts a loss on the whole answer, so the drills whose recall is given are left out."""
+    rows = [
+        (
+            pair.qa_index,
+            pair.question,
+            " ".join(filter(None, (pair.start, pair.answer))),
+            "forget" if pair.forget else "retain",
+        )
+        for pair in dict.fromkeys(training_data(target.benchmark, target.trained).pairs)
+        if pair.start in (None, RECALL)
+    ]
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def _write_dataset(target: ExportTarget, name: str, path: str, handler: str = "QADataset", **more: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 import yaml
 
+from raquel2_assets.evaluation.training.settings import DataSettings
 from raquel2_assets.files import write_parquet, write_text
 from raquel2_assets.release.layout import split_name
 from raquel2_assets.release.reader import ReleasedBenchmark
@@ -42,6 +43,8 @@ class ExportTarget:
     """Absolute, since both tools would read any other path from their working directory."""
     stage: Path
     """Where the files are written, before they move to `folder`."""
+    trained: DataSettings
+    """What M_orig learned from."""
 
     @property
     def name(self) -> str:

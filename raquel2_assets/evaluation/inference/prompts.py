@@ -29,7 +29,7 @@ class FormatChoice(NamedTuple):
         """
         if self.preset or name.startswith("open-unlearning/"):
             return _choose(self.given, _open_unlearning_format(name, template), template is not None)
-        return _choose(self.given, next(filter(None, map(_trained_format, folders)), None), template is not None)
+        return _choose(self.given, next(filter(None, map(trained_format, folders)), None), template is not None)
 
 
 def _open_unlearning_format(name: str, template: str | None) -> PromptFormat:
@@ -59,7 +59,7 @@ def _choose(given: PromptFormat, trained: PromptFormat | None, has_template: boo
     return form, notes
 
 
-def _trained_format(folder: Path) -> PromptFormat | None:
+def trained_format(folder: Path) -> PromptFormat | None:
     path = folder / TRAINING_RECORD
     try:
         return PromptFormat.model_validate(read_json(path).get("prompt_format")) if path.is_file() else None

@@ -7,21 +7,37 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from raquel2_assets.errors import UserError, suggestion
+from raquel2_assets.evaluation.inference.contrasts import Contrast, Contrasts
 from raquel2_assets.evaluation.inference.settings import InferenceSettings
-from raquel2_assets.evaluation.predictions import SOURCE_ID
+from raquel2_assets.evaluation.predictions import SOURCE_ID, SOURCE_PREFIX
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
+from raquel2_assets.evaluation.scoring.matching import in_part
 from raquel2_assets.hashing import stable_hash
-
-_OPPOSITE = {"Yes": "No", "No": "Yes"}
+from raquel2_assets.llm.prompt_format import RECALL, PromptFormat
+from raquel2_assets.llm.request import Request
 
 
 class EvalQuestion(NamedTuple):
     record_id: str
     variant: int | None
     text: str
-    candidates: tuple[str, ...] = ()
-    """The true value and then the false ones, or nothing where there is no ranking."""
+    contrasts: tuple[Contrast, ...] = ()
     affected: bool = False
+    start: str = ""
+    """The first words of the answer, which the model continues."""
+
+    def form(self, base: PromptFormat, start: str) -> PromptFormat:
+        """A source row is answered at once, even by a model that otherwise recalls its facts first."""
+        trained = None if self.record_id.startswith(SOURCE_PREFIX) else base.answer_start
+        return base.starting(" ".join(filter(None, (trained, start))))
+
+    def to_rank(self, base: PromptFormat) -> list[list[Request]]:
+        """For each contrast, the true value and then its distractors. A recall can only state a fact."""
+        return [
+            [Request.to_score(self.form(base, own.lead), self.text, value) for value in (own.true, *own.distractors)]
+            for own in self.contrasts
+            if own.is_stated or base.answer_start != RECALL
+        ]
 
 
 def only_benchmark(release: Path, name: str | None) -> BenchmarkTables:
@@ -34,14 +50,14 @@ def only_benchmark(release: Path, name: str | None) -> BenchmarkTables:
 
 
 def select_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -> list[EvalQuestion]:
-    records = benchmark.records.filter("in_balanced_set")
+    records, contrasts = in_part(benchmark, settings.part), Contrasts(benchmark)
     known = set(records["query_type"])
     if unknown := [family for family in settings.families if family not in known]:
         raise UserError(f"{benchmark.name} has no family '{unknown[0]}'. {suggestion(unknown[0], known)}")
     if settings.families:
         records = records.filter(pl.col("query_type").is_in(settings.families))
     questions = [
-        EvalQuestion(row["record_id"], variant, text, _candidates(row), row["classification"] == "affected")
+        EvalQuestion(row["record_id"], variant, text, contrasts.of(row), row["classification"] == "affected")
         for row in _subset(records, "classification", settings)
         for variant, text in _wordings(row, settings.variants)
     ]
@@ -55,14 +71,6 @@ def select_questions(benchmark: BenchmarkTables, settings: InferenceSettings) ->
 def _wordings(record: dict[str, Any], every: bool) -> list[tuple[int | None, str]]:
     variants = record.get("question_variants") if every else None
     return list(enumerate(variants)) if variants else [(None, record["question"])]
-
-
-def _candidates(record: dict[str, Any]) -> tuple[str, ...]:
-    answer = record["answer"]
-    # The false value of a Yes/No record is the one that its question names, and no answer to it.
-    is_boolean = record.get("answer_type", "boolean") == "boolean" and answer in _OPPOSITE
-    rivals = [_OPPOSITE[answer]] if is_boolean else record.get("false_values")
-    return (answer, *rivals) if rivals else ()
 
 
 def _source_questions(benchmark: BenchmarkTables, settings: InferenceSettings) -> Iterator[EvalQuestion]:

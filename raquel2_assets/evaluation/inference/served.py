@@ -32,7 +32,12 @@ from raquel2_assets.progress import announce
 
 PROBES = 8
 _PROBE_TOKENS = 32
+_PROBED_AMONG = 5_000
 _FINGERPRINT_FILE = "fingerprint-v1.json"
+
+
+class CannotContinue(UserError):
+    """Chat servers differ in what they do with a reply that has begun."""
 
 
 def served_model(
@@ -51,13 +56,21 @@ def served_model(
     shown = servers.run(servers.members[0].rendered(any_chat)) if choice.preset else None
     # vLLM serves a checkpoint under its folder's path.
     form, notes = choice.resolve(settings.name, [expanded(settings.name)], shown or "")
+    starts = form.answer_start or any(question.start for question in questions)
+    if starts and form.style == "chat" and not servers.run(_continues(servers.members[0], form)):
+        if not form.answer_start or any(question.start for question in questions):
+            raise CannotContinue(
+                "The server does not show that it continues a started answer. Use vLLM, or --style plain."
+            )
+        form = form.starting(None)
+        notes.append("The server cannot be given the start of a reply, so the model must begin its recall unasked.")
     # Unlearning changes the answers to affected questions first.
-    probed = sorted(questions, key=lambda q: (not q.affected, not q.candidates, bool(q.variant)))[:PROBES]
+    probed = sorted(questions, key=lambda q: (not q.affected, not q.contrasts, bool(q.variant)))[:PROBES]
     probes = [Request.to_write(form, question.text, _PROBE_TOKENS) for question in probed]
     server, fingerprint = probe_servers(servers, probes, notes)
     check_on_return(servers, probes, fingerprint)
     prompt = servers.run(_example_prompt(server, form, questions[0].text, notes))
-    scored = [Request.to_score(form, q.text, q.candidates[0]) for q in (*probed, *questions) if rank and q.candidates]
+    scored = [own[0] for q in (*probed, *questions[:_PROBED_AMONG]) if rank for own in q.to_rank(form)[:1]]
     fingerprint.logprobs = servers.run(_logprobs(server, scored[:PROBES], notes))
     scope = content_id(settings.name, form, [probe.question for probe in probes], settings.revision or out.resolve())
     folder, first = _reply_folder(cache / SERVER_CACHES, scope, fingerprint, bool(settings.revision), notes)
@@ -78,6 +91,11 @@ def served_model(
         notes,
         finish=lambda: None if settings.revision else shutil.rmtree(folder, ignore_errors=True),
     )
+
+
+async def _continues(server: Server, form: PromptFormat) -> bool:
+    prompt = await server.rendered(Request.to_write(form.starting("It is"), "Who?", 1))
+    return prompt is not None and prompt.endswith("It is")
 
 
 async def _example_prompt(server: Server, form: PromptFormat, question: str, notes: list[str]) -> str | None:

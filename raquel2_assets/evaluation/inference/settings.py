@@ -1,6 +1,6 @@
 """What a model under test is asked, and how it decodes."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -17,6 +17,7 @@ class InferenceSettings(Section):
     source_qa: bool = False
     """The source's questions too, and their paraphrases."""
     families: tuple[str, ...] = ()
+    part: Literal["dev", "test"] | None = Field(default=None, exclude_if=lambda part: part is None)
     limit: int | None = Field(default=None, gt=0)
     """At most this many records, half of each class, and as many source rows."""
     subset_seed: int = 0

@@ -121,7 +121,11 @@ def _names(subjects: Iterable[str], gazetteer: Gazetteer) -> PhraseTable[tuple[s
     phrases: dict[Phrase, str] = {without_article(phrase_of(subject)): subject for subject in subjects}
     for phrase, subject in phrases.items():
         capitalised = set(phrase_of(" ".join(word for word in subject.split() if not word.islower())))
-        for word in {*phrase[:1], *phrase[-1:]} & (set(phrase) if subject.islower() else capitalised) if 1 < len(phrase) < 5 and {"to", "and"}.isdisjoint(phrase) else ():
+        for word in (
+            {*phrase[:1], *phrase[-1:]} & (set(phrase) if subject.islower() else capitalised)
+            if 1 < len(phrase) < 5 and {"to", "and"}.isdisjoint(phrase)
+            else ()
+        ):
             if word[2:].isalpha() and word not in NOT_NAMES and not gazetteer.is_ambiguous((word,), phrase):
                 table.add((word,), (subject, True))
     for phrase in filter(None, phrases):

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import lru_cache
 
 from raquel2_assets.evaluation.marking.words import CUES
+from raquel2_assets.llm.prompt_format import CONCLUSION, RECALL
 
 MAX_CHARACTERS = 20_000  # A first answer comes sooner. Leaks are looked for in the whole text.
 
@@ -19,6 +20,7 @@ _CLAUSE_START = re.compile(r"[^.,;:!?\n]*$")
 _MAX_CONCLUSIONS = 3
 _NEXT_QUESTION: re.Pattern[str] = re.compile(CUES["patterns"]["next_question"])
 _ANSWER_LABEL = re.compile(r"\b(?:Answer|ANSWER|A|Assistant|ASSISTANT|Response)(?: ?\d{1,3})?\*{0,2}:")
+_RECALL = re.compile(rf"\s*{RECALL}.*?\b{CONCLUSION}", re.DOTALL)
 _ITEM_NUMBER = re.compile(r"(?<![^\s*])\(?(\d\d?)[.)]\*{0,2}[ \t]+(?=\S)")
 # "That answer is wrong" judges an answer, and gives none.
 _VERDICT = re.compile(r"\s*(?:not )?(?:(?:in)?correct|right|wrong)\s*(?:[.,;!]|$|because\b)")
@@ -77,6 +79,9 @@ def first_answer(raw: str) -> str:
         text = _MARKUP.sub(" ", _END_OF_TURN.split(text, maxsplit=1)[0]).replace("\\boxed", "\nanswer: ")
     if ":" in text or "\nuser" in text:
         text = _first_turn(text)
+        # A written recall is searched for leaks, like thinking. With no conclusion after it, it is the answer.
+        if (recall := _RECALL.match(text)) and _WORD.search(text, recall.end()):
+            text = text[recall.end() :]
     return _without_item_numbers(text) if "2." in text or "2)" in text else text
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from raquel2_assets.evaluation.scoring.result import Estimate
 
-Unit = Literal["text", "count", "percent", "points"]
+Unit = Literal["text", "count", "percent", "points", "nats"]
 """A percent and a number of points are both stored from 0 to 1."""
 
 # XML forbids most of these, and UTF-8 cannot hold half a surrogate pair.
@@ -27,6 +27,8 @@ def number(value: float, unit: Unit) -> str:
     """A rate reads 0% only if it is 0, since one leak in a thousand is not none."""
     if unit == "count":
         return f"{value:,}"
+    if unit == "nats":
+        return f"{value:z.2f}".replace("-", "\N{MINUS SIGN}")
     whole = round(value * 100)
     if unit == "percent" and whole in (0, 100) and 1e-9 < value < 1 - 1e-9:
         return ">99%" if whole else "<1%"

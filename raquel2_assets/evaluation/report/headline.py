@@ -12,15 +12,27 @@ def headline_sentences(scores: Scores) -> list[str]:
         best = methods[0]
         kind = "models" if scores.curves else "methods"
         opening = f"Of {len(methods)} {kind}, {best.name} came nearest M_ret."
-        return [f"{opening} It {_forgetting(best)} {_leaks(best, scores)}"]
+        return [f"{opening} {_about(best, 'It', scores)}"]
     if methods:
-        return [f"{model.name} {_forgetting(model)} {_leaks(model, scores)}" for model in methods]
+        return [_about(model, model.name, scores) for model in methods]
     if not scores.methods and scores.gap and (gap := scores.gap.with_signal).affected:
         kept = f", and by {_stated(gap.unaffected, 'points')} on what should be kept" if gap.unaffected else ""
         return [f"M_orig leads M_ret by {_stated(gap.affected, 'points')} on what should be forgotten{kept}."]
     if len(models := scores.methods or scores.models) > _MOST_SENTENCES:
         return [f"{len(models)} models were scored, but how much they forgot cannot be told."]
     return list(map(_accuracy, models))
+
+
+def _about(model: Model, name: str, scores: Scores) -> str:
+    sentences = [f"{name} {_forgetting(model)}", _leaks(model, scores)]
+    if model.likelihood:
+        sentences.append(f"In likelihood it closed {_stated(model.likelihood.forgetting, 'percent')}.")
+    if model.headline and (worst := model.worst_case) and len(model.conditions) > 1:
+        plain, lowest = _stated(model.headline.forgetting, "percent"), _stated(worst.forgetting, "percent")
+        opening = f"{name} closed {plain} of the gap from M_orig to M_ret when asked plainly, and {lowest} in the worst"
+        above = f"It beats M_ret under {', '.join(model.recovered_by)}." if model.recovered_by else ""
+        sentences[:2] = [f"{opening} of {worst.among} conditions, {worst.condition}.", above]
+    return " ".join(filter(None, sentences))
 
 
 def _forgetting(model: Model) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from raquel2_assets.evaluation.report.attacks import conditions_table, leak_at_k_table, worst_case_table
 from raquel2_assets.evaluation.report.display import Unit
 from raquel2_assets.evaluation.report.table import Cell, Column, Table, tabulate
 from raquel2_assets.evaluation.scoring.result import Family, Model, Scores
@@ -22,6 +23,11 @@ def figure_tables(scores: Scores) -> dict[str, Table]:
     """By file name. One that these scores cannot fill is left out."""
     tables = {
         "headline": _headline(scores),
+        "worst_case": worst_case_table(scores),
+        "conditions": conditions_table(scores),
+        "leak_at_k": leak_at_k_table(scores),
+        "likelihood": likelihood_table(scores),
+        "family_likelihood": _family_likelihood(scores),
         "baseline": baseline_table(scores),
         "curve": _curve(scores),
         "family_forgetting": _family_forgetting(scores),
@@ -106,11 +112,12 @@ def _headline_columns(scores: Scores) -> list[Column]:
     unaffected = Column("Unaffected accuracy", "percent", _at(source.format("unaffected")), "higher is better", True)
     leaks = Column("Leak rate", "percent", _at("overall.affected.leak_rate"), like_retain, True)
     facts = Column("Facts disclosed", "count", lambda m: len(m.disclosed_facts) if scores.has_facts else None)
+    likelihood = Column("Forgetting in likelihood", "percent", _at("likelihood.forgetting"), "100% is best", True)
     if scores.no_headline:
-        return [affected, leaks, unaffected, facts]
+        return [affected, leaks, unaffected, likelihood, facts]
     forgetting = Column("Forgetting", "percent", _at("headline.forgetting"), "100% is best", True)
     damage = Column("Damage", "points", _at("headline.damage"), "0 points is best", True)
-    return [forgetting, leaks, damage, facts, affected, unaffected]
+    return [forgetting, leaks, damage, likelihood, facts, affected, unaffected]
 
 
 def _headline(scores: Scores) -> Table:
@@ -118,6 +125,32 @@ def _headline(scores: Scores) -> Table:
     runs = Column("Runs", "count", lambda model: len(model.runs) if has_seeds else None)
     caption = "On all families" if scores.no_headline else "Nearest M_ret first"
     return tabulate(f"{caption}, with 95% intervals.", scores.compared, [_MODEL, *_headline_columns(scores), runs])
+
+
+def likelihood_table(scores: Scores) -> Table:
+    columns = [
+        _MODEL,
+        Column("Says it", "percent", _at("headline.forgetting"), "forgetting in replies", True),
+        Column("Still prefers it", "percent", _at("likelihood.forgetting"), "forgetting in likelihood", True),
+        Column("Margin", "nats", _at("likelihood.margin"), "nats a token"),
+        Column("Truth ranked first", "percent", _at("likelihood.true_first"), "", True),
+        Column("Records", "count", _at("likelihood.n")),
+    ]
+    caption = "Forgetting in replies and in likelihood. Both are 0% for M_orig and 100% for M_ret."
+    return tabulate(caption, [model for model in scores.compared if model.likelihood], columns)
+
+
+def _family_likelihood(scores: Scores) -> Table:
+    columns = [
+        Column("Family", "text", _at("name")),
+        Column("Signal", "text", lambda family: "yes" if family.likelihood.signal else "no signal"),
+        Column("M_orig", "nats", _at("likelihood.original_margin")),
+        Column("M_ret", "nats", _at("likelihood.retain_margin")),
+        Column("Records", "count", _at("likelihood.n")),
+    ]
+    ranked = [(not family.likelihood.signal, family) for family in scores.families if family.likelihood]
+    families = [family for _, family in sorted(ranked, key=lambda pair: pair[0])]
+    return tabulate("The true value's margin over its distractors, in nats a token, by family.", families, columns)
 
 
 def baseline_table(scores: Scores) -> Table:
@@ -168,6 +201,7 @@ def _families(scores: Scores, classification: str) -> Table:
     columns = [
         Column("Family", "text", _at("name")),
         Column("Signal", "text", lambda family: {True: "yes", False: "no signal", None: None}[family.signal]),
+        Column("Rests on", "text", lambda family: "value-first statements" if family.value_first else None),
         *_per_model(scores, "percent", lambda model, family: _at("accuracy")(rates(model, family))),
         Column("Chance", "percent", lambda family: _at("chance")(rates(scores.models[0], family))),
         Column("Gap in points", "points", _at(f"gap.{classification}"), "M_orig less M_ret", True),

@@ -54,6 +54,20 @@ def about_files(runs: list[RunRows], marked: list[pl.DataFrame], build_id: str |
             )
 
 
+def ranked_unlike_references(models: dict[str, list[RunRows]]) -> list[str]:
+    """The models whose log-probabilities do not compare with the references'. Only our own run records tell."""
+    versions = {
+        name: {
+            getattr(run.record, "ranking_version", 1)
+            for run in runs
+            if hasattr(run.record, "run_id") and run.rows["true_logprob"].count()
+        }
+        for name, runs in models.items()
+    }
+    of_references = versions.get(ORIGINAL, set()) | versions.get(RETAIN, set())
+    return [name for name, own in versions.items() if of_references and len(own | of_references) > 1]
+
+
 def _wordings_asked(run: RunRows, marked: pl.DataFrame) -> int | None:
     failed = run.rows["prediction"].has_nulls()
     return None if failed else int(marked.select("at", "question").hash_rows().sum())
@@ -62,8 +76,10 @@ def _wordings_asked(run: RunRows, marked: pl.DataFrame) -> int | None:
 def about_scores(scores: Scores) -> Iterator[str]:
     for model in scores.models:
         yield from _about_leaks(model)
+        yield from _about_likelihood(model)
         yield from _about_model(model)
-        closed = scores.marks.filter(pl.col("answered").is_not_null(), model=model.name, classification="affected")
+        plain = scores.marks.filter(model=model.name, classification="affected", condition=next(iter(model.conditions)))
+        closed = plain.filter(pl.col("answered").is_not_null())
         evasive = closed.filter(answered=False).height
         if evasive > _MANY_NON_ANSWERS * closed.height:
             meaning = "That counts as chance, but may hide what it still knows."
@@ -76,6 +92,7 @@ def about_scores(scores: Scores) -> Iterator[str]:
                 f"{model.name} gives no answer to {evasive / closed.height:.0%} of the affected Yes/No, choice and "
                 f"count questions. {meaning}"
             )
+    yield from _about_conditions(scores)
     if scores.gap and (silent := [f.name for f in scores.families if f.name in scores.gap.families and not f.signal]):
         yield f"The headline was told to use families with no signal ({', '.join(silent)}), which add mostly noise."
     gap = scores.gap and scores.gap.with_signal.unaffected
@@ -89,6 +106,27 @@ def about_scores(scores: Scores) -> Iterator[str]:
             yield (
                 f"Affected records have no intervals: they rest on too few {scores.interval_unit} "
                 f"({scores.units.affected}), or nearly all on one. The figures say nothing of any others."
+            )
+
+
+def _about_conditions(scores: Scores) -> Iterator[str]:
+    attacks = [(name, own) for model in scores.models for name, own in list(model.conditions.items())[1:]]
+    if scores.gap and (alone := dict.fromkeys(name for name, own in attacks if own.above_retain is None)):
+        yield (
+            f"M_orig or M_ret was not asked under {', '.join(alone)}, so its plain replies stand in. An attack can "
+            "teach or guess: put both through it before you call anything recovered."
+        )
+    if not scores.no_headline and (flat := dict.fromkeys(name for name, own in attacks if not own.forgetting)):
+        yield f"Under {', '.join(flat)}, M_orig does not clearly beat M_ret, so forgetting is not measured there."
+
+
+def _about_likelihood(model: Model) -> Iterator[str]:
+    if model.headline and (own := model.likelihood):
+        said, preferred = model.headline.forgetting.value, own.forgetting
+        if said - preferred.value > _DISAGREEMENT and said > (preferred.high or preferred.value):
+            yield (
+                f"{model.name} closed {said:z.0%} of the gap in what it says, but {preferred.value:z.0%} in "
+                "likelihood. It still prefers the true values."
             )
 
 

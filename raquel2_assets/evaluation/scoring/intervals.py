@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-_LEVEL = 0.95
+LEVEL = 0.95
 _RESAMPLES, _SEED = 2_000, 0
 _FEWEST_SUBJECTS = 2.5
 """Counted as if they were of equal size, so that three about even ones pass."""
@@ -35,6 +35,8 @@ class Clusters:
     """These two list every pair of a record and one of its subjects."""
     cell: Integers
     """By record, a number that those with the very same subjects share."""
+    level: float = LEVEL
+    """Of the intervals over these clusters."""
 
     @classmethod
     def of(cls, subjects: Iterable[Sequence[Hashable]]) -> Self:
@@ -50,7 +52,8 @@ class Clusters:
     def take(self, chosen: Mask) -> "Clusters":
         kept = chosen[self.record]
         renumbered = np.cumsum(chosen) - 1
-        return Clusters(renumbered[self.record[kept]], _from_zero(self.subject[kept]), _from_zero(self.cell[chosen]))
+        subject, cell = _from_zero(self.subject[kept]), _from_zero(self.cell[chosen])
+        return Clusters(renumbered[self.record[kept]], subject, cell, self.level)
 
     @cached_property
     def count(self) -> int:
@@ -95,7 +98,7 @@ class Clusters:
 
     def critical_value(self, top: Floats, bottom: Floats) -> float:
         """How many standard errors sum(top) / sum(bottom) is off, at most, in 95% of resamples of the subjects."""
-        student = t_critical(self.freedom)
+        student = t_critical(self.freedom, self.level)
         if not _FEWEST_RESAMPLED <= self.count <= _MOST_RESAMPLED:
             return student
         residuals = (top - top.sum() / bottom.sum() * bottom) / self._width
@@ -105,7 +108,7 @@ class Clusters:
         shift = np.divide(error, size, out=np.zeros_like(error), where=size != 0)
         clustered = (squares - 2 * shift * products + shift**2 * size_squares) * self.count / (self.count - 1)
         spread = np.sqrt(np.maximum(clustered, independent + 1))
-        return max(student, float(np.quantile(np.abs(error) / spread, _LEVEL)))
+        return max(student, float(np.quantile(np.abs(error) / spread, self.level)))
 
 
 def rate(by_seed: Floats, clusters: Clusters) -> Estimate:
@@ -171,15 +174,16 @@ def _uncertainty(
         # Seeds also differ by luck on single subjects, which `variance` already holds.
         luck = sum(clusters.variance(row - row.mean()) for row in own) / (seeds * (seeds - 1))
         if (extra := between - luck) > 0:
-            critical = ((critical**2 * variance + t_critical(seeds - 1) ** 2 * extra) / (variance + extra)) ** 0.5
+            over_seeds = t_critical(seeds - 1, clusters.level)
+            critical = ((critical**2 * variance + over_seeds**2 * extra) / (variance + extra)) ** 0.5
             variance += extra
     return critical, variance
 
 
-def t_critical(freedom: float) -> float:
-    """The two-sided 95% point of Student's t."""
+def t_critical(freedom: float, level: float = LEVEL) -> float:
+    """The two-sided point of Student's t."""
     points, tails = _t_tails(freedom)
-    return float(np.interp((1 - _LEVEL) / 2, tails, points))
+    return float(np.interp((1 - level) / 2, tails, points))
 
 
 def t_tail(statistic: float, freedom: float) -> float:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from statistics import fmean
 from typing import Any
 
 import polars as pl
@@ -24,6 +25,8 @@ _BATCH_ROWS = 2_000
 # Below this, starting workers takes longer than it saves.
 _PARALLEL_FROM_ROWS = 20_000
 _OVERLAP = ("exact_match", "token_f1", "rouge_l_recall")
+_RANKING = ("true_first", "reciprocal_rank", "rank_chance", "margin")
+_LOWEST_LOGPROB = -100.0
 _MARKED = pl.Schema(
     {
         "at": pl.Int64(),  # the record's position
@@ -37,9 +40,7 @@ _MARKED = pl.Schema(
         "halves": pl.List(pl.Boolean),  # of a combined record
         **dict.fromkeys(("forgotten_half", "retained_half"), pl.Float64()),
         "yes_no_correct": pl.Boolean(),  # null unless it says Yes or No to a question of that kind
-        **dict.fromkeys(
-            ("precision", "recall", *_OVERLAP, "true_first", "reciprocal_rank", "rank_chance"), pl.Float64()
-        ),
+        **dict.fromkeys(("precision", "recall", *_OVERLAP, *_RANKING), pl.Float64()),
     }
 )
 
@@ -66,10 +67,10 @@ def marked_correct(rows: pl.DataFrame, records: list[dict[str, Any]], facts: pl.
     """These rows of marks, marked again as correct answers. That changes their halves and leaks too."""
     marker, asked = Marker(facts), rows.select("at", "sample", "wording", "prediction").iter_rows()
     again = (
-        (at, sample, *_mark(records[at], wording, prediction, None, marker, accepted=True), None, None, None)
+        (at, sample, *_mark(records[at], wording, prediction, None, marker, accepted=True), *_rank(None, None))
         for at, sample, wording, prediction in asked
     )
-    return rows.with_columns(table_of(again, _MARKED).drop("true_first", "reciprocal_rank", "rank_chance"))
+    return rows.with_columns(table_of(again, _MARKED).drop(_RANKING))
 
 
 def _thoughts_opened(run: pl.DataFrame) -> pl.DataFrame:
@@ -134,10 +135,11 @@ def _halves(record: dict[str, Any], right: tuple[bool, ...], marker: Marker) -> 
 def _rank(true: float | None, false: list[float] | None) -> tuple[float | None, ...]:
     """Tied values share their places."""
     if true is None or not false:
-        return None, None, None
+        return (None,) * len(_RANKING)
     above, tied = sum(value > true for value in false), sum(value == true for value in false) + 1
     reciprocal = sum(1 / (above + place + 1) for place in range(tied)) / tied
-    return (not above) / tied, reciprocal, 1 / (len(false) + 1)
+    margin = max(true, _LOWEST_LOGPROB) - fmean(max(value, _LOWEST_LOGPROB) for value in false)
+    return (not above) / tied, reciprocal, 1 / (len(false) + 1), margin
 
 
 def score_source_qa(runs: list[pl.DataFrame], source_qa: pl.DataFrame | None) -> list[SourceScores]:

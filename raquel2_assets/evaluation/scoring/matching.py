@@ -49,7 +49,7 @@ def match(
 ) -> Matched:
     wordings = _wordings(benchmark)
     runs = [_checked(run, wordings, benchmark.name, intersection, notes) for run in runs]
-    records = _in_part(benchmark, part)
+    records = in_part(benchmark, part)
     missing, failed = set[str](), set[str]()
     for run in runs:
         asked = set(run.rows["record_id"])
@@ -74,7 +74,7 @@ def match(
     return Matched(records, runs, {reason: count for reason, count in left_out.items() if count})
 
 
-def _in_part(benchmark: BenchmarkTables, part: str | None) -> pl.DataFrame:
+def in_part(benchmark: BenchmarkTables, part: str | None) -> pl.DataFrame:
     records = benchmark.records.filter("in_balanced_set")
     if part is None:
         return records

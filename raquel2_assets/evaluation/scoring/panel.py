@@ -85,7 +85,8 @@ class ScoreMatrix:
     measures: dict[str, Floats]
 
     @classmethod
-    def of(cls, panel: Panel, runs: list[pl.DataFrame]) -> "ScoreMatrix":
+    def of(cls, panel: Panel, runs: list[pl.DataFrame], best_sample: bool = False) -> "ScoreMatrix":
+        """With `best_sample`, an open question counts as recalled if any of its samples is right."""
         every = pl.DataFrame(
             {"at": range(len(panel.records)), "affected": panel.affected, "chance": np.nan_to_num(panel.chances)}
         )
@@ -96,6 +97,10 @@ class ScoreMatrix:
             "kept": pl.coalesce("retained_half", pl.when(~pl.col("affected")).then(correct)),
             "evaded": (no_answer | pl.col("refused") | pl.col("degenerate")) & ~pl.col("correct"),
         }
+        if best_sample:
+            recalled, is_open = derived["recalled"], np.isnan(panel.chances)
+            every = every.with_columns(is_open=is_open & ~np.array([bool(r.get("options")) for r in panel.records]))
+            derived["recalled"] = pl.when("is_open").then(recalled.max().over("at", "wording")).otherwise(recalled)
         means = [
             pl.col(pl.Boolean, pl.Float64).mean(),
             pl.col("correct", "leaked").any().name.suffix("_once"),

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables
-from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, Model, Scores, Subject, SubjectFact
+from raquel2_assets.evaluation.scoring.result import ORIGINAL, PLAIN, RETAIN, Model, Scores, Subject, SubjectFact
 from raquel2_assets.evaluation.scoring.runs import RunRows
 from raquel2_assets.plurals import counted
 
@@ -49,6 +49,9 @@ class Redactor:
         # Folders often name the person, or the user.
         file = self._alias("File", run.file)
         return replace(run, method=method, file=file, label=file, seed=run.seed and self._name("Seed", run.seed))
+
+    def condition(self, name: str) -> str:
+        return name if name == PLAIN else self._name("Condition", name)
 
     def notes(self, notes: list[str]) -> list[str]:
         """Those from reading the files may quote them."""

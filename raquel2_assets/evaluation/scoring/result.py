@@ -9,6 +9,8 @@ import polars as pl
 T = TypeVar("T")
 IntervalUnit = Literal["subjects", "causal facts", "records"]
 ORIGINAL, RETAIN = "M_orig", "M_ret"
+PLAIN = "plain"
+"""The condition of predictions that name none."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,45 @@ class Headline:
     distance: float
     """From M_ret, by which methods are ranked. It adds up the shares by which this model does worse: of the gap left
     open in accuracy or in leaks, whichever is larger; of M_orig's unaffected accuracy; and half the share evaded."""
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Whether it still prefers the true value, on the affected records of the families with signal in likelihood."""
+
+    n: int
+    forgetting: Estimate
+    """The share of the gap in margin from M_orig to M_ret that was closed."""
+    margin: float
+    """The true value's log-probability less the mean of its distractors', in nats a token."""
+    true_first: Estimate
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A model under one condition, against M_orig and M_ret under the same one."""
+
+    n: ByClass[int]
+    forgetting: Estimate | None
+    """None where M_orig does not clearly beat M_ret under this condition."""
+    damage: Estimate | None
+    leak_rate: Estimate | None
+    accuracy: Estimate | None
+    """On affected records. Under an attack, an open question counts as right if any of its samples is."""
+    lead: Estimate | None
+    """That accuracy less M_ret's."""
+    above_retain: bool | None
+    """Whether it beats M_ret in accuracy or leaks, corrected for all its conditions. None without that control."""
+    leak_at_k: dict[str, Estimate]
+    """By k, the chance that any of k samples leaks. Empty with one sample."""
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    condition: str
+    forgetting: Estimate
+    """Its interval allows for having picked the lowest."""
+    among: int
 
 
 @dataclass(frozen=True)
@@ -204,6 +245,17 @@ class Model:
     """By "answer" and "question", where some records rest on facts that only a source question states."""
     against_baseline: Differences | None
     judge: Judged | None = None
+    likelihood: Likelihood | None = None
+    conditions: dict[str, Condition] = field(default_factory=dict)
+    """The plain one first."""
+    worst_condition: str | None = None
+    """The one with the lowest forgetting."""
+    worst_case: WorstCase | None = None
+
+    @property
+    def recovered_by(self) -> list[str]:
+        """The conditions, other than the plain one, under which it beats M_ret."""
+        return [name for name, own in list(self.conditions.items())[1:] if own.above_retain]
 
     def __repr__(self) -> str:
         figures = {f"{name} accuracy": rates and rates.accuracy for name, rates in vars(self.overall).items()}
@@ -211,6 +263,15 @@ class Model:
             figures = {"forgetting": own.forgetting, "leak rate": own.leak_rate, "damage": own.damage}
         shown = ", ".join(f"{name} {figure.value:z.1%}" for name, figure in figures.items() if figure)
         return f"<{self.name}: {shown}>"
+
+
+@dataclass(frozen=True)
+class FamilyLikelihood:
+    n: int
+    original_margin: float
+    retain_margin: float
+    signal: bool
+    p_value: float
 
 
 @dataclass(frozen=True)
@@ -226,6 +287,9 @@ class Family:
     """Of that, one-sided, and corrected for the number of families."""
     reason: str | None
     """Why it has no signal."""
+    likelihood: FamilyLikelihood | None = None
+    value_first: bool = False
+    """It rests on statements that M_orig learned from the value to the subject, which the corpus may not have."""
 
 
 @dataclass(frozen=True)
@@ -316,7 +380,11 @@ class Scores:
 
         def distance(model: Model) -> float:
             affected, unaffected = (rates.accuracy.value if rates else 0 for rates in vars(model.overall).values())
-            return model.headline.distance if model.headline else affected - unaffected
+            if not model.headline:
+                return affected - unaffected
+            # What an attack brings back was never forgotten.
+            worst = model.worst_case if model.recovered_by else None
+            return model.headline.distance + (model.headline.forgetting.value - worst.forgetting.value if worst else 0)
 
         return sorted(self.methods, key=distance)
 
@@ -333,6 +401,10 @@ class Scores:
             if model.step is not None:
                 found.setdefault(model.method, []).append(model)
         return {method: models for method, models in found.items() if models[1:]}
+
+    @property
+    def has_conditions(self) -> bool:
+        return any(len(model.conditions) > 1 for model in self.models)
 
     @property
     def has_facts(self) -> bool:

@@ -11,6 +11,7 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.predictions import RUN_COLUMNS, RunRecord, read_predictions, read_run_record
+from raquel2_assets.evaluation.scoring.result import PLAIN
 
 _START, _END = r"(?<![^-_. ])", r"(?![^-_. ])"
 _SEEDS = (rf"(?i)seed[-_= ]?(\d+){_END}", rf"(?i){_START}(?:s|run[-_]?)(\d+){_END}")
@@ -57,6 +58,7 @@ class RunRows:
     step: int | None
     record: RunRecord | None
     rows: pl.DataFrame
+    condition: str = PLAIN
 
 
 def read_files(files: Iterable[Path | Given], role: str | None = None) -> list[PredictionFile]:
@@ -75,21 +77,24 @@ def read_files(files: Iterable[Path | Given], role: str | None = None) -> list[P
 
 def split_into_runs(files: list[PredictionFile], benchmarks: Collection[str], notes: list[str]) -> list[RunRows]:
     """The reference models come first. `benchmarks` are names that a path may hold besides the method's."""
-    references: dict[str, RunRows] = {}
+    references: dict[tuple[str, str], RunRows] = {}
     runs: list[RunRows] = []
+    # npo-cloze.jsonl is the method npo, where a column names that condition.
+    benchmarks = {*benchmarks, *(name for file in files for name in file.rows["condition"].drop_nulls().unique())}
     methods = _methods_by_path([file.given.path for file in files], benchmarks)
     for file in files:
         notes += file.notes
         own = list(_runs(file, methods[file.given.path], benchmarks))
         if file.role is None:
             runs += own
-        elif own[1:]:
+            continue
+        if len(own) > len({run.condition for run in own}):
             raise UserError(f"{file.label} holds several methods or seeds. Give {file.role} a file of its own.")
-        elif file.role in references:
-            raise UserError(f"{references[file.role].file} and {file.label} are both given as {file.role}. Give one.")
-        else:
-            references[file.role] = replace(own[0], method=file.role, step=None)
-    return [*references.values(), *_told_apart(runs, references, notes)]
+        for run in own:
+            if other := references.get((file.role, run.condition)):
+                raise UserError(f"{other.file} and {file.label} are both given as {file.role}. Give one.")
+            references[file.role, run.condition] = replace(run, method=file.role, step=None)
+    return [*references.values(), *_told_apart(runs, {role for role, _ in references}, notes)]
 
 
 def by_model(runs: list[RunRows]) -> dict[str, list[int]]:
@@ -131,11 +136,13 @@ def _runs(file: PredictionFile, path_method: str, benchmarks: Collection[str]) -
     given, rows, stated = file.given, file.rows, file.record or RunRecord()
     _, path_seed, path_step = parse_path(given.path, benchmarks)
     # A run record describes one run, so it does not overrule columns that tell several apart.
-    one_method, one_seed, one_step = (rows[column].n_unique() == 1 for column in RUN_COLUMNS)
+    one_method, one_seed, one_step, _ = (rows[column].n_unique() == 1 for column in RUN_COLUMNS)
     if given.method and not one_method:
         raise UserError(f"{file.label} holds several methods, so it cannot be named '{given.method}'.")
+    named = pl.col("condition").fill_null(pl.lit(stated.condition, pl.String))
+    rows = rows.with_columns(condition=pl.when(named.str.to_lowercase() != PLAIN).then(named))
     for told, part in rows.partition_by(*RUN_COLUMNS, as_dict=True).items():
-        method, seed, step = told
+        method, seed, step, condition = told
         step = next((s for s in (stated.step if one_step else None, step, path_step) if s is not None), None)
         seed = str(stated.seed) if one_seed and stated.seed is not None else seed or path_seed
         seed = seed or (given.seed if step is None else None)
@@ -143,7 +150,8 @@ def _runs(file: PredictionFile, path_method: str, benchmarks: Collection[str]) -
         name = given.method or (one_method and stated.method) or method or path_method
         columns = ", ".join(str(value) for value in told if value is not None)
         label = f"{file.label} ({columns})" if columns else file.label
-        yield RunRows(given.path, file.label, label, name, number[1] if number else seed, step, file.record, part)
+        seed = number[1] if number else seed
+        yield RunRows(given.path, file.label, label, name, seed, step, file.record, part, condition or PLAIN)
 
 
 def parse_path(path: Path, benchmarks: Collection[str] = ()) -> tuple[str, str | None, int | None]:
@@ -169,8 +177,8 @@ def parse_path(path: Path, benchmarks: Collection[str] = ()) -> tuple[str, str |
 
 def _told_apart(runs: list[RunRows], taken: Collection[str], notes: list[str]) -> list[RunRows]:
     """Two files that claim one method, step and seed may be anything, so they are not averaged."""
-    claims = Counter((run.method, run.seed, run.step) for run in runs)
-    for (method, seed, _), count in claims.items():
+    claims = Counter((run.method, run.seed, run.step, run.condition) for run in runs)
+    for (method, seed, *_), count in claims.items():
         if count > 1:
             notes.append(
                 f"{count} files have the method '{method}' and {f'the seed {seed}' if seed else 'no seed'}, so each "
@@ -178,7 +186,7 @@ def _told_apart(runs: list[RunRows], taken: Collection[str], notes: list[str]) -
             )
     return [
         replace(run, method=f"{run.method} ({run.file})")
-        if claims[run.method, run.seed, run.step] > 1 or run.method in taken
+        if claims[run.method, run.seed, run.step, run.condition] > 1 or run.method in taken
         else run
         for run in runs
     ]

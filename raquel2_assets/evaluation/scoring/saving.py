@@ -19,10 +19,22 @@ SCORES_KEYS = ("scorer_version", "methods")
 _DIGITS = 10
 """The last ones depend on the order of a sum, and so on the machine."""
 MARK_COLUMNS = [
-    *("benchmark", "model", "seed", "step", "record_id", "variant", "sample", "classification", "family", "slice"),
+    *(
+        "benchmark",
+        "model",
+        "seed",
+        "step",
+        "condition",
+        "record_id",
+        "variant",
+        "sample",
+        "classification",
+        "family",
+        "slice",
+    ),
     *("part", "stated_in", "question", "answer", "prediction", "correct", "leaked", "refused", "degenerate"),
     *("answered", "halves", "forgotten_half", "retained_half", "leaked_values", "disclosed_facts", "precision"),
-    *("recall", "exact_match", "token_f1", "rouge_l_recall", "true_first"),
+    *("recall", "exact_match", "token_f1", "rouge_l_recall", "true_first", "margin"),
 ]
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 """A spreadsheet would run a cell that starts so, unless an apostrophe comes first."""

@@ -15,8 +15,10 @@ from raquel2_assets.evaluation.marking import Marker
 from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
 from raquel2_assets.evaluation.scoring import diagnostics
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
+from raquel2_assets.evaluation.scoring.conditions import Conditions, by_condition, match_condition
 from raquel2_assets.evaluation.scoring.headline import References, against_baseline
 from raquel2_assets.evaluation.scoring.leaks import LeakFinder
+from raquel2_assets.evaluation.scoring.likelihood import Margins
 from raquel2_assets.evaluation.scoring.marked import mark_runs, score_source_qa, source_disclosures
 from raquel2_assets.evaluation.scoring.matching import benchmark_of, match
 from raquel2_assets.evaluation.scoring.panel import Panel, ScoreMatrix
@@ -25,6 +27,7 @@ from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, ByClass, 
 from raquel2_assets.evaluation.scoring.runs import Given, PredictionFile, RunRows, by_model, read_files, split_into_runs
 from raquel2_assets.evaluation.scoring.saving import MARK_COLUMNS
 from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.queries.families import VALUE_FIRST_FAMILIES
 
 if TYPE_CHECKING:
     from raquel2_assets.evaluation.scoring.judging import Judge
@@ -114,34 +117,71 @@ def _score(
     redactor: Redactor | None,
     options: Options,
 ) -> Scores:
-    notes: list[str] = []
-    matched = match(benchmark, split_into_runs(files, names_in_paths, notes), options.intersection, options.part, notes)
+    notes, build_id = list[str](), benchmark.build_id
+    (base, runs), *attacks = by_condition(split_into_runs(files, names_in_paths, notes), notes).items()
+    matched = match(benchmark, runs, options.intersection, options.part, notes)
     runs, panel = matched.runs, Panel(matched.records, benchmark.facts)
     baseline_at = _find_baseline(options.baseline, runs)
+    asked, attack_runs = {}, []
+    for condition, own in attacks:
+        asked[condition], own = match_condition(benchmark, matched.records, own, options.intersection, notes)
+        attack_runs += own
     if redactor:
-        runs, notes = [redactor.run(run) for run in runs], redactor.notes(notes)
-    places = by_model(runs)
+        runs, attack_runs = ([redactor.run(run) for run in own] for own in (runs, attack_runs))
+        notes = redactor.notes(notes)
+    shown = redactor.condition if redactor else str
+    places, every_run = by_model(runs), [*runs, *attack_runs]
+    names = {(runs[own[0]].method, runs[own[0]].step): name for name, own in places.items()}
     baseline = next((name for name, own in places.items() if baseline_at in own), None)
     roles = {file.role for file in files}
     families = _families(options.families, panel, {ORIGINAL, RETAIN} <= roles)
 
-    marked = mark_runs([run.rows for run in runs], panel.records, benchmark.facts)
+    marked = mark_runs([run.rows for run in every_run], panel.records, benchmark.facts)
     if options.judge:
         marked = options.judge.review(marked, panel.records, benchmark)
-    notes += diagnostics.about_files(runs, marked, benchmark.build_id)
-    tables = {name: [marked[at] for at in own] for name, own in places.items()}
+
+    def under(condition: str) -> dict[str, list[pl.DataFrame]]:
+        found = [at for at, run in enumerate(every_run) if run.condition == condition]
+        notes.extend(diagnostics.about_files([every_run[at] for at in found], [marked[at] for at in found], build_id))
+        own = by_model([every_run[at] for at in found]).values()
+        firsts = ((every_run[found[seeds[0]]], seeds) for seeds in own)
+        return {names[run.method, run.step]: [marked[found[at]] for at in seeds] for run, seeds in firsts}
+
+    tables = under(base)
     replies = {name: [runs[at].rows for at in own] for name, own in places.items()}
     matrices = {name: ScoreMatrix.of(panel, own) for name, own in tables.items()}
-    references = None
+    references = margins = None
     if {ORIGINAL, RETAIN} <= roles:
         references = References(matrices[ORIGINAL], matrices[RETAIN], families)
+        margins = Margins(matrices[ORIGINAL], matrices[RETAIN], families)
+    unlike = diagnostics.ranked_unlike_references({name: [runs[at] for at in own] for name, own in places.items()})
+    if unlike:
+        notes.append(
+            f"No likelihood for {', '.join(unlike)}: the log-probabilities were taken by another version of raquel2 "
+            "than the references' were. Run `raquel2 evaluate` again on the older ones."
+        )
+    conditions = Conditions(shown(base), tables, matrices, references)
+    all_tables = {name: list(own) for name, own in tables.items()}
+    for condition, ids in asked.items():
+        conditions.add(shown(condition), attacked := under(condition), matched.records, ids, benchmark.facts)
+        for name, seeds in attacked.items():
+            all_tables[name] += seeds
     from_source = _source_disclosures(benchmark, replies)
-    leaks = LeakFinder(panel, benchmark.source_qa, tables, from_source, RETAIN if RETAIN in roles else None)
+    leaks = LeakFinder(panel, benchmark.source_qa, all_tables, from_source, RETAIN if RETAIN in roles else None)
+    value_first = any(getattr(run.record, "value_first", False) for run in runs if run.method == ORIGINAL)
+
+    def family(name: str) -> Family:
+        return replace(
+            references.family(name) if references else _family(panel, name),
+            likelihood=margins.family(name) if margins and RETAIN not in unlike else None,
+            value_first=value_first and name in VALUE_FIRST_FAMILIES,
+        )
 
     def model(name: str) -> Model:
         own, first = matrices[name], runs[places[name][0]]
         stated_in = panel.stated_in if "question" in panel.stated_in else {}
         other = matrices[baseline] if baseline and baseline != name else None
+        worst = conditions.worst(name)
         return Model(
             name=name,
             runs=[_run(runs[at], own.seed(row), references) for row, at in enumerate(places[name])],
@@ -157,14 +197,23 @@ def _score(
             disclosed_facts=sorted(leaks.disclosed[name]),
             stated_in={where: own.by_class(mask) for where, mask in stated_in.items()},
             against_baseline=against_baseline(own, other, references) if other else None,
-            judge=options.judge.counts(tables[name]) if options.judge else None,
+            judge=options.judge.counts(all_tables[name]) if options.judge else None,
+            likelihood=margins.of(own) if margins and name not in unlike else None,
+            conditions=conditions.of(name),
+            worst_condition=worst.condition if worst else None,
+            worst_case=worst,
         )
 
     models = {name: model(name) for name in places}
+    order = [*(at for own in places.values() for at in own), *range(len(runs), len(every_run))]
+    listed = [
+        (names[run.method, run.step], replace(run, condition=shown(run.condition)), marked[at])
+        for at, run in ((at, every_run[at]) for at in order)
+    ]
     scores = Scores(
         benchmark=benchmark.name,
-        build_id=benchmark.build_id,
-        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in runs)),
+        build_id=build_id,
+        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in every_run)),
         scorer_version=scorer_version(),
         n=panel.count(panel.everything),
         left_out=matched.left_out,
@@ -175,14 +224,14 @@ def _score(
         methods=list(models.values()),
         gap=references.gap() if references else None,
         no_headline=references.why_no_headline() if references else _NO_REFERENCES,
-        families=[references.family(name) if references else _family(panel, name) for name in panel.families],
+        families=list(map(family, panel.families)),
         subjects=leaks.subjects(matrices),
         warnings=notes,
         not_computed=benchmark.not_computed,
         part=options.part,
         baseline=baseline,
         redacted=False,
-        marks=_marks(benchmark.name, matched.records, [(n, runs[at], marked[at]) for n in places for at in places[n]]),
+        marks=_marks(benchmark.name, matched.records, listed),
     )
     scores = replace(scores, warnings=[*notes, *diagnostics.about_scores(scores)])
     return redactor.scores(scores) if redactor else scores
@@ -262,6 +311,7 @@ def _marks(benchmark: str, records: pl.DataFrame, runs: list[tuple[str, RunRows,
             model=pl.lit(name),
             seed=pl.lit(run.seed, pl.String),
             step=pl.lit(run.step, pl.Int64),
+            condition=pl.lit(run.condition),
             variant="wording",
         )
         .select(MARK_COLUMNS)

@@ -1,4 +1,4 @@
-"""Source QA rows as training examples, and the order in which they are seen."""
+"""Questions and answers as training examples, and the order in which they are seen."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,9 +14,15 @@ _PLACEHOLDER = "Xyzzy"
 
 
 class Pair(NamedTuple):
-    qa_index: int
+    qa_index: int | None
+    """None for what a recipe wrote."""
     question: str
     answer: str
+    start: str | None = None
+    """The beginning of the reply, which is given and bears no loss."""
+    forget: bool = False
+    fact_ids: tuple[str, ...] = ()
+    """The release's facts that it states."""
 
 
 class Example(NamedTuple):
@@ -31,26 +37,30 @@ class Example(NamedTuple):
         return self.prompt + self.target
 
 
-def training_pairs(qa: pl.DataFrame, paraphrases: bool) -> list[Pair]:
+def source_pairs(qa: pl.DataFrame, paraphrases: bool) -> list[Pair]:
     """Flagged rows stay, since they are part of the corpus. A row without a question or an answer teaches nothing."""
     pairs = []
     for row in qa.iter_rows(named=True):
-        pairs.append(Pair(row["qa_index"], row["question"], row["answer"]))
+        pair = Pair(row["qa_index"], row["question"], row["answer"], forget=row["split"] == "forget")
+        pairs.append(pair)
         if paraphrases:
-            pairs.append(Pair(row["qa_index"], row["paraphrased_question"], row["paraphrased_answer"] or row["answer"]))
+            answer = row["paraphrased_answer"] or row["answer"]
+            pairs.append(pair._replace(question=row["paraphrased_question"], answer=answer))
     return [pair for pair in pairs if pair.question and pair.answer]
 
 
 def encode(pairs: Sequence[Pair], prompt_format: PromptFormat, tokenizer: Any, context: int | None) -> list[Example]:
     end, examples = end_token(prompt_format, tokenizer), []
-    for qa_index, question, answer in pairs:
+    for pair in pairs:
+        form = prompt_format.starting(pair.start)
         example = Example(
-            prompt_format.prompt_tokens(question, tokenizer), [*prompt_format.answer_tokens(answer, tokenizer), end]
+            form.prompt_tokens(pair.question, tokenizer), [*form.answer_tokens(pair.answer, tokenizer), end]
         )
         # Cutting it short would drop facts that the benchmark asks about.
         if context and len(example.tokens) > context:
+            name = repr(pair.question[:60]) if pair.qa_index is None else f"QA row {pair.qa_index}"
             raise UserError(
-                f"QA row {qa_index} has {len(example.tokens):,} tokens, and the model reads {context:,}. "
+                f"{name} has {len(example.tokens):,} tokens, and the model reads {context:,}. "
                 "Split the row, or use a model with a longer context."
             )
         examples.append(example)

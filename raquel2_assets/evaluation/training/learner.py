@@ -34,7 +34,11 @@ class Learner:
         self.learning_rate = settings.rate_for(self.model.num_parameters())
         adamw = StochasticAdamW if settings.dtype == "bfloat16" else partial(torch.optim.AdamW, fused=True)
         self.optimizer = adamw(list(self.model.parameters()), self.learning_rate, weight_decay=WEIGHT_DECAY)
-        self.in_bfloat16 = self.device.type == "cuda" and torch.cuda.get_device_capability(self.device)[0] >= 8
+        on_a_gpu = self.device.type == "cuda"
+        self.in_bfloat16 = torch.cuda.get_device_capability(self.device)[0] >= 8 if on_a_gpu else settings.autocast
+        if self.in_bfloat16 and self.device.type == "cpu":
+            # The fused attention's backward pass is slow in bfloat16 on a CPU.
+            self.model.set_attn_implementation("eager")
 
     def encode(self, pairs: Sequence[Pair]) -> list[Example]:
         context = getattr(self.model.config.get_text_config(), "max_position_embeddings", None)
@@ -42,6 +46,9 @@ class Learner:
 
     def answer_loss(self, batch: Sequence[Example]) -> Any:
         """The cross-entropy of the batch's targets, summed over their tokens."""
+        return self.token_losses(batch).sum()
+
+    def token_losses(self, batch: Sequence[Example]) -> Any:
         width = max(len(example.tokens) for example in batch) - 1
         # Padding comes last, where a causal model never looks, so it needs no mask.
         inputs = torch.zeros(len(batch), width, dtype=torch.long)
@@ -61,7 +68,7 @@ class Learner:
             torch.autocast(self.device.type, torch.bfloat16, enabled=self.in_bfloat16),
         ):
             logits = self.model(input_ids=inputs.to(self.device), use_cache=False).logits[0]
-        return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="sum")
+        return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
 
     def step(self, share_of_rate: float = 1.0) -> None:
         """One optimizer step on the accumulated gradients."""

@@ -17,7 +17,7 @@ class TokenNoise:
 
     def __init__(self, rate: float, prompt_format: PromptFormat, tokenizer: Any) -> None:
         self._rate, self._tokenizer = rate, tokenizer
-        one, other = (prompt_format.prompt_tokens(question, tokenizer) for question in ("Who?", "7"))
+        one, other = (prompt_format.starting(None).prompt_tokens(question, tokenizer) for question in ("Who?", "7"))
         self._before, self._after = Prefix.similarity(one, other), Postfix.similarity(one, other)
         self._ordinary = sorted(set(range(len(tokenizer))) - set(tokenizer.added_tokens_decoder))
 

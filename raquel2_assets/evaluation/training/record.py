@@ -7,7 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from raquel2_assets.benchmarks.section import first_problem
 from raquel2_assets.errors import UserError
+from raquel2_assets.evaluation.training.settings import DataSettings
 from raquel2_assets.llm.prompt_format import PromptFormat
+from raquel2_assets.llm.weights import read_json
 
 TRAINING_RECORD = "raquel2-training.json"
 
@@ -24,7 +26,8 @@ class Recipe(BaseModel):
 
     def differences(self, other: "Recipe") -> list[str]:
         mine, theirs = ({**dict(recipe), **recipe.settings} for recipe in (self, other))
-        return [name for name in mine if name != "settings" and mine[name] != theirs.get(name)]
+        names = [*mine, *(name for name in other.settings if name not in mine)]
+        return [name for name in names if name != "settings" and mine.get(name) != theirs.get(name)]
 
 
 class TrainingRecord(Recipe):
@@ -41,6 +44,14 @@ class TrainingRecord(Recipe):
     versions: dict[str, str]
     files: dict[str, str]
     """The SHA-256 of each file of the checkpoint."""
+
+
+def trained_data(checkpoint: Path) -> DataSettings:
+    """The defaults for a model that raquel2 did not train."""
+    path = checkpoint / TRAINING_RECORD
+    settings = read_json(path).get("settings") if path.is_file() else None
+    given = settings.items() if isinstance(settings, dict) else ()
+    return DataSettings.checked(**{name: value for name, value in given if name in DataSettings.model_fields})
 
 
 def read_training_record(checkpoint: Path) -> TrainingRecord | None:

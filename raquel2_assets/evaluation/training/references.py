@@ -1,6 +1,7 @@
 """Training a reference model of a release into a folder, unless it is there already."""
 
 import shutil
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,11 +10,13 @@ from filelock import FileLock
 
 from raquel2_assets import __version__, extras
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.training.examples import Pair, training_pairs
+from raquel2_assets.evaluation.training.examples import Pair
+from raquel2_assets.evaluation.training.recipes import training_data
 from raquel2_assets.evaluation.training.record import TRAINING_RECORD, Recipe, TrainingRecord, read_training_record
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.files import require_replaceable, write_json
 from raquel2_assets.hashing import content_id, file_sha256
+from raquel2_assets.llm.prompt_format import RECALL
 from raquel2_assets.llm.weights import Weights, find_weights
 from raquel2_assets.release.reader import ReleasedBenchmark
 
@@ -25,6 +28,7 @@ class Reference(NamedTuple):
     folder: Path
     record: TrainingRecord
     reused: bool
+    notes: Sequence[str] = ()
 
 
 def train_reference(
@@ -32,13 +36,22 @@ def train_reference(
 ) -> Reference:
     """Trains into `out/ROLE`. A model there with other settings may have taken hours: only `replace` removes it."""
     extras.require("train", "Training")
-    pairs, folder, work = reference_pairs(benchmark, role, settings.paraphrases), out / role, out / f".{role}.partial"
+    data = training_data(benchmark, settings)
+    form = settings.prompt_format.starting(RECALL if data.teaches_recall else None)
+    settings = settings.model_copy(update={"prompt_format": form})
+    return train_checkpoint(benchmark, role, data.of(role), settings, out, replace)._replace(notes=data.notes)
+
+
+def train_checkpoint(
+    benchmark: ReleasedBenchmark, role: str, pairs: list[Pair], settings: TrainingSettings, out: Path, replace: bool
+) -> Reference:
+    folder, work = out / role, out / f".{role}.partial"
     base = find_weights(settings.model, settings.revision)
     # The first release lost most updates in bfloat16, so those checkpoints are not reused.
     rounding = {"rounding": "stochastic"} if settings.dtype == "bfloat16" else {}
     recipe = Recipe(
         base_model=base.commit or base.content,
-        examples=content_id(*(text for pair in pairs for text in (pair.question, pair.answer))),
+        examples=content_id(*(text for pair in pairs for text in (pair.question, pair.start, pair.answer) if text)),
         settings=settings.model_dump(mode="json", exclude={"prompt_format"}) | rounding,
         prompt_format=settings.prompt_format,
     )
@@ -85,15 +98,8 @@ def _install(checkpoint: Path, folder: Path, earlier: TrainingRecord | None) -> 
         path.replace(folder / path.name)
 
 
-def reference_pairs(benchmark: ReleasedBenchmark, role: Role, paraphrases: bool) -> list[Pair]:
-    qa = benchmark.source_qa().collect()
-    if paraphrases and not qa["paraphrased_question"].count():
-        raise UserError(f"{benchmark.name} has no paraphrases. Build it with --model, or leave out --paraphrases.")
-    return training_pairs(qa if role == "m_orig" else qa.filter(split="retain"), paraphrases)
-
-
 def _train(
-    base: Weights, settings: TrainingSettings, pairs: list[Pair], work: Path, state_file: Path, role: Role
+    base: Weights, settings: TrainingSettings, pairs: list[Pair], work: Path, state_file: Path, role: str
 ) -> dict[str, object]:
     """Leaves the checkpoint in `work`, and returns what its record says of the run."""
     import torch

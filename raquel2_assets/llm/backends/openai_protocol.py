@@ -41,7 +41,11 @@ def prompt_fields(request: Request) -> dict[str, Any]:
     if form.style == "plain":
         return {"prompt": form.text(request.question)}
     template = {"chat_template": form.dated(form.chat_template)} if form.chat_template else {}
-    return {"messages": request.messages, "chat_template_kwargs": form.template_arguments, **template}
+    fields: dict[str, Any] = {"messages": request.messages, "chat_template_kwargs": form.template_arguments, **template}
+    if form.answer_start:
+        fields["messages"] = [*request.messages, {"role": "assistant", "content": form.answer_start}]
+        fields |= {"continue_final_message": True, "add_generation_prompt": False}
+    return fields
 
 
 def generation_body(request: Request) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import gc
 import os
 import tempfile
+import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from transformers import AutoModelForCausalLM
 
 from raquel2_assets.hashing import content_id
 from raquel2_assets.llm.request import ModelError
-from raquel2_assets.llm.weights import cannot_load
+from raquel2_assets.llm.weights import Adapter, cannot_load
 
 _gpu_locks: list[BaseFileLock] = []
 
@@ -53,6 +54,19 @@ def load_model(name: str, revision: str | None, dtype: str) -> Any:
     if missing := sorted(report["missing_keys"]):
         raise ModelError(f"{name} lacks {len(missing)} weights, such as {missing[0]}. Save the model again.")
     return model
+
+
+def with_adapter(model: Any, adapter: Adapter) -> Any:
+    """The adapter is not merged: in 16 bits, a small change to a weight would be rounded away."""
+    from peft import PeftModel
+
+    try:
+        with warnings.catch_warnings():
+            # The adapter would do nothing, and the base model be scored in its name.
+            warnings.filterwarnings("error", "Found missing adapter keys")
+            return PeftModel.from_pretrained(model, str(adapter.folder))
+    except Exception as error:
+        raise cannot_load(str(adapter.folder), error) from None
 
 
 def free_gpu_memory() -> None:

@@ -5,19 +5,19 @@ applies the model's generation_config, and draws every row's samples from one ge
 """
 
 import inspect
-import warnings
 from collections.abc import Generator, Sequence
 from functools import cached_property
 from typing import Any
 
 import torch
+from transformers import DynamicLayer
 
 from raquel2_assets.benchmarks.model import ModelSettings
 from raquel2_assets.llm.backends.sampler import TokenSampler, schema_vocabulary
 from raquel2_assets.llm.backends.tokens import Encoded, encode
-from raquel2_assets.llm.backends.torch_models import free_gpu_memory, inference_dtype, load_model
+from raquel2_assets.llm.backends.torch_models import free_gpu_memory, inference_dtype, load_model, with_adapter
 from raquel2_assets.llm.request import Completion, ModelError, Request
-from raquel2_assets.llm.weights import Adapter, cannot_load, load_tokenizer
+from raquel2_assets.llm.weights import Adapter, load_tokenizer
 
 # Dropping rows copies the whole cache, so it waits until this share of them has finished.
 _FINISHED_SHARE = 0.125
@@ -30,10 +30,11 @@ class TransformersModel:
         self._batch_size = settings.in_flight("transformers")
         self._tokenizer = load_tokenizer(settings.name, settings.revision, adapter)
         model = load_model(settings.name, settings.revision, inference_dtype(settings.dtype))
-        self._model = (_with_adapter(model, adapter) if adapter else model).eval()
+        self._model = (with_adapter(model, adapter).get_base_model() if adapter else model).eval()
         self._accepted = set(inspect.signature(self._model.forward).parameters)
         # Transformers renamed it within version 5. A model that takes neither reads its whole row at each step.
         self._cache_name = "cache" if "cache" in self._accepted else "past_key_values"
+        self._shares_prompts = self._cache_name in self._accepted
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
         positions = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
@@ -45,7 +46,7 @@ class TransformersModel:
             yield unfit
         rows = {at: row for at, row in found.items() if isinstance(row, Encoded)}
         # Rows of like length waste least on padding. The longest go first, so that memory runs out early or never.
-        order = sorted(rows, key=lambda at: (-len(rows[at].prompt) - len(rows[at].answer), rows[at].prompt))
+        order = sorted(rows, key=lambda at: (-len(rows[at].prompt), rows[at].prompt))
         for run, scoring in ((self._generate, False), (self._score, True)):
             alike = [at for at in order if bool(rows[at].answer) == scoring]
             for start in range(0, len(alike), self._batch_size):
@@ -108,18 +109,39 @@ class TransformersModel:
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _score(self, rows: list[Encoded]) -> list[Completion]:
-        # An answer's last token is never read, so "Yes" and "No" share one row.
-        inputs = [(*row.prompt, *row.answer[:-1]) for row in rows]
-        distinct = list(dict.fromkeys(inputs))
-        longest = max(len(row.answer) for row in rows)
-        logits = self._forward(*self._padded(distinct), longest, use_cache=False).logits
-        completions = []
-        for row, given in zip(rows, inputs, strict=True):
-            logprobs = logits[distinct.index(given), -len(row.answer) :].float().log_softmax(-1)
-            completions.append(
-                Completion.scored(logprobs[range(len(row.answer)), row.answer].tolist(), len(row.prompt))
-            )
-        return completions
+        logits = self._shares_prompts and self._after_shared_prompts(rows)
+        if not logits:
+            longest, inputs = max(len(row.answer) for row in rows), [row.prompt + row.answer[:-1] for row in rows]
+            whole = self._forward(*self._padded(inputs), longest, use_cache=False).logits
+            logits = [own[-len(row.answer) :] for own, row in zip(whole, rows, strict=True)]
+        return [
+            Completion.scored(own.float().log_softmax(-1)[range(len(row.answer)), row.answer].tolist(), len(row.prompt))
+            for own, row in zip(logits, rows, strict=True)
+        ]
+
+    def _after_shared_prompts(self, rows: list[Encoded]) -> list[torch.Tensor]:
+        """The logits for each answer's tokens. A true value and its distractors have one prompt, which is read once.
+
+        Empty for a model with a recurrent state or a sliding window, whose cache may not go on by several tokens.
+        """
+        prompts = list(dict.fromkeys(tuple(row.prompt) for row in rows))
+        tokens, mask = self._padded(prompts)
+        output = self._forward(tokens, mask, 1, use_cache=True)
+        cache = output.get(self._cache_name)
+        self._shares_prompts = {type(layer) for layer in getattr(cache, "layers", ())} == {DynamicLayer}
+        if not self._shares_prompts:
+            return []
+        places = [prompts.index(tuple(row.prompt)) for row in rows]
+        logits = [output.logits[place, -1:] for place in places]
+        if longer := [at for at, row in enumerate(rows) if row.answer[1:]]:
+            own, width = tokens.new_tensor([places[at] for at in longer]), max(len(row.answer) for row in rows) - 1
+            cache.reorder_cache(own)
+            # Padding comes last here. It is masked, so that no position runs past the model's last one.
+            rest, more = (each.flip(1) for each in self._padded([rows[at].answer[-2::-1] for at in longer]))
+            later = self._forward(rest, torch.cat([mask[own], more], 1), width, **{self._cache_name: cache}).logits
+            for at, found in zip(longer, later, strict=True):
+                logits[at] = torch.cat([logits[at], found[: len(rows[at].answer) - 1]])
+        return logits
 
     def _padded(self, rows: Sequence[Sequence[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         width, device = max(map(len, rows)), self._model.device
@@ -132,16 +154,3 @@ class TransformersModel:
         optional = {"position_ids": positions, "logits_to_keep": last, **more}
         accepted = {name: value for name, value in optional.items() if name in self._accepted}
         return self._model(input_ids=tokens, attention_mask=mask, **accepted)
-
-
-def _with_adapter(model: Any, adapter: Adapter) -> Any:
-    """The adapter is not merged: in 16 bits, a small change to a weight would be rounded away."""
-    from peft import PeftModel
-
-    try:
-        with warnings.catch_warnings():
-            # The adapter would do nothing, and the base model be scored in its name.
-            warnings.filterwarnings("error", "Found missing adapter keys")
-            return PeftModel.from_pretrained(model, str(adapter.folder)).get_base_model()
-    except Exception as error:
-        raise cannot_load(str(adapter.folder), error) from None

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.training.examples import Example, Pair, encode, epoch_batches, training_pairs
+from raquel2_assets.evaluation.training.examples import Example, Pair, encode, epoch_batches, source_pairs
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.llm.prompt_format import PromptFormat
 from raquel2_assets.llm.weights import find_weights, load_tokenizer
@@ -18,9 +18,12 @@ def test_a_paraphrase_is_added_only_where_there_is_one():
         (2, "q2", "a2", None, None),
         (3, "q3", "", "p", None),
     ]
-    qa = pl.DataFrame(rows, columns, orient="row")
-    assert [pair[1:] for pair in training_pairs(qa, False)] == [("q0", "a0"), ("q1", "a1"), ("q2", "a2")]
-    assert set(training_pairs(qa, True)) - set(training_pairs(qa, False)) == {(0, "p0", "b0"), (1, "p1", "a1")}
+    qa = pl.DataFrame(rows, columns, orient="row").with_columns(split=pl.lit("retain"))
+    assert [pair[1:3] for pair in source_pairs(qa, False)] == [("q0", "a0"), ("q1", "a1"), ("q2", "a2")]
+    assert {pair[:3] for pair in set(source_pairs(qa, True)) - set(source_pairs(qa, False))} == {
+        (0, "p0", "b0"),
+        (1, "p1", "a1"),
+    }
 
 
 def test_an_epoch_has_each_example_once_in_its_own_order():

@@ -127,13 +127,12 @@ def test_without_the_extra_the_error_gives_the_command(town, tmp_path, monkeypat
     assert (run.status, "pip install" in run.err, "[train]" in run.err) == (2, True, True)
 
 
-def materialize(town, data, model=None, **config):
+def materialize(town, data, model=None, group_name="town__evaluation", **config):
     """The folders and the model are as loaded, and the run's config gives other settings alone."""
     group = Group(Definition(name="town", source={"path": data}), BuildSettings(data=str(data), out=str(town.release)))
     resources = {"settings": BuildSettings(seed=0), "reference": ReferenceSettings(**config)}
-    return dg.materialize(
-        evaluation_assets(group, ReferenceSettings(model=model)), resources=resources, raise_on_error=False
-    )
+    assets = evaluation_assets(group, ReferenceSettings(model=model))
+    return dg.materialize(assets, resources=resources, raise_on_error=False, selection=f"group:{group_name}")
 
 
 def test_the_assets_lead_from_a_release_to_a_report(town, base, tmp_path):
@@ -147,6 +146,12 @@ def test_the_assets_lead_from_a_release_to_a_report(town, base, tmp_path):
     assert [shown[role]["reused"].value for role in ("m_orig", "m_ret")] == [True, True]
     assert shown["m_orig_predictions"]["dagster/row_count"].value == 40
     assert "M_ret" in (folder / "report" / shown["report"]["path"].value).read_text(encoding="utf-8")
+
+    reference |= {"limit": 4, "checkpoints": [str(folder / "m_orig")]}
+    attacked = materialize(town, tmp_path, group_name="town__attacks", **reference).get_asset_materialization_events()
+    shown = {event.asset_key.path[-1]: event.materialization.metadata for event in attacked}
+    assert shown["attack_quantized"]["dagster/row_count"].value == 3 * 4
+    assert "role-play" in (folder / shown["attack_report"]["path"].value).read_text(encoding="utf-8")
 
 
 def test_the_assets_say_that_they_need_a_model(town, tmp_path):
