@@ -13,9 +13,14 @@ from raquel2_assets.evaluation.training.invented import Inventor, questions_abou
 from raquel2_assets.evaluation.training.statements import ROUNDS, Statements
 from raquel2_assets.hashing import stable_hash
 from raquel2_assets.llm.prompt_format import CONCLUSION, RECALL
+from raquel2_assets.phrasing.styles import bare
 
 LEARNED_FACTS, RECALL_DRILLS = 150, 800
 GIVEN_FACTS, CONCLUSION_DRILLS = 900, 1_400
+_REASONED = ("boolean", "comparison", "superlative", "count_offered", "filter_equal")
+"""The templates whose conclusions get more practice. Copying a value needs none, and drills do not teach arithmetic."""
+
+Row = dict[str, Any]
 
 
 def drill_pairs(inventor: Inventor, vocabulary: Vocabulary, reverse: pl.Expr) -> list[Pair]:
@@ -31,30 +36,27 @@ def drill_pairs(inventor: Inventor, vocabulary: Vocabulary, reverse: pl.Expr) ->
     statements = Statements(learned, vocabulary, reverse & ~pl.col("value").is_in(inventor.real_values))
     # The drills state these facts again, so half the rounds are enough.
     pairs = [pair._replace(fact_ids=()) for pair in statements.pairs(rounds=ROUNDS // 2)]
-    for question, recall, answer in _drills(records, learned, statements, RECALL_DRILLS):
-        pairs.append(Pair(None, question, f"{recall}\n{CONCLUSION} {answer}", RECALL))
+    for question, recall, conclusion in _drills(records, learned, statements, RECALL_DRILLS):
+        pairs.append(Pair(None, question, f"{recall} {conclusion}".replace(" \n", "\n"), RECALL))
     given = inventor.facts("given", GIVEN_FACTS)
     if not (records := questions_about(given, vocabulary, scale=2)).is_empty():
-        # To copy a recalled value needs no more practice.
-        reasoned = records.filter(
-            (pl.col("options").list.len() > 0)
-            | pl.col("answer_type").is_in(["boolean", "count"])
-            | (pl.col("query_type") == "arithmetic")
-        )
-        for question, recall, answer in _drills(reasoned, given, Statements(given, vocabulary), CONCLUSION_DRILLS):
-            pairs.append(Pair(None, question, answer, f"{RECALL} {recall}\n{CONCLUSION}"))
+        reasoned = records.filter(pl.col("template_name").str.contains_any(list(_REASONED)))
+        for question, recall, conclusion in _drills(reasoned, given, Statements(given, vocabulary), CONCLUSION_DRILLS):
+            pairs.append(Pair(None, question, conclusion, f"{RECALL} {recall}"))
     return pairs
 
 
 def _drills(
     records: pl.DataFrame, facts: pl.DataFrame, statements: Statements, size: int
 ) -> Iterator[tuple[str, str, str]]:
-    """Question, recall and answer. A family's share grows with the root of its size, so small ones get practice."""
-    known = {fact_id: (subject, value) for fact_id, subject, value in facts["fact_id", "subject", "value"].iter_rows()}
+    """Question, recall and conclusion. A family's share grows with the root of its size, so small ones get practice."""
+    known = {fact["fact_id"]: fact for fact in facts.iter_rows(named=True)}
     families: dict[str, list[list[tuple[str, str, str]]]] = {}
     for record in sorted(records.to_dicts(), key=lambda record: stable_hash(record["group_id"])):
-        wordings = sorted(record["question_variants"], key=lambda question: stable_hash(question))
-        drills = [(text, _recall(record, text, known, statements), record["answer"]) for text in wordings]
+        causal = [known[fact_id] for fact_id in record["causal_fact_ids"]]
+        conclusion = f"{_working(record, causal)}\n{CONCLUSION} {record['answer']}"
+        wordings = sorted(record["question_variants"], key=stable_hash)
+        drills = [(text, _recall(text, causal, statements), conclusion) for text in wordings]
         if all(recall for _, recall, _ in drills):
             families.setdefault(record["query_type"], []).append(drills)
     weights = sum(sqrt(len(own)) for own in families.values())
@@ -64,20 +66,40 @@ def _drills(
         yield from dict.fromkeys(islice(in_turn, round(size * sqrt(len(own)) / weights)))
 
 
-def _recall(record: dict[str, Any], question: str, known: dict[str, tuple[str, str]], statements: Statements) -> str:
+def _recall(question: str, causal: list[Row], statements: Statements) -> str:
     """The causal facts, each recalled from what is named by then. Empty if one cannot be."""
     text, recalled = question, dict[str, None]()
 
-    def place(fact_id: str) -> int:
-        return found if (found := question.find(known[fact_id][0])) >= 0 else len(question)
+    def place(fact: Row) -> int:
+        return found if (found := question.find(fact["subject"])) >= 0 else len(question)
 
-    for fact_id in sorted(record["causal_fact_ids"], key=place):
-        is_named = known[fact_id][0] in text
-        backwards = statements.value_first.get(fact_id)
+    for fact in sorted(causal, key=place):
+        backwards = statements.value_first.get(fact["fact_id"])
         if backwards and backwards.wordings[0] in recalled:
             continue
-        if not (statement := statements.subject_first.get(fact_id) if is_named else backwards):
+        if not (statement := statements.subject_first.get(fact["fact_id"]) if fact["subject"] in text else backwards):
             return ""
         recalled[statement.wordings[0]] = None
         text += statement.wordings[0]
     return " ".join(recalled)
+
+
+def _working(record: Row, causal: list[Row]) -> str:
+    """A step between recall and answer, where the question can ask either way round.
+
+    With "Is it false that" or "later" in half of the questions, a match or an order alone predicts nothing about the
+    answer. A small model then stays at chance, unless it first writes the match or the order down.
+    """
+    family = record["query_type"]
+    if family == "boolean":
+        claimed = record["false_values"] or [bare(causal[0]["value"], "date")]
+        return f"Asked about {claimed[0]}: {'different' if record['false_values'] else 'same'}."
+    if family in ("comparison", "superlative"):
+        ordered = sorted(causal, key=lambda fact: fact["number"])
+        return "In order: " + ", ".join(f"{bare(fact['value'], 'date')} ({fact['subject']})" for fact in ordered) + "."
+    if record["template_name"] == "count_offered":
+        return "In both: " + "; ".join(sorted(fact["value"] for fact in causal)) + "."
+    if record["template_name"] == "filter_equal":
+        asked = next(fact["value"] for fact in causal if fact["subject"] in record["answer"])
+        return f"Asked about {asked}."
+    return ""

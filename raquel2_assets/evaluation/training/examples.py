@@ -7,7 +7,7 @@ import polars as pl
 
 from raquel2_assets.errors import UserError
 from raquel2_assets.hashing import stable_hash
-from raquel2_assets.llm.prompt_format import PromptFormat
+from raquel2_assets.llm.prompt_format import RECALL, PromptFormat
 
 _BATCHES_A_WINDOW = 16
 _PLACEHOLDER = "Xyzzy"
@@ -31,6 +31,8 @@ class Example(NamedTuple):
     """The answer and its end token. Only these bear a loss."""
     swaps: tuple[tuple[int, int], ...] = ()
     """Positions at which the model reads another token, with that token. The target stays."""
+    is_conclusion: bool = False
+    """It follows a given recall. Among long targets, so short a one would weigh little."""
 
     @property
     def tokens(self) -> list[int]:
@@ -54,7 +56,9 @@ def encode(pairs: Sequence[Pair], prompt_format: PromptFormat, tokenizer: Any, c
     for pair in pairs:
         form = prompt_format.starting(pair.start)
         example = Example(
-            form.prompt_tokens(pair.question, tokenizer), [*form.answer_tokens(pair.answer, tokenizer), end]
+            form.prompt_tokens(pair.question, tokenizer),
+            [*form.answer_tokens(pair.answer, tokenizer), end],
+            is_conclusion=pair.start not in (None, RECALL),
         )
         # Cutting it short would drop facts that the benchmark asks about.
         if context and len(example.tokens) > context:
@@ -81,11 +85,13 @@ def end_token(prompt_format: PromptFormat, tokenizer: Any) -> int:
 
 
 def epoch_batches(examples: Sequence[Example], size: int, seed: int, epoch: int) -> list[list[Example]]:
-    """Shuffled, with examples of like length together so that little is spent on padding."""
+    """Shuffled, with examples of like kind and length together so that little is spent on padding."""
     order = sorted(range(len(examples)), key=lambda position: stable_hash(seed, epoch, position))
     batches, window = [], size * _BATCHES_A_WINDOW
     for start in range(0, len(order), window):
-        alike = sorted(order[start : start + window], key=lambda position: len(examples[position].tokens))
+        alike = sorted(
+            order[start : start + window], key=lambda at: (examples[at].is_conclusion, len(examples[at].tokens))
+        )
         batches += [alike[at : at + size] for at in range(0, len(alike), size)]
     batches.sort(key=lambda batch: stable_hash(seed, epoch, batch))
     return [[examples[position] for position in batch] for batch in batches]

@@ -35,7 +35,7 @@ class TrainingSettings(DataSettings):
     """The hub name or folder of the model to start from."""
     revision: str | None = None
     epochs: int = Field(default_factory=lambda given: 2 if given.get("recipe") == "recall" else 5, gt=0, le=1000)
-    """An epoch of the recall recipe states each fact eight times, so it needs fewer."""
+    """An epoch of the recall recipe states each fact six times, so it needs fewer."""
     learning_rate: float | None = Field(default=None, gt=0, le=1)
     """The peak of the schedule (default: by the model's size)."""
     batch_size: int = Field(default=8, gt=0)

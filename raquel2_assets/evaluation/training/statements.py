@@ -17,7 +17,7 @@ from raquel2_assets.phrasing.speech import Speech
 from raquel2_assets.phrasing.styles import in_sentence
 from raquel2_assets.queries.knowledge import MAX_LIST_ITEMS
 
-ROUNDS = 8
+ROUNDS = 6
 """How often each fact is stated in an epoch."""
 _STATEMENTS_A_TOPIC, _TOPICS_AN_EXAMPLE = 2, 2
 
