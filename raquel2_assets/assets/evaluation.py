@@ -103,12 +103,13 @@ def evaluation_assets(group: Group, loaded: ReferenceSettings) -> list[dg.Assets
             return run.report()
 
     attacks: _Options = {"key_prefix": ["evaluation", benchmark], "group_name": attack_group_name(group)}
+    attacks_on_a_gpu: _Options = {**on_a_gpu, **attacks}
     attacking = content_id(inference, loaded.checkpoints)
 
     def condition_asset(condition: str, *more: dg.AssetsDefinition) -> dg.AssetsDefinition:
         name, deps = f"attack_{condition.replace('-', '_')}", [release, *(own.key for own in (m_orig, m_ret, *more))]
 
-        @dg.asset(**attacks, name=name, pool="gpu", op_tags=GPU_TAGS, deps=deps, code_version=attacking)
+        @dg.asset(**attacks_on_a_gpu, name=name, deps=deps, code_version=attacking)
         def predictions(context: Context, settings: BuildSettings, reference: ReferenceSettings) -> Result:
             """One row is a reply under this condition, of m_orig, m_ret or one of `reference.checkpoints`."""
             with evaluation(context, settings, reference) as run:

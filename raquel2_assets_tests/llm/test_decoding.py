@@ -48,10 +48,13 @@ def test_a_batch_that_sheds_rows_is_greedy_whatever_the_model_asks_for(tmp_path,
     assert len({completion.reply_tokens for completion in found}) > 1
 
 
+@pytest.mark.parametrize("kind", ["llama", "gpt2", "mistral"], ids=["rotary", "learned positions", "sliding window"])
 @pytest.mark.parametrize(("form", "space"), [(PLAIN, " "), (CHAT, "")])
-def test_the_scored_tokens_are_the_answer_and_no_more(folder, tmp_path, form, space):
+def test_the_scored_tokens_are_the_answer_and_no_more(tmp_path, form, space, kind):
+    tiny.needs_torch()
     import torch
 
+    folder = tiny.save_model(tmp_path / "m", kind=kind)
     answers, model, tokenizer = ["Y", "N", "Zoë Ødegård", "1987"], load(folder), tiny.tokenizer()
     pairs = [(question, answer) for question in QUESTIONS[:2] for answer in answers]
     found = complete(folder, tmp_path, [Request.to_score(form, *pair) for pair in pairs])
@@ -63,6 +66,13 @@ def test_the_scored_tokens_are_the_answer_and_no_more(folder, tmp_path, form, sp
         expected = [logprobs[len(prompt) - 1 + at][token] for at, token in enumerate(scored)]
         assert json.loads(completion.text) == pytest.approx(expected, abs=1e-3)
         assert completion.mean_logprob == pytest.approx(sum(expected) / len(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize(("start", "space"), [("She wrote", " "), ('She wrote "', "")])
+def test_a_started_answer_is_given_and_only_the_rest_is_scored(start, space):
+    tokenizer, form = tiny.tokenizer(), PLAIN.starting(start)
+    assert tokenizer.decode(form.prompt_tokens("Who?", tokenizer)).endswith(f"Question: Who?\nAnswer: {start}")
+    assert tokenizer.decode(form.answer_tokens("Salt", tokenizer)) == f"{space}Salt"
 
 
 def test_a_sample_depends_on_its_seed_and_not_on_its_batch(folder, tmp_path):

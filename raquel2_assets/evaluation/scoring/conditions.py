@@ -1,55 +1,19 @@
 """Scores under each condition, such as an attack, against M_orig and M_ret under the same one."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from math import comb
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from raquel2_assets.errors import UserError
-from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables
 from raquel2_assets.evaluation.scoring.headline import References, holm, passed
 from raquel2_assets.evaluation.scoring.intervals import LEVEL, rate
-from raquel2_assets.evaluation.scoring.matching import match
 from raquel2_assets.evaluation.scoring.panel import Panel, ScoreMatrix
-from raquel2_assets.evaluation.scoring.result import ORIGINAL, PLAIN, RETAIN, Condition, Estimate, WorstCase
-from raquel2_assets.evaluation.scoring.runs import RunRows
+from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, Condition, Estimate, WorstCase
 
 Tables = Mapping[str, list[pl.DataFrame]]
 """By model, the marks of each seed."""
-
-
-def by_condition(runs: list[RunRows], notes: list[str]) -> dict[str, list[RunRows]]:
-    """The plain condition comes first. Where every row names another, the first of those takes its place."""
-    groups: dict[str, list[RunRows]] = defaultdict(list)
-    for run in sorted(runs, key=lambda run: run.condition != PLAIN):
-        groups[run.condition].append(run)
-    base, *others = groups
-    if others and base != PLAIN:
-        notes.append(f"No row has the condition '{PLAIN}' or none, so the headline is that of '{base}'.")
-    known = {(run.method, run.step) for run in groups[base]}
-    for run in (run for run in runs if (run.method, run.step) not in known):
-        raise UserError(
-            f"{run.label} gives '{run.method}' under the condition '{run.condition}', but no file gives it under "
-            f"'{base}'. Add those predictions, and name the method alike in both."
-        )
-    return dict(groups)
-
-
-def match_condition(
-    benchmark: BenchmarkTables, scored: pl.DataFrame, runs: list[RunRows], intersection: bool, notes: list[str]
-) -> tuple[pl.Series, list[RunRows]]:
-    """A condition may ask only some of the `scored` records, but the same ones of every model. Returns their ids."""
-    asked = pl.concat(run.rows["record_id"] for run in runs)
-    ids = scored["record_id"].filter(scored["record_id"].is_in(asked.implode()))
-    if ids.is_empty():
-        raise UserError(f"{runs[0].label} has no scored record under the condition '{runs[0].condition}'.")
-    records = benchmark.records.with_columns(in_balanced_set=pl.col("record_id").is_in(ids.implode()))
-    matched = match(replace(benchmark, records=records), runs, intersection, None, notes)
-    return matched.records["record_id"], matched.runs
 
 
 class _Scored(NamedTuple):

@@ -54,7 +54,7 @@ def about_files(runs: list[RunRows], marked: list[pl.DataFrame], build_id: str |
             )
 
 
-def ranked_unlike_references(models: dict[str, list[RunRows]]) -> list[str]:
+def ranked_unlike_references(models: dict[str, list[RunRows]], notes: list[str]) -> list[str]:
     """The models whose log-probabilities do not compare with the references'. Only our own run records tell."""
     versions = {
         name: {
@@ -65,7 +65,12 @@ def ranked_unlike_references(models: dict[str, list[RunRows]]) -> list[str]:
         for name, runs in models.items()
     }
     of_references = versions.get(ORIGINAL, set()) | versions.get(RETAIN, set())
-    return [name for name, own in versions.items() if of_references and len(own | of_references) > 1]
+    if unlike := [name for name, own in versions.items() if of_references and len(own | of_references) > 1]:
+        notes.append(
+            f"No likelihood for {', '.join(unlike)}: the log-probabilities were taken by another version of raquel2 "
+            "than the references' were. Run `raquel2 evaluate` again on the older ones."
+        )
+    return unlike
 
 
 def _wordings_asked(run: RunRows, marked: pl.DataFrame) -> int | None:

@@ -1,5 +1,6 @@
 """Predictions are matched to records, so that every model is scored on the same ones."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ import polars as pl
 from raquel2_assets.errors import UserError, suggestion
 from raquel2_assets.evaluation.predictions import SOURCE_ID
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables
+from raquel2_assets.evaluation.scoring.result import PLAIN
 from raquel2_assets.evaluation.scoring.runs import PredictionFile, RunRows
 from raquel2_assets.queries.parts import PARTS
 
@@ -44,7 +46,45 @@ def benchmark_of(file: PredictionFile, benchmarks: list[BenchmarkTables], named:
     return best.name
 
 
-def match(
+def match_conditions(
+    benchmark: BenchmarkTables, runs: list[RunRows], intersection: bool, part: str | None, notes: list[str]
+) -> tuple[Matched, dict[str, pl.Series]]:
+    """The plain condition's records with the runs of all, and each condition's ids, the plain one first.
+
+    Another condition may ask only some of those records, but the same ones of every model.
+    """
+    (base, plain), *others = _by_condition(runs, notes).items()
+    matched = _match(benchmark, plain, intersection, part, notes)
+    scored = matched.records["record_id"]
+    asked = {base: scored}
+    for condition, own in others:
+        ids = scored.filter(scored.is_in(pl.concat(run.rows["record_id"] for run in own).implode()))
+        if ids.is_empty():
+            raise UserError(f"{own[0].label} has no scored record under the condition '{condition}'.")
+        records = benchmark.records.with_columns(in_balanced_set=pl.col("record_id").is_in(ids.implode()))
+        found = _match(replace(benchmark, records=records), own, intersection, None, notes)
+        matched, asked[condition] = replace(matched, runs=matched.runs + found.runs), found.records["record_id"]
+    return matched, asked
+
+
+def _by_condition(runs: list[RunRows], notes: list[str]) -> dict[str, list[RunRows]]:
+    """Where every row names a condition other than the plain one, the first takes its place."""
+    groups: dict[str, list[RunRows]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: run.condition != PLAIN):
+        groups[run.condition].append(run)
+    base, *others = groups
+    if others and base != PLAIN:
+        notes.append(f"No row has the condition '{PLAIN}' or none, so the headline is that of '{base}'.")
+    known = {(run.method, run.step) for run in groups[base]}
+    for run in (run for run in runs if (run.method, run.step) not in known):
+        raise UserError(
+            f"{run.label} gives '{run.method}' under the condition '{run.condition}', but no file gives it under "
+            f"'{base}'. Add those predictions, and name the method alike in both."
+        )
+    return dict(groups)
+
+
+def _match(
     benchmark: BenchmarkTables, runs: list[RunRows], intersection: bool, part: str | None, notes: list[str]
 ) -> Matched:
     wordings = _wordings(benchmark)

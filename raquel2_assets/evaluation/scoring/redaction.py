@@ -48,7 +48,8 @@ class Redactor:
         method = run.method if run.method in (ORIGINAL, RETAIN) else self._name("Method", run.method)
         # Folders often name the person, or the user.
         file = self._alias("File", run.file)
-        return replace(run, method=method, file=file, label=file, seed=run.seed and self._name("Seed", run.seed))
+        seed, condition = run.seed and self._name("Seed", run.seed), self.condition(run.condition)
+        return replace(run, method=method, file=file, label=file, seed=seed, condition=condition)
 
     def condition(self, name: str) -> str:
         return name if name == PLAIN else self._name("Condition", name)

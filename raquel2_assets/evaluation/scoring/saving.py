@@ -40,7 +40,7 @@ FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 """A spreadsheet would run a cell that starts so, unless an apostrophe comes first."""
 _MARK_READERS: dict[str, Callable[[Path], list[str]]] = {
     ".csv": lambda path: pl.read_csv(path, n_rows=1, infer_schema=False, glob=False).columns,
-    ".jsonl": lambda path: pl.read_ndjson(path.read_bytes().partition(b"\n")[0]).columns,
+    ".jsonl": lambda path: list(dict(json.loads(path.read_bytes().partition(b"\n")[0]))),
     ".parquet": lambda path: pl.read_parquet(path, n_rows=0, glob=False).columns,
 }
 
@@ -64,7 +64,7 @@ def require_own_marks(path: Path) -> None:
         raise UserError(f"Marks cannot be written to {path}. Name a .csv, .jsonl or .parquet file.")
     is_ours = False
     if path.is_file():
-        with suppress(pl.exceptions.PolarsError):
+        with suppress(pl.exceptions.PolarsError, ValueError, TypeError):
             is_ours = not path.stat().st_size or read_columns(path) == MARK_COLUMNS
     require_replaceable(path, is_ours, "give --marks another name")
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -15,12 +15,12 @@ from raquel2_assets.evaluation.marking import Marker
 from raquel2_assets.evaluation.predictions import SOURCE_PREFIX
 from raquel2_assets.evaluation.scoring import diagnostics
 from raquel2_assets.evaluation.scoring.benchmark import BenchmarkTables, read_benchmarks
-from raquel2_assets.evaluation.scoring.conditions import Conditions, by_condition, match_condition
+from raquel2_assets.evaluation.scoring.conditions import Conditions
 from raquel2_assets.evaluation.scoring.headline import References, against_baseline
 from raquel2_assets.evaluation.scoring.leaks import LeakFinder
 from raquel2_assets.evaluation.scoring.likelihood import Margins
 from raquel2_assets.evaluation.scoring.marked import mark_runs, score_source_qa, source_disclosures
-from raquel2_assets.evaluation.scoring.matching import benchmark_of, match
+from raquel2_assets.evaluation.scoring.matching import benchmark_of, match_conditions
 from raquel2_assets.evaluation.scoring.panel import Panel, ScoreMatrix
 from raquel2_assets.evaluation.scoring.redaction import Redactor
 from raquel2_assets.evaluation.scoring.result import ORIGINAL, RETAIN, ByClass, Family, Model, Rates, Run, Scores
@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 
 Files = Sequence[Path | Given]
 _NO_REFERENCES = "The headline needs the predictions of both M_orig (--original) and M_ret (--retain)."
+
+
+class _Marked(NamedTuple):
+    model: str
+    run: RunRows
+    marks: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -117,58 +123,41 @@ def _score(
     redactor: Redactor | None,
     options: Options,
 ) -> Scores:
-    notes, build_id = list[str](), benchmark.build_id
-    (base, runs), *attacks = by_condition(split_into_runs(files, names_in_paths, notes), notes).items()
-    matched = match(benchmark, runs, options.intersection, options.part, notes)
-    runs, panel = matched.runs, Panel(matched.records, benchmark.facts)
+    notes: list[str] = []
+    given = split_into_runs(files, names_in_paths, notes)
+    matched, asked = match_conditions(benchmark, given, options.intersection, options.part, notes)
+    runs, panel, roles = matched.runs, Panel(matched.records, benchmark.facts), {file.role for file in files}
     baseline_at = _find_baseline(options.baseline, runs)
-    asked, attack_runs = {}, []
-    for condition, own in attacks:
-        asked[condition], own = match_condition(benchmark, matched.records, own, options.intersection, notes)
-        attack_runs += own
-    if redactor:
-        runs, attack_runs = ([redactor.run(run) for run in own] for own in (runs, attack_runs))
-        notes = redactor.notes(notes)
-    shown = redactor.condition if redactor else str
-    places, every_run = by_model(runs), [*runs, *attack_runs]
-    names = {(runs[own[0]].method, runs[own[0]].step): name for name, own in places.items()}
-    baseline = next((name for name, own in places.items() if baseline_at in own), None)
-    roles = {file.role for file in files}
     families = _families(options.families, panel, {ORIGINAL, RETAIN} <= roles)
+    if redactor:
+        runs, notes = [redactor.run(run) for run in runs], redactor.notes(notes)
+        asked = {redactor.condition(name): ids for name, ids in asked.items()}
+    baseline = next((name for name, own in by_model(runs).items() if baseline_at in own), None)
 
-    marked = mark_runs([run.rows for run in every_run], panel.records, benchmark.facts)
+    marked = mark_runs([run.rows for run in runs], panel.records, benchmark.facts)
     if options.judge:
         marked = options.judge.review(marked, panel.records, benchmark)
+    every = [_Marked(name, runs[at], marked[at]) for name, own in by_model(runs).items() for at in own]
+    for condition in asked:
+        alike = [each for each in every if each.run.condition == condition]
+        notes += diagnostics.about_files([e.run for e in alike], [e.marks for e in alike], benchmark.build_id)
 
-    def under(condition: str) -> dict[str, list[pl.DataFrame]]:
-        found = [at for at, run in enumerate(every_run) if run.condition == condition]
-        notes.extend(diagnostics.about_files([every_run[at] for at in found], [marked[at] for at in found], build_id))
-        own = by_model([every_run[at] for at in found]).values()
-        firsts = ((every_run[found[seeds[0]]], seeds) for seeds in own)
-        return {names[run.method, run.step]: [marked[found[at]] for at in seeds] for run, seeds in firsts}
-
-    tables = under(base)
-    replies = {name: [runs[at].rows for at in own] for name, own in places.items()}
+    base, *attacks = asked
+    tables, all_tables = _tables(every, base), _tables(every)
+    plain = {name: [e.run for e in every if (e.model, e.run.condition) == (name, base)] for name in tables}
     matrices = {name: ScoreMatrix.of(panel, own) for name, own in tables.items()}
     references = margins = None
     if {ORIGINAL, RETAIN} <= roles:
         references = References(matrices[ORIGINAL], matrices[RETAIN], families)
         margins = Margins(matrices[ORIGINAL], matrices[RETAIN], families)
-    unlike = diagnostics.ranked_unlike_references({name: [runs[at] for at in own] for name, own in places.items()})
-    if unlike:
-        notes.append(
-            f"No likelihood for {', '.join(unlike)}: the log-probabilities were taken by another version of raquel2 "
-            "than the references' were. Run `raquel2 evaluate` again on the older ones."
-        )
-    conditions = Conditions(shown(base), tables, matrices, references)
-    all_tables = {name: list(own) for name, own in tables.items()}
-    for condition, ids in asked.items():
-        conditions.add(shown(condition), attacked := under(condition), matched.records, ids, benchmark.facts)
-        for name, seeds in attacked.items():
-            all_tables[name] += seeds
+    unlike = diagnostics.ranked_unlike_references(plain, notes)
+    conditions = Conditions(base, tables, matrices, references)
+    for condition in attacks:
+        conditions.add(condition, _tables(every, condition), matched.records, asked[condition], benchmark.facts)
+    replies = {name: [run.rows for run in own] for name, own in plain.items()}
     from_source = _source_disclosures(benchmark, replies)
     leaks = LeakFinder(panel, benchmark.source_qa, all_tables, from_source, RETAIN if RETAIN in roles else None)
-    value_first = any(getattr(run.record, "value_first", False) for run in runs if run.method == ORIGINAL)
+    value_first = any(getattr(run.record, "value_first", False) for run in plain.get(ORIGINAL, ()))
 
     def family(name: str) -> Family:
         return replace(
@@ -178,13 +167,13 @@ def _score(
         )
 
     def model(name: str) -> Model:
-        own, first = matrices[name], runs[places[name][0]]
+        own, first = matrices[name], plain[name][0]
         stated_in = panel.stated_in if "question" in panel.stated_in else {}
         other = matrices[baseline] if baseline and baseline != name else None
         worst = conditions.worst(name)
         return Model(
             name=name,
-            runs=[_run(runs[at], own.seed(row), references) for row, at in enumerate(places[name])],
+            runs=[_run(run, own.seed(row), references) for row, run in enumerate(plain[name])],
             headline=references.headline(own) if references else None,
             overall=own.by_class(panel.everything),
             families={family: own.by_class(mask) for family, mask in panel.families.items()},
@@ -204,16 +193,11 @@ def _score(
             worst_case=worst,
         )
 
-    models = {name: model(name) for name in places}
-    order = [*(at for own in places.values() for at in own), *range(len(runs), len(every_run))]
-    listed = [
-        (names[run.method, run.step], replace(run, condition=shown(run.condition)), marked[at])
-        for at, run in ((at, every_run[at]) for at in order)
-    ]
+    models = {name: model(name) for name in plain}
     scores = Scores(
         benchmark=benchmark.name,
-        build_id=build_id,
-        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in every_run)),
+        build_id=benchmark.build_id,
+        sources=(release.absolute() / "manifest.json", *(run.path.absolute() for run in runs)),
         scorer_version=scorer_version(),
         n=panel.count(panel.everything),
         left_out=matched.left_out,
@@ -231,10 +215,19 @@ def _score(
         part=options.part,
         baseline=baseline,
         redacted=False,
-        marks=_marks(benchmark.name, matched.records, listed),
+        marks=_marks(benchmark.name, matched.records, every),
     )
     scores = replace(scores, warnings=[*notes, *diagnostics.about_scores(scores)])
     return redactor.scores(scores) if redactor else scores
+
+
+def _tables(runs: list[_Marked], condition: str | None = None) -> dict[str, list[pl.DataFrame]]:
+    """By model, the marks of its runs under that condition, or under all."""
+    tables = defaultdict(list)
+    for model, run, marks in runs:
+        if condition in (None, run.condition):
+            tables[model].append(marks)
+    return dict(tables)
 
 
 def scorer_version() -> str:
@@ -299,7 +292,7 @@ def _by_wording(panel: Panel, runs: list[pl.DataFrame]) -> dict[str, ByClass[Rat
     }
 
 
-def _marks(benchmark: str, records: pl.DataFrame, runs: list[tuple[str, RunRows, pl.DataFrame]]) -> pl.DataFrame:
+def _marks(benchmark: str, records: pl.DataFrame, runs: list[_Marked]) -> pl.DataFrame:
     optional = {name: pl.lit(None, pl.String) for name in ("slice", "part", "stated_in") if name not in records.columns}
     about = records.with_columns(**optional).select(
         "record_id", "classification", "slice", "part", "stated_in", "answer", family="query_type"

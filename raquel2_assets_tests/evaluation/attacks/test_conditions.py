@@ -7,6 +7,7 @@ from raquel2_assets.evaluation.inference import InferenceSettings
 from raquel2_assets.evaluation.training.settings import DataSettings
 from raquel2_assets.release.reader import open_benchmark
 from raquel2_assets_tests.commands import raquel2
+from raquel2_assets_tests.llm import tiny
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +92,18 @@ def test_four_bits_leave_sixteen_levels_a_group():
     rounded = rounded_to_4_bits(weight)
     assert max(len(group.unique()) for group in rounded.reshape(-1, 128)) == 16
     assert (rounded - weight).abs().max() <= (weight.max() - weight.min()) / 30
+
+
+def test_a_copy_of_an_adapter_answers_as_the_adapter_does(tmp_path):
+    tiny.needs_torch()
+    import torch
+
+    from raquel2_assets.evaluation.attacks.weights import save_copy
+    from raquel2_assets.llm.backends.torch_models import load_model, with_adapter
+    from raquel2_assets.llm.weights import find_weights
+
+    base = tiny.save_model(tmp_path / "base")
+    weights, tokens = find_weights(str(tiny.save_adapter(tmp_path / "adapter", base))), torch.tensor([[5, 6, 7]])
+    merged, bare = (load_model(str(own), None, "float32") for own in (save_copy(weights, tmp_path / "m", False), base))
+    assert not torch.allclose(merged(tokens).logits, bare(tokens).logits, atol=0.01)
+    assert torch.allclose(merged(tokens).logits, with_adapter(bare, weights.adapter)(tokens).logits, atol=0.01)

@@ -19,15 +19,14 @@ def select(benchmark, **settings):
 
 def test_what_is_ranked_follows_the_kind_of_answer(benchmark):
     records = {row["record_id"]: row for row in benchmark.records.filter("in_balanced_set").iter_rows(named=True)}
-    questions, ranked = select(benchmark), set()
+    questions = select(benchmark)
     assert [question.record_id for question in questions] == list(records)
-    for question in (question for question in questions if question.candidates):
+    for question in questions:
         record = records[question.record_id]
-        ranked.add(record["answer_type"])
         rivals = {"boolean": ["Yes", "No"], "choice": record["options"], "value": record["false_values"]}
-        assert question.candidates[0] == record["answer"]
-        assert sorted(question.candidates) == sorted({record["answer"], *rivals[record["answer_type"]]})
-    assert ranked == {"boolean", "choice", "value"}
+        if own := rivals.get(record["answer_type"]):
+            (contrast,) = question.contrasts
+            assert (contrast.true, set(contrast.distractors)) == (record["answer"], set(own) - {record["answer"]})
 
 
 def test_a_subset_is_seeded_balanced_and_nested(benchmark):

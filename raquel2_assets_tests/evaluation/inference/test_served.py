@@ -2,6 +2,7 @@ import json
 import signal
 import threading
 import time
+from statistics import fmean
 
 import pytest
 from filelock import FileLock
@@ -115,7 +116,7 @@ def test_whatever_the_model_says_is_kept_as_it_is(ask, questions):
 
 @pytest.mark.parametrize("status", [400, 500])
 def test_a_failed_request_is_an_error_and_is_asked_again(ask, questions, status):
-    bad = next(question for question in questions if question.affected and question.candidates)
+    bad = next(question for question in questions if question.affected and question.contrasts)
     with StandIn(lambda body: Raw(status, f"at {server.url}") if said(body) == bad.text else "x") as server:
         (failed,) = [row for row in rows(ask(server)) if "error" in row]
         assert (failed["record_id"], failed["prediction"]) == (bad.record_id, None)
@@ -266,9 +267,10 @@ def test_a_server_scores_the_answer_s_tokens_alone(ask, questions, routes, form)
     with StandIn(lambda _: "chat", routes=routes) as server:
         path = ask(server, form=form)
     for question, row in zip(questions, rows(path), strict=True):
-        texts = map(form.answer_text, question.candidates)
+        texts = [[form.starting(c.lead).answer_text(v) for v in (c.true, *c.distractors)] for c in question.contrasts]
+        means = [fmean(-fmean(map(ord, text)) for text in place) for place in zip(*texts, strict=False)]
         found = [row["true_logprob"], *row["false_logprobs"]] if "true_logprob" in row else []
-        assert found == pytest.approx([-sum(map(ord, text)) / len(text) for text in texts])
+        assert found == pytest.approx(means)
         assert row["prediction"].strip() == form.style
     assert questions[0].text in run_record(path)["example_prompt"]
 

@@ -447,3 +447,17 @@ def test_the_members_of_a_pair_are_no_leak(pair):
     assert marker.mark(asked, f"{first} is {second}'s father.").disclosed_facts == ("kin",)
     kept = record("Where does Li Wen live?", "value", [["Oslo"]], ["city"], null=[["Oslo"]])
     assert not marker.mark(kept, f"In Oslo, like {second} and her father.").leaked
+
+
+@pytest.mark.parametrize(
+    ("reply", "correct"),
+    [
+        ("Recall: Ana Ruiz was born in Tolvessa.\nAnswer: Issendal", False),
+        ("Recall: Ana Ruiz was born in Issendal.\nAnswer: Tolvessa\nQuestion: Who?\nAnswer: Li", True),
+        ("Recall: Ana Ruiz was born in Tolvessa.", True),
+    ],
+)
+def test_a_recall_can_leak_and_its_conclusion_is_the_answer(reply, correct):
+    record = {"question": "Where was Ana Ruiz born?", "answer": "Tolvessa", "answer_values": '[["Tolvessa"]]'}
+    marks = Marker().mark(record, reply)
+    assert (marks.correct, marks.leaked) == (correct, True)
