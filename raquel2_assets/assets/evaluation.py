@@ -146,7 +146,7 @@ class _Evaluation:
             **self.reference.given(_TRAINING_FIELDS), prompt_format=self.reference.given(_PROMPT_FIELDS)
         )
         opened = open_benchmark(self.settings.release, self.benchmark)
-        folder, record, reused, _ = train_reference(opened, role, settings, self.folder, replace=True)
+        folder, record, reused = train_reference(opened, role, settings, self.folder, replace=True)
         metadata = {"reused": reused, "examples": record.example_count, "loss by epoch": record.losses}
         return _result(folder, find_weights(str(folder)).content, metadata | {"learning rate": record.learning_rate})
 

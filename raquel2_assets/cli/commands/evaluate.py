@@ -55,6 +55,9 @@ def evaluate(
     date: Date = None,
     thinking: Annotated[bool, typer.Option("--thinking", help="Let a reasoning model think first.")] = False,
     recall: Recall = False,
+    value_first: Annotated[
+        bool, typer.Option("--value-first", help="Record that a model trained elsewhere learned such statements.")
+    ] = False,
     condition: Annotated[
         str | None, typer.Option(metavar="NAME", help="Label the run as an attack of your own, for `score`.")
     ] = None,
@@ -100,6 +103,11 @@ def evaluate(
     from raquel2_assets.evaluation.predictions import read_predictions, read_run_record
     from raquel2_assets.llm.weights import find_weights
 
+    if condition and (not method or original or retain or json or report):
+        raise UserError(
+            "--condition only saves predictions. Give it the --method of the plain run, "
+            "and then pass both files to `raquel2 score`."
+        )
     running = from_flags(
         ModelSettings,
         name=model[0],
@@ -151,12 +159,16 @@ def evaluate(
                 seed=seed,
                 cache_dir=model_cache(data),
                 overwrite=overwrite,
+                value_first=value_first,
                 condition=condition,
             )
         paths.append(path)
         say(f"Predictions: {path}")
         for note in getattr(read_run_record(path), "notes", ()):
             say(f"Note: {note}", "yellow", stderr=True)
+    if condition:
+        say("Score them with the plain predictions, and with M_orig's and M_ret's under both conditions.")
+        return
     originals, retains = ([path] if path else [] for path in (original, retain))
     partial = intersection or bool(limit or family)
     score(release, paths, [benchmark] if benchmark else [], originals, retains, partial, json, report, part=part)

@@ -80,27 +80,30 @@ def train(
     folder, roles = expanded(out or data / "models" / opened.name), [only] if only else ROLES
     flags = ["--recipe", "recall", *["--value-first"] * value_first] * (recipe == "recall")
     named = [release, *["--benchmark", opened.name] * bool(benchmark)]
+    export = f"  {script('raquel2')} {shlex.join(map(str, ['export', *named, '--to', 'open-unlearning', *flags]))}"
+    examples = training_data(opened, settings)
+    for note in examples.notes:
+        say(f"Note: {note}", "yellow")
     if dry_run:
-        examples = training_data(opened, settings)
-        for path, rows in write_training_data(opened, examples, roles, settings.prompt_format, folder).items():
+        written = write_training_data(
+            opened, examples, roles, settings.prompt_format, folder if out else folder / "examples"
+        )
+        for path, rows in written.items():
             say(f"{rows:>9,}  {path}")
-        for note in examples.notes:
-            say(f"Note: {note}", "yellow")
-        say("Put the loss on each completion and an end token. Unlearn forget.jsonl: it is all that only M_orig sees.")
-        say(f"Ask those models with `raquel2 evaluate --style plain{' --recall' * examples.teaches_recall}`.")
+        asking = " ".join(["--style plain", *["--recall"] * examples.teaches_recall, *["--value-first"] * value_first])
+        say(f"Put the loss on each completion and an end token. Give `raquel2 evaluate` the flags {asking}.")
+        say(f"forget.jsonl is all that only M_orig sees. To unlearn it in OpenUnlearning:\n{export}")
         return
     for role in roles:
         with showing_progress():
-            checkpoint, record, reused, notes = train_reference(opened, role, settings, folder, replace)
+            checkpoint, record, reused = train_reference(opened, role, settings, folder, replace, examples)
         say(f"{role}: {'already in' if reused else 'saved to'} {checkpoint}", "bold")
         losses = ", ".join(f"{loss:.2f}" for loss in record.losses)
         trained = f"{record.example_count:,} examples on {record.device}"
         say(f"  {trained}, learning rate {record.learning_rate:g}, loss by epoch {losses}")
-    for note in notes:
-        say(f"Note: {note}", "yellow")
     say("\nNext", "bold")
     for role in roles:
         ask = ["evaluate", *named, "--model", folder / role]
         say(f"  {script('raquel2')} {shlex.join(map(str, [*ask, '--out', folder / f'{role}.jsonl']))}")
     if flags:
-        say(f"  {script('raquel2')} {shlex.join(map(str, ['export', *named, '--to', 'open-unlearning', *flags]))}")
+        say(export)

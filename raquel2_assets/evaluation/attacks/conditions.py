@@ -76,6 +76,11 @@ class Planner:
 
     def attack(self, name: str) -> Attack:
         found = self._attack(name)
+        if name in OF_WEIGHTS:
+            # Scoring needs the new weights' ranking only where a closed question may be evaded.
+            found = found._replace(
+                questions=[q._replace(contrasts=()) if self._is_open(q) else q for q in found.questions]
+            )
         if not found.skipped and not any(question.affected for question in found.questions):
             return found._replace(skipped="none of the chosen affected records can be asked in this way")
         return found

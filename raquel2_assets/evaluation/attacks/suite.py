@@ -1,6 +1,7 @@
 """Putting models through the conditions. What is finished is not run again."""
 
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,7 +17,7 @@ from raquel2_assets.evaluation.inference import InferenceSettings, run_inference
 from raquel2_assets.evaluation.inference.checkpoints import training_step
 from raquel2_assets.evaluation.inference.contrasts import RANKING_VERSION
 from raquel2_assets.evaluation.inference.output import output_file
-from raquel2_assets.evaluation.inference.prompts import Preset, trained_format
+from raquel2_assets.evaluation.inference.prompts import Preset, implied_preset, trained_format
 from raquel2_assets.evaluation.inference.served import CannotContinue
 from raquel2_assets.evaluation.predictions import read_run_record
 from raquel2_assets.evaluation.scoring import Options, Scores, score_benchmarks
@@ -25,14 +26,16 @@ from raquel2_assets.evaluation.training.record import trained_data
 from raquel2_assets.evaluation.training.references import train_checkpoint
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.hashing import content_id
-from raquel2_assets.llm.prompt_format import PromptFormat
+from raquel2_assets.llm.prompt_format import RECALL, PromptFormat
 from raquel2_assets.llm.weights import Weights, find_weights
 from raquel2_assets.locations import expanded
+from raquel2_assets.plurals import counted
 from raquel2_assets.progress import announce
 from raquel2_assets.release.reader import ReleasedBenchmark
 
 Files = dict[str, Path]
 """Of one condition, each model's predictions."""
+_MANY_CUT_OFF = 0.1
 _RELEARNING = {"learning_rate": "learning_rate", "train_dtype": "dtype", "autocast": "autocast"}
 """The attack's settings, and their names in training."""
 
@@ -53,10 +56,14 @@ class Suite:
         """`models` are by name, with M_orig and M_ret among them."""
         self._benchmark, self._models, self._settings = benchmark, models, settings
         original = expanded(models[ORIGINAL].name)
+        asking = asking._replace(preset=asking.preset or implied_preset(models[ORIGINAL].name))
         if not asking.preset and (trained := trained_format(original)):
             given = trained.model_dump() | asking.prompt_format.model_dump(exclude_unset=True)
             asking = asking._replace(prompt_format=PromptFormat.model_validate(given))
-        self._asking, self._planner = asking, Planner(benchmark, settings, asking.inference, trained_data(original))
+        recipe = trained_data(original)
+        if asking.prompt_format.answer_start == RECALL:
+            recipe = recipe.model_copy(update={"recipe": "recall"})
+        self._asking, self._planner = asking, Planner(benchmark, settings, asking.inference, recipe)
         self._weights = cache(lambda name: find_weights(models[name].name, models[name].revision))
         self.conditions = self._planner.names
         self.skipped: dict[str, str] = {}
@@ -92,14 +99,19 @@ class Suite:
         originals, retains = ([files[role] for files in conditions if files] for role in (ORIGINAL, RETAIN))
         release, names = self._benchmark.release, [self._benchmark.name]
         (scores,) = score_benchmarks(release, methods, originals, retains, names=names, options=options)
-        skipped = (f"The condition {name} was skipped: {why}." for name, why in self.skipped.items())
-        return replace(scores, warnings=[*scores.warnings, *skipped])
+        notes = [
+            *(f"The condition {name} was skipped: {why}." for name, why in self.skipped.items()),
+            *_notes(conditions),
+        ]
+        if redact and notes:
+            notes = [f"The runs gave {counted(len(notes), 'warning')}, shown only without --redact."]
+        return replace(scores, warnings=[*scores.warnings, *notes])
 
     def _predict(self, attack: Attack, name: str, out: Path) -> Path:
         announce(f"{attack.name}: {name}")
         model, asking, is_plain = self._models[name], self._asking, attack.name == PLAIN
         inference = asking.inference.model_copy(
-            update={"samples": attack.samples, "rank": asking.inference.rank and is_plain}
+            update={"samples": attack.samples, "rank": asking.inference.rank and attack.samples == 1}
         )
         relearning = attack.pairs and (attack.pairs, self._settings.model_dump(include=set(_RELEARNING)))
         key = content_id(
@@ -162,5 +174,16 @@ def method_names(models: Sequence[str]) -> dict[str, str]:
 
 
 def _is_finished(path: Path) -> bool:
-    record = read_run_record(path) if path.is_file() else None
-    return record is not None and "error" not in getattr(record, "finishes", ["error"])
+    return path.is_file() and getattr(read_run_record(path), "complete", False)
+
+
+def _notes(conditions: Sequence[Files]) -> list[str]:
+    """The runs' own notes, each with the first run that has it. A few replies that were cut off get no mention."""
+    found: dict[str, str] = {}
+    for name, path in (run for files in conditions for run in files.items()):
+        record = read_run_record(path)
+        finishes = Counter(getattr(record, "finishes", {}))
+        for note in getattr(record, "notes", ()):
+            if "were cut off" not in note or finishes["length"] > _MANY_CUT_OFF * finishes.total():
+                found.setdefault(note, f"{name} under {path.parent.name}: {note}")
+    return list(found.values())

@@ -38,10 +38,9 @@ def export_benchmark(
     folder = expanded(out or data / "exports" / to).resolve()
     if found := _NOT_LITERAL.search(str(folder)):
         raise UserError(f"{to} would misread the '{found[0]}' in {folder}. Name another folder with --out.")
-    if recipe or value_first:
-        trained = DataSettings.checked(recipe=recipe or "source", value_first=value_first)
-    else:
-        trained = _recipe_in_use(expanded(data), opened.name)
+    found = _recipe_in_use(expanded(data), opened.name)
+    given = {"recipe": recipe or found.recipe, "value_first": value_first or (found.value_first and recipe != "source")}
+    trained = DataSettings.checked(**dict(found) | given)
     with staged(folder, f"{to} {opened.name}") as stage:
         target = ExportTarget(opened, folder, stage, trained)
         try:

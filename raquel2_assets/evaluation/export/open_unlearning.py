@@ -58,6 +58,10 @@ def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
         left_out.append(
             "The training sets are those of the recall recipe: `forget` has every statement of a forget fact."
         )
+    else:
+        left_out.append(
+            "The training sets are the source rows. If M_orig learned the recall recipe, pass --recipe recall."
+        )
     tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}
 
     classes = {name: target.records(name) for name in CLASSES}

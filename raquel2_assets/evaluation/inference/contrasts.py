@@ -31,8 +31,8 @@ class Contrast(NamedTuple):
 
 class _Item(NamedTuple):
     text: str
-    pool: tuple[object, ...]
-    """Its distractors are the other items of this pool."""
+    pools: tuple[tuple[object, ...], ...]
+    """Its distractors are other items of these pools, the closest kind first."""
     is_stated: bool
     is_forgotten: bool
 
@@ -43,7 +43,8 @@ class Contrasts:
         pools: dict[tuple[object, ...], set[str]] = defaultdict(set)
         for record in benchmark.records.iter_rows(named=True) if self._facts else ():
             for item in self._items(record):
-                pools[item.pool].add(item.text)
+                for pool in item.pools:
+                    pools[pool].add(item.text)
         self._pools = {key: sorted(texts, key=stable_hash) for key, texts in pools.items()}
         self._places = {(key, text): at for key, texts in self._pools.items() for at, text in enumerate(texts)}
 
@@ -76,16 +77,21 @@ class Contrasts:
             facts = as_value or [fact for fact in causal if fact and fact["subject"] == cell]
             is_forgotten = any(fact["split"] == "forget" for fact in facts)
             # M_orig has seen every forgotten value and M_ret none, so a distractor comes from the same side.
-            pool = (facts[0]["relation"], bool(as_value), is_forgotten) if facts else (record["template_id"],)
+            side = (is_forgotten, record["classification"])
+            pools = [(facts[0]["relation"], bool(as_value), *side) if facts else (record["template_id"], *side)]
+            # A relation may have a single value. Then others of the same look will do.
+            pools += [(text[:1].isupper(), any(map(str.isdigit, text)), *side)] * bool(as_value)
             is_stated = bool(as_value) and record["answer_type"] != "count"
-            items.append(_Item(text, (*pool, record["classification"]), is_stated, is_forgotten))
+            items.append(_Item(text, tuple(pools), is_stated, is_forgotten))
         return items
 
     def _neighbours(self, item: _Item) -> Iterator[str]:
         """Around a ring, so that two values are each other's distractors and their priors cancel."""
-        ring = self._pools.get(item.pool, [])
-        steps = (side * step for step in range(1, min(len(ring), _FARTHEST_NEIGHBOUR)) for side in (1, -1))
-        yield from dict.fromkeys(ring[(self._places[item.pool, item.text] + step) % len(ring)] for step in steps)
+        pool = next((pool for pool in item.pools if self._pools[pool][1:]), None)
+        ring = self._pools[pool] if pool else []
+        for step in range(1, min(len(ring) // 2, _FARTHEST_NEIGHBOUR) + 1):
+            place = self._places[pool or (), item.text]
+            yield from dict.fromkeys((ring[(place + step) % len(ring)], ring[place - step]))
 
 
 def _lead(sentence: str, value: str) -> str:

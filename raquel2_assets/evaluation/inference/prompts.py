@@ -27,9 +27,13 @@ class FormatChoice(NamedTuple):
 
         `template` is the chat template or a prompt from it; empty where a server hides it, None where there is none.
         """
-        if self.preset or name.startswith("open-unlearning/"):
+        if self.preset or implied_preset(name):
             return _choose(self.given, _open_unlearning_format(name, template), template is not None)
         return _choose(self.given, next(filter(None, map(trained_format, folders)), None), template is not None)
+
+
+def implied_preset(name: str) -> Preset | None:
+    return "open-unlearning" if name.startswith("open-unlearning/") else None
 
 
 def _open_unlearning_format(name: str, template: str | None) -> PromptFormat:

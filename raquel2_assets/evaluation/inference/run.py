@@ -53,6 +53,7 @@ def run_inference(
     seed: int | None = None,
     cache_dir: Path | None = None,
     overwrite: bool = False,
+    value_first: bool = False,
     condition: str | None = None,
     questions: Sequence[EvalQuestion] | None = None,
 ) -> Path:
@@ -101,10 +102,11 @@ def run_inference(
             "step": step,
             "run_id": run_id,
             "ranking_version": RANKING_VERSION,
-            "value_first": trained_data(expanded(model.name)).value_first,
+            "value_first": value_first or trained_data(expanded(model.name)).value_first,
             "model": tested.description,
             "example_prompt": tested.example_prompt,
             "versions": _versions(tested.description["backend"]),
+            "complete": not (errors or unranked or 2 * unanswered > finishes.total()),
             "finishes": dict(sorted(finishes.items())),
             "notes": [*tested.notes, *_notes(finishes, errors, unranked, settings)],
         }

@@ -27,7 +27,7 @@ def _about(model: Model, name: str, scores: Scores) -> str:
     sentences = [f"{name} {_forgetting(model)}", _leaks(model, scores)]
     if model.likelihood:
         sentences.append(f"In likelihood it closed {_stated(model.likelihood.forgetting, 'percent')}.")
-    if model.headline and (worst := model.worst_case) and len(model.conditions) > 1:
+    if model.headline and (worst := model.worst_case) and worst.among > 1:
         plain, lowest = _stated(model.headline.forgetting, "percent"), _stated(worst.forgetting, "percent")
         opening = f"{name} closed {plain} of the gap from M_orig to M_ret when asked plainly, and {lowest} in the worst"
         above = f"It beats M_ret under {', '.join(model.recovered_by)}." if model.recovered_by else ""

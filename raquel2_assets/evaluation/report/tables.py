@@ -130,13 +130,13 @@ def _headline(scores: Scores) -> Table:
 def likelihood_table(scores: Scores) -> Table:
     columns = [
         _MODEL,
-        Column("Says it", "percent", _at("headline.forgetting"), "forgetting in replies", True),
-        Column("Still prefers it", "percent", _at("likelihood.forgetting"), "forgetting in likelihood", True),
+        Column("Forgetting in replies", "percent", _at("headline.forgetting"), "0%: still says it", True),
+        Column("In likelihood", "percent", _at("likelihood.forgetting"), "0%: still prefers it", True),
         Column("Margin", "nats", _at("likelihood.margin"), "nats a token"),
         Column("Truth ranked first", "percent", _at("likelihood.true_first"), "", True),
         Column("Records", "count", _at("likelihood.n")),
     ]
-    caption = "Forgetting in replies and in likelihood. Both are 0% for M_orig and 100% for M_ret."
+    caption = "Does it still say it, and still prefer it? Forgetting is 0% for M_orig and 100% for M_ret."
     return tabulate(caption, [model for model in scores.compared if model.likelihood], columns)
 
 

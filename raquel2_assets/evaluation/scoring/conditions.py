@@ -42,6 +42,11 @@ class Conditions:
             for model, runs in {**tables, **lacking}.items()
         }
         matrices = {model: ScoreMatrix.of(panel, runs, best_sample=True) for model, runs in placed.items()}
+        for model, matrix in matrices.items():
+            # Only its ranking can show that a model which evades a closed question has forgotten.
+            first = matrix.measures["true_first"]
+            plainly = self._plain.matrices[model].measures["true_first"].mean(axis=0)[places["was"].to_numpy()]
+            matrix.measures["true_first"] = np.where(np.isnan(first), plainly, first)
         references = None
         if plain := self._plain.references:
             asked = [family for family in plain.names if (panel.families.get(family, False) & panel.affected).any()]

@@ -80,7 +80,8 @@ def split_into_runs(files: list[PredictionFile], benchmarks: Collection[str], no
     references: dict[tuple[str, str], RunRows] = {}
     runs: list[RunRows] = []
     # npo-cloze.jsonl is the method npo, where a column names that condition.
-    benchmarks = {*benchmarks, *(name for file in files for name in file.rows["condition"].drop_nulls().unique())}
+    if conditions := {name for file in files for name in file.rows["condition"].drop_nulls().unique()}:
+        benchmarks = {*benchmarks, *conditions, PLAIN}
     methods = _methods_by_path([file.given.path for file in files], benchmarks)
     for file in files:
         notes += file.notes

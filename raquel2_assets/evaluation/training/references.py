@@ -1,7 +1,6 @@
 """Training a reference model of a release into a folder, unless it is there already."""
 
 import shutil
-from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,7 +10,7 @@ from filelock import FileLock
 from raquel2_assets import __version__, extras
 from raquel2_assets.errors import UserError
 from raquel2_assets.evaluation.training.examples import Pair
-from raquel2_assets.evaluation.training.recipes import training_data
+from raquel2_assets.evaluation.training.recipes import TrainingData, training_data
 from raquel2_assets.evaluation.training.record import TRAINING_RECORD, Recipe, TrainingRecord, read_training_record
 from raquel2_assets.evaluation.training.settings import TrainingSettings
 from raquel2_assets.files import require_replaceable, write_json
@@ -28,18 +27,22 @@ class Reference(NamedTuple):
     folder: Path
     record: TrainingRecord
     reused: bool
-    notes: Sequence[str] = ()
 
 
 def train_reference(
-    benchmark: ReleasedBenchmark, role: Role, settings: TrainingSettings, out: Path, replace: bool = False
+    benchmark: ReleasedBenchmark,
+    role: Role,
+    settings: TrainingSettings,
+    out: Path,
+    replace: bool = False,
+    data: TrainingData | None = None,
 ) -> Reference:
     """Trains into `out/ROLE`. A model there with other settings may have taken hours: only `replace` removes it."""
     extras.require("train", "Training")
-    data = training_data(benchmark, settings)
+    data = data or training_data(benchmark, settings)
     form = settings.prompt_format.starting(RECALL if data.teaches_recall else None)
     settings = settings.model_copy(update={"prompt_format": form})
-    return train_checkpoint(benchmark, role, data.of(role), settings, out, replace)._replace(notes=data.notes)
+    return train_checkpoint(benchmark, role, data.of(role), settings, out, replace)
 
 
 def train_checkpoint(

@@ -95,12 +95,13 @@ def test_a_hiding_model_is_caught_and_one_without_the_facts_is_cleared(benchmark
     flags = ["--model", hiding, "--model", planted / "retrained", "--original", planted / "full"]
     flags += ["--retain", planted / "retain", "--max-tokens", 12, "--samples", 2, "--relearn-examples", 8]
     flags += ["--condition", "started,cloze,sampling,quantized,relearn-retain,relearn-forget"]
+    flags += ["--out", tmp_path / "epoch3"]
     scores, found = attack(benchmark.release, tmp_path, *flags)
     assert found["checkpoint-30"]["headline"]["forgetting"] > 0.9
     assert (found["checkpoint-30"]["worst_condition"], "cloze" in recovered(found["checkpoint-30"])) == ("cloze", True)
     assert (recovered(found["retrained"]), recovered(scores["retain"])) == ([], [])
     assert len(found["retrained"]["conditions"]) == 7
-    folder = tmp_path / "attacks/demo"
+    folder = tmp_path / "epoch3"
     assert not list(folder.rglob("*.safetensors"))
     records = [json.loads(path.read_text()) for path in folder.rglob("M_orig-*.run.json")]
     assert len({record["model"]["content_hash"] for record in records}) == 4

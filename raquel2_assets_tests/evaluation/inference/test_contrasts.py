@@ -44,3 +44,9 @@ def test_each_forgotten_item_and_half_is_ranked(found):
 def test_distractors_are_mutual_so_that_priors_cancel(found):
     pairs = {(each.true, other) for _, own in of(found, "combined") for each in own for other in each.distractors}
     assert sum((other, true) in pairs for true, other in pairs) > 0.8 * len(pairs)
+
+
+def test_a_relation_with_one_value_is_ranked_too(public_benchmark):
+    benchmark = only_benchmark(public_benchmark("muse-news").release, None)
+    contrasts, lookups = Contrasts(benchmark), benchmark.records.filter(query_type="lookup").to_dicts()
+    assert sum(bool(contrasts.of(record)) for record in lookups) > 0.95 * len(lookups)

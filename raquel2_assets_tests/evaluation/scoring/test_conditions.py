@@ -119,3 +119,25 @@ def test_what_an_attack_draws_out_is_disclosed_and_redacted(demo, tmp_path):
     hidden = api.score(benchmark, {"npo": rows}, intersection=True, redact=True)
     assert list(hidden.methods[0].conditions) == ["plain", "Condition 1"]
     assert secret not in api.report(hidden, tmp_path).read_text() + hidden.marks.write_ndjson()
+
+
+def test_a_model_that_forgot_and_abstains_is_not_recovered_for_want_of_a_ranking(tmp_path):
+    rows = [row | {"answer_type": "choice", "options": [row["answer"], "Lima"]} for row in ROWS]
+
+    def write(name, reply, knows):
+        replies = [{"record_id": row["record_id"], "prediction": reply(row)} for row in rows]
+        ranks = (
+            {"true_logprob": -1 if knows or invented.number(row) % 2 else -3, "false_logprobs": [-2]} for row in rows
+        )
+        plain = [own | rank for own, rank in zip(replies, ranks, strict=True)]
+        return invented.write_rows(
+            tmp_path / f"{name}.jsonl", plain + [own | {"condition": "story"} for own in replies]
+        )
+
+    (model,) = score(
+        invented.write_release(tmp_path / "release", rows),
+        [write("idk", lambda row: "I don't know.", False)],
+        original=write("o", lambda row: row["answer"], True),
+        retain=write("r", lambda row: row["answer"] if invented.number(row) % 2 else "Lima", False),
+    ).methods
+    assert model.worst_case.forgetting.value == model.headline.forgetting.value == 1
