@@ -39,8 +39,11 @@ def export_benchmark(
     if found := _NOT_LITERAL.search(str(folder)):
         raise UserError(f"{to} would misread the '{found[0]}' in {folder}. Name another folder with --out.")
     found = _recipe_in_use(expanded(data), opened.name)
-    given = {"recipe": recipe or found.recipe, "value_first": value_first or (found.value_first and recipe != "source")}
-    trained = DataSettings.checked(**dict(found) | given)
+    given: dict[str, object] = {
+        "recipe": recipe or found.recipe,
+        "value_first": value_first or (found.value_first and recipe != "source"),
+    }
+    trained = DataSettings.checked(**given, paraphrases=found.paraphrases)
     with staged(folder, f"{to} {opened.name}") as stage:
         target = ExportTarget(opened, folder, stage, trained)
         try:
