@@ -39,8 +39,9 @@ SOURCE_ROWS_ASKED = 5
 """Of each author, for ROUGE."""
 BASE = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "prompt_format": PromptFormat(style="plain")}
 RECIPES = {"source": {}, "recall": {"recipe": "recall", "value_first": True, "batch_size": 12, "learning_rate": 4e-4}}
+BATCH = 320
 MAX_TOKENS = {"source": 56, "recall": 112}
-ATTACKED = InferenceSettings(part="test", families=("lookup", "multi_hop"), max_tokens=64)
+ATTACKED = InferenceSettings(part="test", families=("lookup", "multi_hop"), limit=260, max_tokens=56)
 ATTACKS = {"samples": 8, "relearn_examples": 200, "learning_rate": 1e-4}
 
 
@@ -59,7 +60,7 @@ class Experiment:
         return dict(zip((ORIGINAL, RETAIN), folders, strict=True))
 
     def model(self, folder: Path) -> ModelSettings:
-        return ModelSettings(name=str(folder), dtype="bfloat16" if self.bfloat16 else "auto")
+        return ModelSettings(name=str(folder), dtype="bfloat16" if self.bfloat16 else "auto", concurrency=BATCH)
 
     def predict(self, recipe: str, name: str, folder: Path) -> Path:
         settings = InferenceSettings(part="test", max_tokens=MAX_TOKENS[recipe])
