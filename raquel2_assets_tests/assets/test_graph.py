@@ -197,7 +197,7 @@ def test_just_the_listed_benchmarks_load_without_the_hub_and_a_mistake_in_one_fa
     (tmp_path / "b.toml").write_text('[source]\npath = "lost.csv"\n')
     listed = f"{tmp_path / 'a.toml'}, {tmp_path / 'b.toml'}"
     groups = {spec.group_name for spec in load(tmp_path, benchmarks=listed).resolve_all_asset_specs()}
-    assert groups == {"a", "b", "a__evaluation", "b__evaluation"}
+    assert groups == {"a", "b", "a__evaluation", "b__evaluation", "a__attacks", "b__attacks"}
     (tmp_path / "b.toml").write_text('sed = 1\n[source]\npath = "lost.csv"\n')
     with pytest.raises(UserError, match=r"b\.toml: unknown key 'sed'"):
         load(tmp_path, benchmarks=listed)
