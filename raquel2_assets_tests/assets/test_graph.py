@@ -174,7 +174,7 @@ def test_a_change_of_the_grader_makes_the_report_stale_and_no_model(load, tmp_pa
         grader = next(path for path in versions._package_files() if path.startswith("evaluation/marking/"))
         edited.setitem(versions._package_files(), grader, "edited")
         after = code_versions()
-    assert {key.path[-1] for key in before if before[key] != after[key]} == {"report"}
+    assert {key.path[-1] for key in before if before[key] != after[key]} == {"report", "attack_report"}
     assert code_versions() == before
 
 
