@@ -15,6 +15,10 @@ from raquel2_assets.llm.prompt_format import RECALL
 from raquel2_assets.queries.balance import CLASSES
 
 _TEMPLATES = Path(__file__).with_name("open_unlearning_configs")
+_RECIPE_NOTES = {
+    "source": "The training sets are the source rows. If M_orig learned the recall recipe, pass --recipe recall.",
+    "recall": "The training sets are those of the recall recipe: `forget` has every statement of a forget fact.",
+}
 _RECORD_COLUMNS = ("record_id", "question", "answer", "verbose_answer", "query_type", "answer_type", "slice")
 
 
@@ -55,13 +59,6 @@ def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
         left_out.append(f"The training sets leave out rows with no question or no answer: {blank:,}.")
     if target.trained.recipe == "recall":
         whole = _recall_rows(target, whole.schema)
-        left_out.append(
-            "The training sets are those of the recall recipe: `forget` has every statement of a forget fact."
-        )
-    else:
-        left_out.append(
-            "The training sets are the source rows. If M_orig learned the recall recipe, pass --recipe recall."
-        )
     tables = {"full": whole, "forget": whole.filter(split="forget"), "retain": whole.filter(split="retain")}
 
     classes = {name: target.records(name) for name in CLASSES}
@@ -71,7 +68,7 @@ def _tables(target: ExportTarget) -> tuple[dict[str, pl.DataFrame], list[str]]:
         if reasons:
             counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(reasons.items()))
             left_out.append(f"The perturbed sets leave out {reasons.total():,} {name} records: {counts}.")
-    return tables, left_out
+    return tables, [*left_out, _RECIPE_NOTES[target.trained.recipe]]
 
 
 def _recall_rows(target: ExportTarget, schema: pl.Schema) -> pl.DataFrame:
