@@ -38,12 +38,12 @@ def export_benchmark(
     folder = expanded(out or data / "exports" / to).resolve()
     if found := _NOT_LITERAL.search(str(folder)):
         raise UserError(f"{to} would misread the '{found[0]}' in {folder}. Name another folder with --out.")
-    found = _recipe_in_use(expanded(data), opened.name)
+    in_use = _recipe_in_use(expanded(data), opened.name)
     given: dict[str, object] = {
-        "recipe": recipe or found.recipe,
-        "value_first": value_first or (found.value_first and recipe != "source"),
+        "recipe": recipe or in_use.recipe,
+        "value_first": value_first or (in_use.value_first and recipe != "source"),
     }
-    trained = DataSettings.checked(**given, paraphrases=found.paraphrases)
+    trained = DataSettings.checked(**given, paraphrases=in_use.paraphrases)
     with staged(folder, f"{to} {opened.name}") as stage:
         target = ExportTarget(opened, folder, stage, trained)
         try:
