@@ -44,9 +44,10 @@ class Conditions:
         matrices = {model: ScoreMatrix.of(panel, runs, best_sample=True) for model, runs in placed.items()}
         for model, matrix in matrices.items():
             # Only its ranking can show that a model which evades a closed question has forgotten.
-            first = matrix.measures["true_first"]
-            plainly = self._plain.matrices[model].measures["true_first"].mean(axis=0)[places["was"].to_numpy()]
-            matrix.measures["true_first"] = np.where(np.isnan(first), plainly, first)
+            for measure in ("true_first", "reciprocal_rank", "rank_chance"):
+                plainly = self._plain.matrices[model].measures[measure].mean(axis=0)[places["was"].to_numpy()]
+                given = matrix.measures[measure]
+                matrix.measures[measure] = np.where(np.isnan(given), plainly, given)
         references = None
         if plain := self._plain.references:
             asked = [family for family in plain.names if (panel.families.get(family, False) & panel.affected).any()]
