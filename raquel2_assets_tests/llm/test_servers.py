@@ -329,4 +329,5 @@ def test_one_failed_request_spoils_no_other(tmp_path, response, failure):
 def test_a_server_that_fails_everything_is_down(tmp_path):
     with StandIn(lambda _: Raw(500)) as server, pytest.raises(ModelError, match=r"No server is answering.*HTTP 500"):
         ask(tmp_path, [server.url], 500, concurrency=2)
-    assert len(server.requests) < 20
+    # Each of the two tries its request, and then the health check, five times.
+    assert len(server.requests) <= 2 * (5 + 5)
